@@ -1,0 +1,43 @@
+"""The one way in which kernels are compiled."""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_log = logging.getLogger(__name__)
+_KERNELS: set[object] = set()
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, cache on disk, and release the GIL.
+
+    There is no `fastmath`: sums keep their order, so results repeat exactly. Numba notices edits
+    only in a kernel's own file, so a kernel should call only kernels of that file.
+    """
+    compiled = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(
+        function
+    )
+    _KERNELS.add(compiled)
+    return cast(Function, compiled)
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Says once why a first run is slow. A kernel found in the cache raises no event."""
+
+    said = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.said and started.data["dispatcher"] in _KERNELS:
+            self.said = True
+            _log.info("compiling kernels for this machine; later runs reuse them")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,54 @@
+"""Running one function over the shards of a job."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from bitext.errors import UserError
+
+Shard = TypeVar("Shard")
+Result = TypeVar("Result")
+
+Progress = Callable[[str, int, int], None]
+"""Called with the name of a step, the units done and the units in all."""
+
+
+def no_progress(step: str, done: int, total: int) -> None:
+    """The default `Progress`."""
+
+
+def thread_count(threads: int | None) -> int:
+    """`threads`, or every core that this process may use."""
+    if threads is None:
+        affinity = getattr(os, "sched_getaffinity", None)
+        return len(affinity(0)) if affinity else os.cpu_count() or 1
+    if threads < 1:
+        raise UserError(f"threads must be 1 or more, not {threads}")
+    return threads
+
+
+def map_shards(
+    function: Callable[[Shard], Result], shards: Iterable[Shard], threads: int | None = None
+) -> Iterator[Result]:
+    """Yield `function(shard)` in the shards' order, whatever the number of threads.
+
+    Only a few results wait at a time, so memory does not grow with the number of shards.
+    """
+    workers = thread_count(threads)
+    shards = list(shards)
+    if workers == 1 or len(shards) <= 1:
+        yield from map(function, shards)
+        return
+    pool = ThreadPoolExecutor(workers)
+    pending: deque[Future[Result]] = deque()
+    try:
+        for shard in shards:
+            pending.append(pool.submit(function, shard))
+            if len(pending) > workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,66 @@
+"""Text as integer arrays, so that per-word work is done once for each distinct word."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bitext.text import split_tokens
+
+
+def number_strings(strings: Iterable[str]) -> tuple[list[str], NDArray[np.int32]]:
+    """The distinct strings in order of first sight, and each string's index among them."""
+    index: dict[str, int] = defaultdict(count().__next__)
+    ids = np.fromiter(map(index.__getitem__, strings), np.int32)
+    return list(index), ids
+
+
+def bounds_of(lengths: NDArray[np.integer]) -> NDArray[np.int64]:
+    """Where runs of these lengths start in a flat array, and where the last one ends."""
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=bounds[1:])
+    return bounds
+
+
+@dataclass(frozen=True)
+class TokenizedText:
+    """Line n holds the tokens `types[t] for t in ids[bounds[n]:bounds[n + 1]]`."""
+
+    types: list[str]
+    ids: NDArray[np.int32]
+    bounds: NDArray[np.int64]
+
+    @classmethod
+    def from_lines(cls, lines: Iterable[str]) -> "TokenizedText":
+        builder = TextBuilder()
+        for line in lines:
+            builder.add(split_tokens(line))
+        return builder.build()
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def tokens(self, line: int) -> list[str]:
+        return [self.types[t] for t in self.ids[self.bounds[line] : self.bounds[line + 1]].tolist()]
+
+
+class TextBuilder:
+    """Collects a `TokenizedText` line by line."""
+
+    def __init__(self) -> None:
+        self._index: dict[str, int] = defaultdict(count().__next__)
+        self._ids = array("i")
+        self._bounds = array("q", [0])
+
+    def add(self, tokens: list[str]) -> None:
+        self._ids.extend(map(self._index.__getitem__, tokens))
+        self._bounds.append(len(self._ids))
+
+    def build(self) -> TokenizedText:
+        return TokenizedText(
+            list(self._index), np.asarray(self._ids, np.int32), np.asarray(self._bounds, np.int64)
+        )

@@ -1,0 +1,44 @@
+"""The `smt-suite` command. Commands import the library only when they run, to start quickly."""
+
+import logging
+import os
+import sys
+from typing import Any
+
+import click
+
+from bitext.errors import UserError
+
+
+class _Notes(logging.Handler):
+    """Shows the library's notes and warnings on standard error."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        label = "warning" if record.levelno >= logging.WARNING else "note"
+        print(f"{label}: {record.getMessage()}", file=sys.stderr)
+
+
+_NOTES = _Notes()
+
+
+class _Suite(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        # Our threads do the parallel work; a BLAS pool beside them only spins.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        for package in ("bitext", "fsa_translit", "aligner", "smt"):
+            logging.getLogger(package).addHandler(_NOTES)
+            logging.getLogger(package).setLevel(logging.INFO)
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly.
+        except (UserError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+        except MemoryError as error:
+            raise click.ClickException("out of memory") from error
+
+
+@click.group(cls=_Suite, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="smt-suite")
+def main() -> None:
+    """Align words and transliterate names in parallel text, English-Arabic first."""
