@@ -15,7 +15,7 @@ MAX_LINE_CHARACTERS = 10_000_000
 
 # Undecodable bytes become a character that no text holds, so the error can name their line.
 _UNDECODABLE = "\udfff"
-codecs.register_error("bitext.mark", lambda error: (_UNDECODABLE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("bitext.mark", lambda error: (_UNDECODABLE, error.end))
 
 
 def name_of(source: TextSource, role: str = "the input") -> str:

@@ -26,6 +26,14 @@ def bounds_of(lengths: NDArray[np.integer]) -> NDArray[np.int64]:
     return bounds
 
 
+def expand_ranges(starts: NDArray[np.integer], lengths: NDArray[np.integer]) -> NDArray[np.int32]:
+    """`range(start, start + length)` for each start and length, joined into one array."""
+    ends = np.cumsum(lengths, dtype=np.int32)
+    indices = np.repeat((starts + lengths - ends).astype(np.int32), lengths)
+    indices += np.arange(len(indices), dtype=np.int32)
+    return indices
+
+
 @dataclass(frozen=True)
 class TokenizedText:
     """Line n holds the tokens `types[t] for t in ids[bounds[n]:bounds[n + 1]]`."""
