@@ -1,0 +1,239 @@
+"""Words whose cuts are known, wholly or in part, from each kind of training file."""
+
+import random
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import groupby, product
+from pathlib import Path
+from typing import Any
+
+from bitext import arabic
+from bitext.errors import UserError
+from bitext.segmenter.clitics import Affix, load_clitics
+from bitext.segmenter.treebank import Token, Word
+from bitext.text import TextSource, name_of, read_lines
+
+ARABIC_WORD = re.compile(f"[{arabic.LETTERS}]+")
+LEXICON_COLUMNS = "English, Arabic, part of speech"
+
+# The lists that a stem can be in, as bits.
+NOUN, VERB, NAME, FUNCTION_WORD, ATTESTED = 1, 2, 4, 8, 16
+
+
+@dataclass(frozen=True)
+class Example:
+    """A word and what is known of its cut. `None` is unknown; `proclitics` omits the article."""
+
+    word: str
+    proclitics: tuple[str, ...]
+    article: bool | None
+    pronoun: str | None
+    stem_end: str | None
+    weight: float
+
+    def allows(self, prefix: Affix, suffix: Affix, stem: str) -> bool:
+        forms = prefix.forms
+        article = forms[-1:] == (load_clitics().rules["article"],)
+        return (
+            forms[: len(forms) - article] == self.proclitics
+            and self.article in (None, article)
+            and self.pronoun in (None, suffix.letters)
+            and stem.endswith(self.stem_end or "")
+        )
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Examples that come from one line of a list, and so are held out together."""
+
+    listed: int
+    examples: list[Example]
+
+
+@cache
+def _knowledge() -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).parent / "data" / "training.toml").read_text("utf-8"))
+
+
+def read_tables(sources: Iterable[TextSource], columns: str, encoding: str) -> list[list[str]]:
+    """The clean rows of tab-separated files that have the `columns` named, less blank lines."""
+    rows, width = [], len(columns.split(","))
+    for source in sources:
+        for number, line in enumerate(read_lines(source, encoding), 1):
+            if not line.strip():
+                continue
+            rows.append([arabic.clean(cell).strip() for cell in line.split("\t")])
+            if len(rows[-1]) != width:
+                raise UserError.at(name_of(source), number, f"expected {columns}, parted by tabs")
+    return rows
+
+
+def _built(proclitics: str, stem: str, pronoun: str, weight: float) -> Example:
+    """The example made by attaching space-separated proclitics and a pronoun to a stem."""
+    clitics = load_clitics()
+    forms = tuple(proclitics.split())
+    article = clitics.rules["article"] in forms
+    word = clitics.attach(forms, stem, pronoun)
+    return Example(word, forms[: len(forms) - article], article, pronoun, stem, weight)
+
+
+def from_function_words() -> Iterator[Entry]:
+    rules, knowledge = load_clitics().rules, _knowledge()
+    for group, prepositions, pronouns in (
+        ("uncut", [""], [""]),
+        ("governed", rules["prepositions"][:2], [""]),
+        ("hosts", [""], rules["pronouns"]),
+    ):
+        for word in knowledge[group].split():
+            examples = [
+                _built(f"{conjunction} {preposition}", word, pronoun, weight)
+                for (conjunction, weight), preposition, pronoun in product(
+                    zip(["", *rules["conjunctions"]], (6, 3, 0.5), strict=False),
+                    prepositions,
+                    pronouns,
+                )
+            ]
+            # With a first or second person, these are often other words: بني, كلي, معنا.
+            yield Entry(
+                FUNCTION_WORD,
+                [
+                    replace(e, weight=e.weight / 8) if e.pronoun and e.pronoun[0] != "ه" else e
+                    for e in examples
+                ],
+            )
+
+
+def from_treebank(sentences: Iterable[list[Token]], weight: float) -> Iterator[Entry]:
+    counts = Counter(
+        example
+        for sentence in sentences
+        for token in sentence
+        for is_arabic, words in groupby(token.words, _is_arabic)
+        if is_arabic and (example := _from_words(token, list(words)))
+    )
+    for example, count in counts.items():
+        yield Entry(ATTESTED, [replace(example, weight=weight * count**0.6)])
+
+
+def _is_arabic(word: Word) -> bool:
+    return ARABIC_WORD.fullmatch(arabic.clean(word.form)) is not None
+
+
+def _from_words(token: Token, words: list[Word]) -> Example | None:
+    rules = load_clitics().rules
+    written = ARABIC_WORD.findall(arabic.clean(token.text))
+    forms = [arabic.clean(word.form) for word in words]
+    pronoun = forms.pop() if len(forms) > 1 and forms[-1] in rules["pronouns"] else ""
+    if len(written) != 1 or any(len(form) > 1 for form in forms[:-1]):
+        return None
+    stem, host = forms[-1], words[len(forms) - 1]
+    lemma = arabic.clean(host.lemma)
+    article: bool | None = False
+    if stem.startswith(rules["article"]) or (forms[-2:-1] == ["ل"] and stem[0] == "ل"):
+        in_lemma = arabic.fold(lemma).startswith((rules["article"], arabic.fold(stem[:2])))
+        article = (None if host.tag in ("PROPN", "X") else False) if in_lemma else True
+    stem_end = _free_ending(stem, lemma, host) if pronoun else None
+    return Example(written[0], tuple(forms[:-1]), article, pronoun, stem_end, 1)
+
+
+def _free_ending(stem: str, lemma: str, word: Word) -> str | None:
+    """How a stem ends without its pronoun, for treebanks that keep it as written."""
+    rules = load_clitics().rules
+    for rule in rules["hosts"]:
+        if stem == rule["written"]:
+            return str(rule["free"])
+    for rule in rules["junctions"]:
+        if stem.endswith(rule["written"]):
+            free = stem.removesuffix(rule["written"]) + rule["free"]
+            if rule.get("always") or free == lemma:
+                return str(free)
+            unchanged = stem == lemma or (word.tag == "VERB" and rule["free"] == "ة")
+            return stem if unchanged or stem.endswith("ات") else None
+    return stem
+
+
+def from_romanizations(rows: Iterable[list[str]], weight: float) -> Iterator[Entry]:
+    """Rows of word, ALA-LC romanisation and count."""
+    knowledge, article = _knowledge(), load_clitics().rules["article"]
+    spelled = knowledge["romanized_proclitics"]
+    for word, romanized, count in rows:
+        *heads, stem = romanized.split("-")
+        if not (ARABIC_WORD.fullmatch(word) and count.isdecimal() and stem):
+            continue
+        if any(head.lower() not in spelled for head in heads):
+            continue
+        forms = " ".join(spelled[head.lower()] for head in heads).split()
+        proclitics = tuple(form for form in forms if form != article)
+        pronoun, stem_end = ("", None) if article in forms else _romanized_pronoun(word, stem)
+        scaled = weight * min(int(count), 1000) ** 0.3
+        example = Example(word, proclitics, article in forms, pronoun, stem_end, scaled)
+        yield Entry(NAME if stem != stem.lower() else ATTESTED, [example])
+
+
+def _romanized_pronoun(word: str, romanized: str) -> tuple[str | None, str | None]:
+    """The pronoun and the stem's last letters, as far as a romanisation shows them."""
+    knowledge, rules = _knowledge(), load_clitics().rules
+    is_name = romanized != romanized.lower()
+
+    def ends(pattern: str) -> bool:
+        return re.search(f"(?:{pattern})$", romanized) is not None
+
+    for pronoun, pattern in knowledge["romanized_pronouns"].items():
+        if word.endswith(pronoun) and ends(pattern):
+            stem = word.removesuffix(pronoun)
+            if is_name or len(stem) < 3:
+                return None, None
+            if stem.endswith("ت") and ends(knowledge["romanized_endings"]["ta_marbuta"]):
+                return pronoun, "ة"
+            for rule in rules["junctions"]:
+                if stem.endswith(rule["written"]):
+                    return pronoun, rule["free"] if rule.get("always") else None
+            return pronoun, None
+    return "" if is_name or ends(knowledge["romanized_endings"]["no_pronoun"]) else None, None
+
+
+def from_names(names: Iterable[str], weight: float, chance: random.Random) -> Iterator[Entry]:
+    """Each word of each name, bare and behind a clitic."""
+    rules = load_clitics().rules
+    for name in dict.fromkeys(ARABIC_WORD.findall(arabic.clean(" ".join(names)))):
+        if len(name) < 3:
+            continue
+        if name.startswith(rules["article"]):  # الجزائر has the article and الكسندر has none.
+            yield Entry(NAME, [Example(name, (), None, "", None, weight)])
+        else:
+            clitic = chance.choice(_knowledge()["proclitics"]["name"])
+            yield Entry(NAME, [_built("", name, "", weight), _built(clitic, name, "", weight / 5)])
+
+
+def from_lexicon(
+    rows: Iterable[list[str]], weight: float, chance: random.Random
+) -> Iterator[Entry]:
+    """Rows of English, Arabic and WordNet's part of speech. Each lemma is inflected at random."""
+    rules, knowledge = load_clitics().rules, _knowledge()
+    for lemma, is_verb in dict.fromkeys((row[1], row[2] == "v") for row in rows):
+        if not ARABIC_WORD.fullmatch(lemma) or lemma.startswith(rules["article"]) or len(lemma) < 2:
+            continue
+        examples = [_built("", lemma, "", weight)]
+        for word_class in ("perfect", "imperfect") * 2 if is_verb else ("noun",) * 2:
+            pattern = chance.choice(knowledge["inflections"][word_class])
+            base = lemma.lstrip("اأإ") if word_class == "imperfect" else lemma
+            if not pattern.endswith("*"):
+                base = base.rstrip("ةى")
+            proclitics = chance.choice(_knowledge()["proclitics"][word_class])
+            takes_pronoun = rules["article"] not in proclitics and chance.random() < 0.3
+            pronoun = chance.choice(knowledge["pronouns"][word_class]) if takes_pronoun else ""
+            examples.append(_built(proclitics, pattern.replace("*", base), pronoun, weight))
+        yield Entry(VERB if is_verb else NOUN, examples)
+
+
+def without_hamza(example: Example) -> Example:
+    """As it is often typed."""
+    plain = str.maketrans("أإآ", "ااا")
+    stem_end = example.stem_end and example.stem_end.translate(plain)
+    return replace(
+        example, word=example.word.translate(plain), stem_end=stem_end, weight=example.weight / 4
+    )

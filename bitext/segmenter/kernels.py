@@ -1,0 +1,300 @@
+"""The segmenter's compiled loops. Callers allocate the results."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bitext.compiled import kernel
+from bitext.segmenter.segments import Kind
+
+Array = NDArray[Any]
+
+# Classes of character, as bits.
+SPACE, ARABIC, LETTER, DIGIT, MARK, SYMBOL = 1, 2, 4, 8, 16, 32
+
+# Columns of an affix table. The first three each hold a start in the pool of letters, then a length.
+MATCH, FREE, OUTPUT = 0, 2, 4  # what the word must have; what the stem regains; the clitics' forms
+REMOVED = 6  # letters taken off the word
+NAME, GROUP = 7, 8  # features: which clitics; the innermost one's kind, or the stem's new ending
+EXCLUSIVE = 9  # a prefix and a suffix that both have this never meet
+WHOLE = 10  # the affix may be (prefix) or must be (suffix) all that is left of the word
+STEM_KIND, PARTS, MOST_PARTS = 11, 12, 3
+PART_KIND, PART_END, AFFIX_COLUMNS = 13, 13 + MOST_PARTS, 13 + 2 * MOST_PARTS
+
+# What is known about one cut. Features are combinations of these.
+FACTS = (
+    *("nothing", "prefix", "prefix_group", "suffix", "suffix_group", "stem", "length", "shape"),
+    *("first", "second", "third", "last", "penult", "antepenult"),
+    *("bare", "definite", "contexts", "listed"),
+    *("less_last", "less_two_last", "less_first", "less_both"),
+)
+# Fields of an entry in the stem table, as shifts.
+BARE, DEFINITE, CONTEXTS, LISTED = 0, 3, 5, 8
+
+_NUMBER, _PUNCTUATION = int(Kind.NUMBER), int(Kind.PUNCTUATION)
+_NEWLINE = ord("\n")
+_MIXER = 0x2545F4914F6CDD1D
+
+
+@kernel
+def find_pieces(
+    codes: Array,
+    classes: Array,
+    forced_end: Array,
+    repeating: Array,
+    start: Array,
+    end: Array,
+    content: Array,
+) -> int:
+    """Cut where the class changes, and round each symbol. A `forced_end` makes a piece of its own."""
+    count = at = 0
+    while at < len(codes):
+        first, seen = at, classes[at]
+        at += 1
+        if seen == SPACE:
+            continue
+        if forced_end[first]:
+            while at < forced_end[first]:
+                seen |= classes[at]
+                at += 1
+        else:
+            goes_on = MARK | (LETTER | DIGIT if seen & (LETTER | DIGIT) else seen & ARABIC)
+            repeats = False
+            for symbol in range(len(repeating)):
+                repeats |= repeating[symbol] == codes[first]
+            while not forced_end[at] and (
+                classes[at] & goes_on or (repeats and codes[at] == codes[first])
+            ):
+                seen |= classes[at]
+                at += 1
+        start[count], end[count], content[count] = first, at, seen
+        count += 1
+    return count
+
+
+@kernel
+def _same(left: Array, left_start: int, right: Array, right_start: int, length: int) -> bool:
+    at = 0
+    while at < length and left[left_start + at] == right[right_start + at]:
+        at += 1
+    return at == length
+
+
+@kernel
+def _copy(source: Array, start: int, length: int, target: Array, at: int) -> int:
+    for offset in range(length):
+        target[at + offset] = source[start + offset]
+    return at + length
+
+
+@kernel
+def _hash(letters: Array, start: int, end: int) -> int:
+    """32 bits."""
+    state = 1
+    for at in range(start, end):
+        state = (state + letters[at]) * _MIXER
+        state ^= state >> 29
+    return (state * _MIXER >> 32) & 0xFFFFFFFF
+
+
+@kernel
+def _look_up(key: int, buckets: Array, keys: Array, entries: Array) -> int:
+    for at in range(buckets[key >> 16], buckets[(key >> 16) + 1]):
+        if keys[at] == key:
+            return int(entries[at])
+    return 0
+
+
+@kernel
+def hash_words(letters: Array, bounds: Array, keys: Array) -> None:
+    """The stem table's key for each word, given with one separator after it."""
+    for word in range(len(keys)):
+        keys[word] = _hash(letters, bounds[word], bounds[word + 1] - 1)
+
+
+@kernel
+def list_cuts(
+    codes: Array,
+    start: Array,
+    end: Array,
+    prefixes: Array,
+    suffixes: Array,
+    pool: Array,
+    by_first_letter: Array,
+    by_last_letter: Array,
+    cuts: Array,
+) -> int:
+    """Write (word, prefix, suffix) for every way to cut each word, and return how many there are."""
+    count = 0
+    for word in range(len(start)):
+        first, last = start[word], end[word]
+        first_cut = count
+        for i in range(by_first_letter.shape[1]):
+            p = by_first_letter[codes[first] & 0xFF, i]
+            if p < 0:
+                break
+            size = prefixes[p, MATCH + 1]
+            if size > last - first or not _same(codes, first, pool, prefixes[p, MATCH], size):
+                continue
+            rest = last - first - prefixes[p, REMOVED]
+            if rest == 0 and prefixes[p, WHOLE]:
+                cuts[first_cut, 0], cuts[first_cut, 1], cuts[first_cut, 2] = word, p, 0
+                count = first_cut + 1
+                break
+            for j in range(by_last_letter.shape[1]):
+                s = by_last_letter[codes[last - 1] & 0xFF, j]
+                if s < 0 or (prefixes[p, EXCLUSIVE] and suffixes[s, EXCLUSIVE]):
+                    break
+                size = suffixes[s, REMOVED]
+                if size > rest or not _same(codes, last - size, pool, suffixes[s, MATCH], size):
+                    continue
+                stem = prefixes[p, FREE + 1] + rest - size + suffixes[s, FREE + 1]
+                if rest == size if suffixes[s, WHOLE] else (rest > size and stem > 1) or p + s == 0:
+                    cuts[count, 0], cuts[count, 1], cuts[count, 2] = word, p, s
+                    count += 1
+    return count
+
+
+@kernel
+def describe_cuts(
+    codes: Array,
+    start: Array,
+    end: Array,
+    cuts: Array,
+    prefixes: Array,
+    suffixes: Array,
+    pool: Array,
+    alphabet: Array,
+    buckets: Array,
+    keys: Array,
+    entries: Array,
+    stem: Array,
+    facts: Array,
+) -> None:
+    """Write each cut's `FACTS`. `alphabet[low byte]` is a letter's fold and its sign in a shape."""
+    for cut in range(len(cuts)):
+        word, p, s = cuts[cut, 0], cuts[cut, 1], cuts[cut, 2]
+        first = start[word] + prefixes[p, REMOVED]
+        n = _copy(pool, prefixes[p, FREE], prefixes[p, FREE + 1], stem, np.int64(0))
+        n = _copy(codes, first, end[word] - suffixes[s, REMOVED] - first, stem, n)
+        n = _copy(pool, suffixes[s, FREE], suffixes[s, FREE + 1], stem, n)
+        for at in range(3):
+            facts[cut, 8 + at] = stem[at] if at < n else 0
+            facts[cut, 11 + at] = stem[n - 1 - at] if at < n else 0
+        shape = 0
+        for at in range(n):
+            shape = shape * 31 + alphabet[stem[at] & 0xFF, 1]
+            stem[at] = alphabet[stem[at] & 0xFF, 0]
+        zero, one = np.int64(0), np.int64(1)  # Literals would each compile `_hash` again.
+        key = _hash(stem, zero, n)
+        entry = _look_up(key, buckets, keys, entries)
+        facts[cut, 0] = 0
+        facts[cut, 1], facts[cut, 2] = prefixes[p, NAME], prefixes[p, GROUP]
+        facts[cut, 3], facts[cut, 4] = suffixes[s, NAME], suffixes[s, GROUP]
+        facts[cut, 5], facts[cut, 6], facts[cut, 7] = key, n if n < 9 else 9, shape
+        facts[cut, 14], facts[cut, 15] = entry >> BARE & 7, entry >> DEFINITE & 3
+        facts[cut, 16], facts[cut, 17] = entry >> CONTEXTS & 7, entry >> LISTED
+        # A stem may be new only by its inflection, so look also at what is left without its edges.
+        for at in range(4):
+            left, right = (one if at > 1 else zero), n - (1, 2, 0, 2)[at]
+            entry = 0
+            if right - left > 1:
+                entry = _look_up(_hash(stem, left, right), buckets, keys, entries)
+            facts[cut, 18 + at] = (entry >> LISTED) * 4 + (entry >> CONTEXTS & 7) // 2
+
+
+@kernel
+def hash_features(facts: Array, templates: Array, mask: int, features: Array) -> None:
+    """Each template's combination of facts, as a place among the weights."""
+    for cut in range(len(facts)):
+        for t in range(len(templates)):
+            state = (t + 1) * _MIXER
+            for slot in range(4):
+                state = (state + facts[cut, templates[t, slot]]) * _MIXER
+            features[cut, t] = (state >> 40) & mask
+
+
+@kernel
+def choose_cuts(cuts: Array, features: Array, weights: Array, pieces: Array, chosen: Array) -> None:
+    """Write each word's best (prefix, suffix) in the row of its piece. The earlier cut wins a tie."""
+    best = 0
+    for cut in range(len(cuts)):
+        score = 0
+        for t in range(features.shape[1]):
+            score += weights[features[cut, t]]
+        word = cuts[cut, 0]
+        if cut == 0 or word != cuts[cut - 1, 0] or score > best:
+            best = score
+            chosen[pieces[word], 0], chosen[pieces[word], 1] = cuts[cut, 1], cuts[cut, 2]
+
+
+@kernel
+def write_rows(
+    codes: Array,
+    start: Array,
+    end: Array,
+    content: Array,
+    chosen: Array,
+    prefixes: Array,
+    suffixes: Array,
+    pool: Array,
+    edges: Array,
+    kinds: Array,
+    text: Array,
+) -> int:
+    """Write each row's start and end in `codes`, its kind, and its form and a newline in `text`.
+
+    Returns the number of rows.
+    """
+    row, size = 0, np.int64(0)
+    for piece in range(len(start)):
+        p, s = chosen[piece, 0], chosen[piece, 1]
+        first, last = start[piece], end[piece]
+        for part in range(prefixes[p, PARTS]):
+            edges[0, row], kinds[row] = first, prefixes[p, PART_KIND + part]
+            first = edges[1, row] = start[piece] + prefixes[p, PART_END + part]
+            row += 1
+        size = _copy(pool, prefixes[p, OUTPUT], prefixes[p, OUTPUT + 1], text, size)
+        if first == last:
+            continue
+        size = _copy(pool, prefixes[p, FREE], prefixes[p, FREE + 1], text, size)
+        size = _copy(codes, first, last - suffixes[s, REMOVED] - first, text, size)
+        size = _copy(pool, suffixes[s, FREE], suffixes[s, FREE + 1], text, size)
+        size = _copy(pool, suffixes[s, OUTPUT], suffixes[s, OUTPUT + 1], text, size)
+        edges[0, row], edges[1, row] = first, last - suffixes[s, PART_END]
+        if content[piece] & (ARABIC | LETTER):
+            kinds[row] = suffixes[s, STEM_KIND]
+        else:
+            kinds[row] = _NUMBER if content[piece] & DIGIT else _PUNCTUATION
+        row += 1
+        if s:
+            edges[0, row], edges[1, row] = edges[1, row - 1], last
+            kinds[row] = suffixes[s, PART_KIND]
+            row += 1
+    return row
+
+
+@kernel
+def number_forms(text: Array, slots: Array, starts: Array, form_ids: Array) -> int:
+    """Number the lines of `text` by first sight, and move the distinct ones to its front.
+
+    `slots` is a zeroed hash table whose size is a power of two. Returns the new length.
+    """
+    forms, size, first = 0, np.int64(0), np.int64(0)
+    for row in range(len(form_ids)):
+        last = first
+        while text[last] != _NEWLINE:
+            last += 1
+        length = last + 1 - first
+        slot = _hash(text, first, last) & (len(slots) - 1)
+        while slots[slot] and not _same(text, starts[slots[slot] - 1], text, first, length):
+            slot = (slot + 1) & (len(slots) - 1)
+        if not slots[slot]:
+            starts[forms] = size
+            size = _copy(text, first, length, text, size)
+            forms += 1
+            slots[slot] = forms
+        form_ids[row] = slots[slot] - 1
+        first = last + 1
+    return int(size)

@@ -1,0 +1,52 @@
+"""Cutting tokens of any language into words, numbers and punctuation."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bitext.segmenter import kernels
+from bitext.segmenter.characters import CleanText, Codes, decode, encode
+from bitext.segmenter.kernels import DIGIT, LETTER, MARK, SYMBOL
+
+
+@dataclass(frozen=True)
+class Pieces:
+    """Piece p is `codes[start[p]:end[p]]`. `content` is the union of its characters' classes."""
+
+    start: NDArray[np.int64]
+    end: NDArray[np.int64]
+    content: NDArray[np.uint8]
+
+
+@cache
+def _rules() -> tuple[re.Pattern[str], Codes]:
+    rules = tomllib.loads((Path(__file__).parent / "data" / "pieces.toml").read_text("utf-8"))
+    pattern = f"({'|'.join(rules['pieces'])})|{'|'.join(rules['joiners'])}"
+    return re.compile(pattern.replace("{letter}", r"[^\W\d_\u0600-\u08ff]")), encode(
+        rules["repeating"]
+    )
+
+
+def find_pieces(text: CleanText) -> Pieces:
+    exceptions, repeating = _rules()
+    classes = text.classes.copy()
+    forced_end = np.zeros(len(classes), np.int32)
+
+    content = np.bitwise_or.reduceat(classes, text.bounds[:-1])
+    mixed = ((content & DIGIT) != 0) | ((content & (LETTER | SYMBOL)) == (LETTER | SYMBOL))
+    places = mixed.repeat(text.bounds[1:] - text.bounds[:-1]).nonzero()[0]
+    for match in exceptions.finditer(decode(text.codes[places])):
+        if match.lastindex:
+            forced_end[places[match.start()]] = places[match.end()]
+        else:
+            classes[places[match.start()]] = MARK  # Like an accent, it stays with what precedes.
+
+    start, end = np.empty((2, len(classes)), np.int64)
+    content = np.empty(len(classes), np.uint8)
+    count = kernels.find_pieces(text.codes, classes, forced_end, repeating, start, end, content)
+    return Pieces(start[:count], end[:count], content[:count])

@@ -1,0 +1,109 @@
+"""The trained segmenter."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bitext.errors import UserError
+from bitext.folders import load_folder, save_folder
+from bitext.segmenter import evidence, kernels
+from bitext.segmenter.characters import CleanText, Codes, clean_tokens, decode
+from bitext.segmenter.clitics import load_clitics
+from bitext.segmenter.evidence import StemTable
+from bitext.segmenter.pieces import Pieces, find_pieces
+from bitext.segmenter.segments import Segments
+from bitext.text import PathLike
+
+_KIND, _VERSION = "segmenter", 1
+_BATCH = 1024  # words whose features are held at once, few enough to stay in the processor's cache
+
+
+@dataclass(frozen=True)
+class Segmenter:
+    """Ranks the possible cuts of each Arabic word with a linear model, as Farasa does."""
+
+    stems: StemTable
+    weights: NDArray[np.int16]
+    inputs: Mapping[str, str]
+
+    @staticmethod
+    @cache
+    def shipped() -> "Segmenter":
+        return Segmenter.load(Path(__file__).parent / "data" / "model")
+
+    @staticmethod
+    def load(path: PathLike) -> "Segmenter":
+        folder = load_folder(path, _KIND, _VERSION)
+        keys, entries, weights = (folder.arrays[n] for n in ("stem_keys", "stems", "weights"))
+        if len(weights) != evidence.WEIGHTS or len(keys) != len(entries):
+            raise UserError(f"{path} is damaged: its arrays do not fit together")
+        return Segmenter(StemTable(keys, entries), weights, folder.inputs)
+
+    def save(self, path: PathLike, overwrite: bool = False) -> None:
+        arrays = {
+            "stem_keys": self.stems.keys,
+            "stems": self.stems.entries,
+            "weights": self.weights,
+        }
+        save_folder(path, _KIND, _VERSION, {}, arrays, self.inputs, overwrite)
+
+    def segment(self, tokens: Sequence[str]) -> Segments:
+        """Cut each token by itself, whatever else is in the list."""
+        text = clean_tokens(tokens)
+        pieces = find_pieces(text)
+        return _tabulate(text, pieces, self._choose_affixes(text.codes, pieces))
+
+    def _choose_affixes(self, codes: Codes, pieces: Pieces) -> NDArray[np.int32]:
+        """(prefix, suffix) for each piece; both are 0 for all but Arabic words."""
+        chosen = np.zeros((len(pieces.start), 2), np.int32)
+        words = (pieces.content & kernels.ARABIC).nonzero()[0]
+        for first in range(0, len(words), _BATCH):
+            batch = words[first : first + _BATCH]
+            start, end = pieces.start[batch], pieces.end[batch]
+            cuts = evidence.list_cuts(codes, start, end)
+            facts = evidence.describe_cuts(codes, start, end, cuts, self.stems)
+            kernels.choose_cuts(cuts, evidence.hash_features(facts), self.weights, batch, chosen)
+        return chosen
+
+
+def segment_tokens(tokens: Sequence[str]) -> Segments:
+    """Cut tokens with the shipped model. Give each distinct token once: context plays no part."""
+    return Segmenter.shipped().segment(tokens)
+
+
+def _tabulate(text: CleanText, pieces: Pieces, chosen: NDArray[np.int32]) -> Segments:
+    clitics = load_clitics()
+    room = len(pieces.start) + int(np.count_nonzero(chosen)) * kernels.MOST_PARTS
+    edges, kinds = np.empty((2, room), np.int64), np.empty(room, np.uint8)
+    forms = np.empty(len(text.codes) + len(pieces.start) * clitics.most_added, np.uint32)
+    rows = kernels.write_rows(
+        text.codes,
+        pieces.start,
+        pieces.end,
+        pieces.content,
+        chosen,
+        clitics.prefix_table,
+        clitics.suffix_table,
+        clitics.pool,
+        edges,
+        kinds,
+        forms,
+    )
+    form_ids = np.empty(rows, np.int32)
+    slots = np.zeros(2 << rows.bit_length(), np.int32)
+    size = kernels.number_forms(forms, slots, np.empty(rows, np.int64), form_ids)
+    first, last = edges[:, :rows]
+    offsets = text.offsets
+    offsets[text.bounds[:-1]] = 0  # Silent characters that open a token go with its first row.
+    return Segments(
+        bounds=first.searchsorted(text.bounds).astype(np.int32),
+        start=offsets[first],
+        end=offsets[last],
+        kind=kinds[:rows],
+        form_ids=form_ids,
+        forms=decode(forms[:size]).split("\n")[:-1],
+    )

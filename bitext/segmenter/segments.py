@@ -1,0 +1,41 @@
+"""What the segmenter returns."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Kind(IntEnum):
+    """What a segment is. `WORD` is a stem or any uncut word."""
+
+    WORD = 0
+    NUMBER = 1
+    PUNCTUATION = 2
+    CONJUNCTION = 3
+    PREPOSITION = 4
+    FUTURE = 5
+    ARTICLE = 6
+    PRONOUN = 7
+
+
+@dataclass(frozen=True)
+class Segments:
+    """A flat table in which token t owns the rows `bounds[t]:bounds[t + 1]`.
+
+    `token[start:end]` is a row as it was written. A token's rows cover all of it but white space,
+    and a token that spells nothing has no rows. A ligature that is cut goes to the later row.
+    `forms[form_ids[row]]` is the row as a clean, free-standing word: حكومة for the حكومت of حكومته.
+    """
+
+    bounds: NDArray[np.int32]
+    start: NDArray[np.int32]
+    end: NDArray[np.int32]
+    kind: NDArray[np.uint8]
+    form_ids: NDArray[np.int32]
+    forms: list[str]
+
+    def forms_of(self, token: int) -> list[str]:
+        rows = slice(self.bounds[token], self.bounds[token + 1])
+        return [self.forms[form] for form in self.form_ids[rows].tolist()]

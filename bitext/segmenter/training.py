@@ -1,0 +1,200 @@
+"""Training the segmenter: a table of stems, then a log-linear ranking of each word's cuts."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bitext import arabic
+from bitext.errors import UserError
+from bitext.folders import hash_lines
+from bitext.segmenter import evidence, examples, kernels
+from bitext.segmenter.characters import join_codes
+from bitext.segmenter.clitics import load_clitics
+from bitext.segmenter.evidence import StemTable, stem_keys
+from bitext.segmenter.examples import Entry, Example
+from bitext.segmenter.segmenter import Segmenter
+from bitext.segmenter.treebank import read_treebank
+from bitext.text import TextSource, read_lines
+
+# How much one example of each source counts.
+TREEBANK_WEIGHT, ROMANIZED_WEIGHT, LEXICON_WEIGHT, NAME_WEIGHT = 3.0, 0.5, 0.3, 0.4
+FOLDS, EPOCHS, BATCH, STEP, DAMPING = 5, 4, 2000, 0.2, 1.0
+
+
+@dataclass(frozen=True)
+class _Words:
+    """Words and their possible cuts, as `evidence` takes them."""
+
+    words: Sequence[str]
+    codes: NDArray[np.uint32]
+    start: NDArray[np.int64]
+    end: NDArray[np.int64]
+    cuts: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, words: Sequence[str]) -> "_Words":
+        codes, bounds = join_codes(words)
+        start, end = bounds[:-1], bounds[1:] - 1
+        return cls(words, codes, start, end, evidence.list_cuts(codes, start, end))
+
+    def stems(self) -> list[str]:
+        clitics = load_clitics()
+        heads = [(len(p.letters), p.free) for p in clitics.prefixes]
+        tails = [(len(s.written + s.letters), s.free) for s in clitics.suffixes]
+        return [
+            heads[p][1] + word[heads[p][0] : len(word) - tails[s][0]] + tails[s][1]
+            for w, p, s in self.cuts.tolist()
+            for word in [self.words[w]]
+        ]
+
+
+def train_segmenter(
+    treebanks: Sequence[TextSource],
+    romanizations: Sequence[TextSource] = (),
+    lexicons: Sequence[TextSource] = (),
+    names: Sequence[TextSource] = (),
+    texts: Sequence[TextSource] = (),
+    encoding: str = "utf-8",
+    seed: int = 0,
+) -> Segmenter:
+    """Learn from CoNLL-U treebanks and, if given, from word lists and plain Arabic text.
+
+    A romanisation file has word, ALA-LC spelling and count; a lexicon has English, Arabic and part
+    of speech (v for a verb); a name file has one name a line.
+    """
+    chance = random.Random(seed)
+    sentences = [s for source in treebanks for s in read_treebank(source, encoding)]
+    romanized = examples.read_tables(romanizations, "word, romanisation, count", encoding)
+    lemmas = examples.read_tables(lexicons, examples.LEXICON_COLUMNS, encoding)
+    listed_names = [line for source in names for line in read_lines(source, encoding)]
+    lines = [line for source in texts for line in read_lines(source, encoding)]
+
+    entries = list(examples.from_treebank(sentences, TREEBANK_WEIGHT))
+    if not entries:
+        raise UserError("the treebank has no Arabic words to learn from")
+    entries += examples.from_function_words()
+    entries += examples.from_romanizations(romanized, ROMANIZED_WEIGHT)
+    entries += examples.from_lexicon(lemmas, LEXICON_WEIGHT, chance)
+    entries += examples.from_names(listed_names, NAME_WEIGHT, chance)
+    chance.shuffle(entries)
+
+    counts = Counter(word for line in lines for word in _arabic_words(line))
+    stems, weights = _fit(entries, _text_statistics(counts), seed)
+    inputs = {
+        "treebanks": hash_lines(token.text for sentence in sentences for token in sentence),
+        "romanizations": hash_lines(map("\t".join, romanized)),
+        "lexicons": hash_lines(map("\t".join, lemmas)),
+        "names": hash_lines(listed_names),
+        "texts": hash_lines(lines),
+    }
+    return Segmenter(stems, weights, inputs)
+
+
+def _arabic_words(line: str) -> list[str]:
+    return examples.ARABIC_WORD.findall(arabic.clean(line))
+
+
+_Column = tuple[NDArray[np.uint32], NDArray[np.int64]]
+"""Keys of stems, and bits to set in their entries."""
+
+
+def _text_statistics(counts: Counter[str]) -> list[_Column]:
+    words = _Words.of(list(counts))
+    keys, stem = np.unique(stem_keys(words.stems()), return_inverse=True)
+    word, prefix, suffix = words.cuts.T
+    count = np.array(list(counts.values()), np.int64)[word]
+    has_article = load_clitics().prefix_table[prefix, kernels.EXCLUSIVE]
+    bare = np.bincount(stem, count * (prefix + suffix == 0))
+    definite = np.bincount(stem, count * has_article)
+    contexts = np.bincount(stem)
+    entries = (
+        np.digitize(bare, [1, 2, 4, 10, 30, 100]) << kernels.BARE
+        | np.digitize(definite, [1, 3, 15]) << kernels.DEFINITE
+        | np.digitize(contexts, [2, 3, 4, 6, 9, 14, 22]) << kernels.CONTEXTS
+    )
+    # What one rare word says of its own cuts is no evidence, and there is a great deal of it.
+    telling = (contexts > 1) | (bare > 1) | (definite > 1)
+    return [(keys[telling], entries[telling])]
+
+
+def _stem_table(columns: list[_Column]) -> StemTable:
+    keys, stem = np.unique(np.concatenate([keys for keys, _ in columns]), return_inverse=True)
+    entries = np.zeros(len(keys), np.uint16)
+    np.bitwise_or.at(entries, stem, np.concatenate([bits for _, bits in columns]).astype(np.uint16))
+    return StemTable(keys, entries)
+
+
+@dataclass(frozen=True)
+class _Fold:
+    """Examples, which of their cuts are right, and what they add to the stem table."""
+
+    words: _Words
+    right: NDArray[np.bool_]
+    weight: NDArray[np.float64]
+    column: _Column
+
+    @classmethod
+    def of(cls, entries: list[Entry]) -> "_Fold":
+        clitics = load_clitics()
+        found: list[Example] = []
+        lists: list[int] = []  # Only an entry's first example, its plain form, lists its stem.
+        for entry in entries:
+            variants = [examples.without_hamza(example) for example in entry.examples]
+            changed = [v for v, e in zip(variants, entry.examples, strict=True) if v.word != e.word]
+            found += entry.examples + changed
+            lists += [entry.listed] + [0] * (len(entry.examples) + len(changed) - 1)
+        words = _Words.of([example.word for example in found])
+        stems = words.stems()
+        right = np.array(
+            [
+                found[w].allows(clitics.prefixes[p], clitics.suffixes[s], stem)
+                for (w, p, s), stem in zip(words.cuts.tolist(), stems, strict=True)
+            ],
+            np.bool_,
+        )
+        word = words.cuts[:, 0]
+        # Where several cuts may be right, list the one that takes least off the word.
+        listing = right.nonzero()[0][np.unique(word[right], return_index=True)[1]]
+        bits = np.array(lists, np.int64)[word[listing]] << kernels.LISTED
+        column = stem_keys(stems)[listing][bits > 0], bits[bits > 0]
+        return cls(words, right, np.array([example.weight for example in found]), column)
+
+
+def _fit(
+    entries: list[Entry], statistics: list[_Column], seed: int
+) -> tuple[StemTable, NDArray[np.int16]]:
+    """Each fold is described by the other folds' lists, so that unlisted stems are learned too."""
+    folds = [_Fold.of(entries[fold::FOLDS]) for fold in range(FOLDS)]
+    batches = []
+    for fold in folds:
+        stems = _stem_table(statistics + [other.column for other in folds if other is not fold])
+        words = fold.words
+        word = words.cuts[:, 0]
+        useful = (np.bincount(word, fold.right) % np.bincount(word) > 0)[word]
+        facts = evidence.describe_cuts(words.codes, words.start, words.end, words.cuts, stems)
+        features = evidence.hash_features(facts)
+        for batch in range(0, len(fold.weight), BATCH):
+            rows = (useful & (word >= batch) & (word < batch + BATCH)).nonzero()[0]
+            batches.append((features[rows], word[rows], fold.right[rows], fold.weight[word[rows]]))
+
+    weights, squares = np.zeros(evidence.WEIGHTS), np.full(evidence.WEIGHTS, DAMPING)
+    chance = random.Random(seed)
+    for _ in range(EPOCHS):  # AdaGrad
+        chance.shuffle(batches)
+        for features, word, right, weight in batches:
+            odds = np.exp(weights[features].sum(axis=1))
+            pull = weight * (_shares(odds * right, word) - _shares(odds, word))
+            gradient = np.bincount(features.ravel(), pull.repeat(features.shape[1]), len(weights))
+            squares += gradient**2
+            weights += STEP * gradient / np.sqrt(squares)
+    # Coarse steps lose nothing, and the file compresses far better.
+    scaled = np.round(weights * 64).astype(np.int16)
+    return _stem_table(statistics + [fold.column for fold in folds]), scaled
+
+
+def _shares(odds: NDArray[np.float64], word: NDArray[np.int32]) -> NDArray[np.float64]:
+    return odds / np.bincount(word, odds)[word]

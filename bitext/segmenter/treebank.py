@@ -1,0 +1,93 @@
+"""Reading the sentences of a CoNLL-U file."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import NamedTuple
+
+from bitext.errors import UserError
+from bitext.text import TextSource, name_of, read_lines
+
+_ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
+
+
+class Word(NamedTuple):
+    """A syntactic word. `line` is where its file has it."""
+
+    form: str
+    lemma: str
+    tag: str
+    features: str
+    misc: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Token:
+    """What is written between two spaces, and the words in it."""
+
+    text: str
+    words: list[Word]
+
+
+@dataclass
+class _Sentence:
+    tokens: list[Token] = field(default_factory=list)
+    words: int = 0
+    covered: int = 0  # the last word of the latest multiword token
+    glued: bool = False
+
+    def add_text(self, text: str, misc: str) -> None:
+        # A word may hold a space (10 000), which would make two tokens of it for everyone else.
+        text = text.replace(" ", "\u00a0")
+        before = self.tokens.pop() if self.glued else Token("", [])
+        self.tokens.append(Token(before.text + text, before.words))
+        self.glued = "SpaceAfter=No" in misc
+
+
+def read_treebank(source: TextSource, encoding: str = "utf-8") -> Iterator[list[Token]]:
+    """Yield each sentence's tokens. Empty nodes are skipped.
+
+    Words are joined into tokens by multiword ranges and by `SpaceAfter=No`. A `# text` comment
+    with no words is an empty sentence, so that parallel files can stay in step.
+    """
+    name = name_of(source)
+    sentence, announced = _Sentence(), False
+    for number, line in enumerate(chain(read_lines(source, encoding), [""]), 1):
+        if not line.strip():
+            if sentence.covered > sentence.words:
+                raise UserError.at(name, number, f"word {sentence.covered} of a range is missing")
+            if sentence.tokens or announced:
+                yield sentence.tokens
+            sentence, announced = _Sentence(), False
+        elif line.startswith("#"):
+            announced |= line.replace(" ", "").startswith("#text=")
+        elif cause := _add_line(sentence, line.rstrip().split("\t"), number):
+            raise UserError.at(name, number, cause)
+
+
+def _add_line(sentence: _Sentence, columns: list[str], number: int) -> str | None:
+    """Returns what is wrong with the line, if anything is."""
+    if len(columns) != 10:
+        return f"CoNLL-U has 10 columns separated by tabs, but this line has {len(columns)}"
+    word_id, form, lemma, tag, _, features, _, _, _, misc = columns
+    if not (parts := _ID.fullmatch(word_id)):
+        return f"'{word_id[:20]}' is not a CoNLL-U word number"
+    if parts[2] == ".":
+        return None
+    if int(parts[1]) != sentence.words + 1:
+        return f"expected word {sentence.words + 1}, not {word_id}. A blank line ends a sentence"
+    if not form:
+        return "the word's form is empty"
+    if parts[2]:
+        if int(parts[3]) < int(parts[1]) or sentence.covered > sentence.words:
+            return f"the range {word_id} is empty, or overlaps the one before it"
+        sentence.covered = int(parts[3])
+        sentence.add_text(form, misc)
+        return None
+    sentence.words += 1
+    if sentence.words > sentence.covered:
+        sentence.add_text(form, misc)
+    sentence.tokens[-1].words.append(Word(form, lemma, tag, features, misc, number))
+    return None
