@@ -12,38 +12,27 @@ from bitext import arabic
 from bitext.segmenter import kernels
 from bitext.segmenter.characters import Codes, join_codes
 from bitext.segmenter.clitics import load_clitics
+from bitext.segmenter.features import Keys, KeyTable, compile_templates, hash_features, hash_words
 
-WEIGHTS = 1 << 18
+BITS = 18
+"""The model has 2 ** BITS weights."""
+
 Places = NDArray[np.int64]
-
-
-class StemTable:
-    """Packed statistics of stems, under sorted hashes. It holds no words."""
-
-    def __init__(self, keys: NDArray[np.uint32], entries: NDArray[np.uint16]) -> None:
-        self.keys, self.entries = keys, entries
-        self.buckets = np.zeros((1 << 16) + 1, np.int32)
-        np.cumsum(np.bincount(keys >> 16, minlength=1 << 16), out=self.buckets[1:])
 
 
 @cache
 def _features() -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     rules = tomllib.loads((Path(__file__).parent / "data" / "features.toml").read_text("utf-8"))
-    templates = [
-        [kernels.FACTS.index(fact) for fact in (*template.split(), *["nothing"] * 3)[:4]]
-        for template in rules["templates"]
-    ]
+    templates = compile_templates([line.split() for line in rules["templates"]], kernels.FACTS)
     # Ta marbuta stays apart from ha: which of them ends a word is what tells a pronoun.
     folded = [c if c == "ة" else arabic.fold(c) for c in map(chr, range(0x600, 0x700))]
     alphabet = [(ord(c), rules["pattern_letters"].find(c) + 2) for c in folded]
-    return np.array(templates, np.int64), np.array(alphabet, np.int64)
+    return templates, np.array(alphabet, np.int64)
 
 
-def stem_keys(stems: Sequence[str]) -> NDArray[np.uint32]:
+def stem_keys(stems: Sequence[str]) -> Keys:
     codes, bounds = join_codes(stems)
-    keys = np.empty(len(stems), np.uint32)
-    kernels.hash_words(_features()[1][codes & 0xFF, 0].astype(np.uint32), bounds, keys)
-    return keys
+    return hash_words(_features()[1][codes & 0xFF, 0].astype(np.uint32), bounds)
 
 
 def list_cuts(codes: Codes, start: Places, end: Places) -> NDArray[np.int32]:
@@ -64,12 +53,12 @@ def list_cuts(codes: Codes, start: Places, end: Places) -> NDArray[np.int32]:
     return cuts[:count].copy()
 
 
-def describe_cuts(
-    codes: Codes, start: Places, end: Places, cuts: NDArray[np.int32], stems: StemTable
-) -> NDArray[np.int64]:
-    """A row of `kernels.FACTS` for each cut."""
+def features_of(
+    codes: Codes, start: Places, end: Places, cuts: NDArray[np.int32], stems: KeyTable
+) -> Keys:
+    """For each cut, the places of its features among the weights."""
     clitics = load_clitics()
-    facts = np.empty((len(cuts), len(kernels.FACTS)), np.int64)
+    facts = np.empty((len(cuts), len(kernels.FACTS)), np.int32)
     kernels.describe_cuts(
         codes,
         start,
@@ -85,12 +74,4 @@ def describe_cuts(
         np.empty(int((end - start).max()) + clitics.most_added, np.uint32),
         facts,
     )
-    return facts
-
-
-def hash_features(facts: NDArray[np.int64]) -> NDArray[np.int32]:
-    """For each cut, the places of its features among the weights."""
-    templates = _features()[0]
-    features = np.empty((len(facts), len(templates)), np.int32)
-    kernels.hash_features(facts, templates, WEIGHTS - 1, features)
-    return features
+    return hash_features(facts, _features()[0], BITS)

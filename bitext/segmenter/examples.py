@@ -19,6 +19,7 @@ from bitext.text import TextSource, name_of, read_lines
 
 ARABIC_WORD = re.compile(f"[{arabic.LETTERS}]+")
 LEXICON_COLUMNS = "English, Arabic, part of speech"
+_NO_HAMZA = str.maketrans("أإآ", "ااا")
 
 # The lists that a stem can be in, as bits.
 NOUN, VERB, NAME, FUNCTION_WORD, ATTESTED = 1, 2, 4, 8, 16
@@ -92,7 +93,7 @@ def from_function_words() -> Iterator[Entry]:
             examples = [
                 _built(f"{conjunction} {preposition}", word, pronoun, weight)
                 for (conjunction, weight), preposition, pronoun in product(
-                    zip(["", *rules["conjunctions"]], (6, 3, 0.5), strict=False),
+                    zip(["", *rules["conjunctions"]], (6, 3, 1.5), strict=False),
                     prepositions,
                     pronouns,
                 )
@@ -133,9 +134,12 @@ def _from_words(token: Token, words: list[Word]) -> Example | None:
     stem, host = forms[-1], words[len(forms) - 1]
     lemma = arabic.clean(host.lemma)
     article: bool | None = False
-    if stem.startswith(rules["article"]) or (forms[-2:-1] == ["ل"] and stem[0] == "ل"):
-        in_lemma = arabic.fold(lemma).startswith((rules["article"], arabic.fold(stem[:2])))
+    if stem.startswith(rules["article"]):
+        in_lemma = arabic.fold(lemma).startswith(rules["article"])
         article = (None if host.tag in ("PROPN", "X") else False) if in_lemma else True
+    elif forms[-2:-1] == ["ل"] and stem[0] == "ل":  # The spelling of للغة does not tell.
+        article = not lemma.startswith(stem[:2]) or "Definite=Def" in host.features
+        article = None if lemma.startswith(rules["article"]) else article
     stem_end = _free_ending(stem, lemma, host) if pronoun else None
     return Example(written[0], tuple(forms[:-1]), article, pronoun, stem_end, 1)
 
@@ -230,10 +234,16 @@ def from_lexicon(
         yield Entry(VERB if is_verb else NOUN, examples)
 
 
-def without_hamza(example: Example) -> Example:
-    """As it is often typed."""
-    plain = str.maketrans("أإآ", "ااا")
-    stem_end = example.stem_end and example.stem_end.translate(plain)
-    return replace(
-        example, word=example.word.translate(plain), stem_end=stem_end, weight=example.weight / 4
-    )
+def with_variants(entry: Entry, chance: random.Random) -> Entry:
+    """Add spellings without hamza, and the other persons, which news and titles seldom have."""
+    found = list(entry.examples)
+    first = found[0]
+    if entry.listed == ATTESTED and first.pronoun:
+        other = chance.choice(_knowledge()["pronouns"]["swapped"])
+        word = first.word.removesuffix(first.pronoun) + other
+        found.append(replace(first, word=word, pronoun=other, weight=first.weight / 2))
+    for example in list(found):
+        if (word := example.word.translate(_NO_HAMZA)) != example.word:
+            end = example.stem_end and example.stem_end.translate(_NO_HAMZA)
+            found.append(replace(example, word=word, stem_end=end, weight=example.weight / 2))
+    return Entry(entry.listed, found)

@@ -9,11 +9,13 @@ from bitext.compiled import kernel
 from bitext.segmenter.segments import Kind
 
 Array = NDArray[Any]
+Index = Any
+"""A 64-bit integer. Kernels write np.int64(0), since each literal would compile a callee anew."""
 
 # Classes of character, as bits.
 SPACE, ARABIC, LETTER, DIGIT, MARK, SYMBOL = 1, 2, 4, 8, 16, 32
 
-# Columns of an affix table. The first three each hold a start in the pool of letters, then a length.
+# Columns of an affix table. The first three are pairs: a start in the pool, and a length.
 MATCH, FREE, OUTPUT = 0, 2, 4  # what the word must have; what the stem regains; the clitics' forms
 REMOVED = 6  # letters taken off the word
 NAME, GROUP = 7, 8  # features: which clitics; the innermost one's kind, or the stem's new ending
@@ -24,13 +26,13 @@ PART_KIND, PART_END, AFFIX_COLUMNS = 13, 13 + MOST_PARTS, 13 + 2 * MOST_PARTS
 
 # What is known about one cut. Features are combinations of these.
 FACTS = (
-    *("nothing", "prefix", "prefix_group", "suffix", "suffix_group", "stem", "length", "shape"),
+    *("prefix", "prefix_group", "suffix", "suffix_group", "stem", "length", "shape"),
     *("first", "second", "third", "last", "penult", "antepenult"),
-    *("bare", "definite", "contexts", "listed"),
+    *("bare", "definite", "contexts", "possessed", "listed"),
     *("less_last", "less_two_last", "less_first", "less_both"),
 )
 # Fields of an entry in the stem table, as shifts.
-BARE, DEFINITE, CONTEXTS, LISTED = 0, 3, 5, 8
+BARE, DEFINITE, CONTEXTS, POSSESSED, LISTED = 0, 3, 5, 8, 10
 
 _NUMBER, _PUNCTUATION = int(Kind.NUMBER), int(Kind.PUNCTUATION)
 _NEWLINE = ord("\n")
@@ -47,7 +49,7 @@ def find_pieces(
     end: Array,
     content: Array,
 ) -> int:
-    """Cut where the class changes, and round each symbol. A `forced_end` makes a piece of its own."""
+    """Cut where the class changes, and round each symbol. A `forced_end` overrules both."""
     count = at = 0
     while at < len(codes):
         first, seen = at, classes[at]
@@ -74,7 +76,7 @@ def find_pieces(
 
 
 @kernel
-def _same(left: Array, left_start: int, right: Array, right_start: int, length: int) -> bool:
+def _same(left: Array, left_start: Index, right: Array, right_start: Index, length: Index) -> bool:
     at = 0
     while at < length and left[left_start + at] == right[right_start + at]:
         at += 1
@@ -82,14 +84,14 @@ def _same(left: Array, left_start: int, right: Array, right_start: int, length: 
 
 
 @kernel
-def _copy(source: Array, start: int, length: int, target: Array, at: int) -> int:
+def _copy(source: Array, start: Index, length: Index, target: Array, at: Index) -> Index:
     for offset in range(length):
         target[at + offset] = source[start + offset]
     return at + length
 
 
 @kernel
-def _hash(letters: Array, start: int, end: int) -> int:
+def _hash(letters: Array, start: Index, end: Index) -> int:
     """32 bits."""
     state = 1
     for at in range(start, end):
@@ -99,7 +101,7 @@ def _hash(letters: Array, start: int, end: int) -> int:
 
 
 @kernel
-def _look_up(key: int, buckets: Array, keys: Array, entries: Array) -> int:
+def _look_up(key: Index, buckets: Array, keys: Array, entries: Array) -> int:
     for at in range(buckets[key >> 16], buckets[(key >> 16) + 1]):
         if keys[at] == key:
             return int(entries[at])
@@ -107,8 +109,13 @@ def _look_up(key: int, buckets: Array, keys: Array, entries: Array) -> int:
 
 
 @kernel
+def look_up(wanted: Array, buckets: Array, keys: Array, entries: Array, found: Array) -> None:
+    for at in range(len(wanted)):
+        found[at] = _look_up(np.int64(wanted[at]), buckets, keys, entries)
+
+
+@kernel
 def hash_words(letters: Array, bounds: Array, keys: Array) -> None:
-    """The stem table's key for each word, given with one separator after it."""
     for word in range(len(keys)):
         keys[word] = _hash(letters, bounds[word], bounds[word + 1] - 1)
 
@@ -125,7 +132,7 @@ def list_cuts(
     by_last_letter: Array,
     cuts: Array,
 ) -> int:
-    """Write (word, prefix, suffix) for every way to cut each word, and return how many there are."""
+    """Write (word, prefix, suffix) for every way to cut each word, and return their number."""
     count = 0
     for word in range(len(start)):
         first, last = start[word], end[word]
@@ -180,21 +187,21 @@ def describe_cuts(
         n = _copy(codes, first, end[word] - suffixes[s, REMOVED] - first, stem, n)
         n = _copy(pool, suffixes[s, FREE], suffixes[s, FREE + 1], stem, n)
         for at in range(3):
-            facts[cut, 8 + at] = stem[at] if at < n else 0
-            facts[cut, 11 + at] = stem[n - 1 - at] if at < n else 0
+            facts[cut, 7 + at] = stem[at] if at < n else 0
+            facts[cut, 10 + at] = stem[n - 1 - at] if at < n else 0
         shape = 0
         for at in range(n):
             shape = shape * 31 + alphabet[stem[at] & 0xFF, 1]
             stem[at] = alphabet[stem[at] & 0xFF, 0]
-        zero, one = np.int64(0), np.int64(1)  # Literals would each compile `_hash` again.
+        zero, one = np.int64(0), np.int64(1)
         key = _hash(stem, zero, n)
         entry = _look_up(key, buckets, keys, entries)
-        facts[cut, 0] = 0
-        facts[cut, 1], facts[cut, 2] = prefixes[p, NAME], prefixes[p, GROUP]
-        facts[cut, 3], facts[cut, 4] = suffixes[s, NAME], suffixes[s, GROUP]
-        facts[cut, 5], facts[cut, 6], facts[cut, 7] = key, n if n < 9 else 9, shape
-        facts[cut, 14], facts[cut, 15] = entry >> BARE & 7, entry >> DEFINITE & 3
-        facts[cut, 16], facts[cut, 17] = entry >> CONTEXTS & 7, entry >> LISTED
+        facts[cut, 0], facts[cut, 1] = prefixes[p, NAME], prefixes[p, GROUP]
+        facts[cut, 2], facts[cut, 3] = suffixes[s, NAME], suffixes[s, GROUP]
+        facts[cut, 4], facts[cut, 5], facts[cut, 6] = key, n if n < 9 else 9, shape
+        facts[cut, 13], facts[cut, 14] = entry >> BARE & 7, entry >> DEFINITE & 3
+        facts[cut, 15], facts[cut, 16] = entry >> CONTEXTS & 7, entry >> POSSESSED & 3
+        facts[cut, 17] = entry >> LISTED
         # A stem may be new only by its inflection, so look also at what is left without its edges.
         for at in range(4):
             left, right = (one if at > 1 else zero), n - (1, 2, 0, 2)[at]
@@ -205,28 +212,27 @@ def describe_cuts(
 
 
 @kernel
-def hash_features(facts: Array, templates: Array, mask: int, features: Array) -> None:
-    """Each template's combination of facts, as a place among the weights."""
-    for cut in range(len(facts)):
+def hash_features(facts: Array, templates: Array, bits: int, features: Array) -> None:
+    for row in range(len(facts)):
         for t in range(len(templates)):
             state = (t + 1) * _MIXER
-            for slot in range(4):
-                state = (state + facts[cut, templates[t, slot]]) * _MIXER
-            features[cut, t] = (state >> 40) & mask
+            for slot in range(templates.shape[1]):
+                if templates[t, slot] < 0:
+                    break
+                state = (state ^ (state >> 29) ^ facts[row, templates[t, slot]]) * _MIXER
+            features[row, t] = (state >> 32) & ((1 << bits) - 1)
 
 
 @kernel
-def choose_cuts(cuts: Array, features: Array, weights: Array, pieces: Array, chosen: Array) -> None:
-    """Write each word's best (prefix, suffix) in the row of its piece. The earlier cut wins a tie."""
-    best = 0
-    for cut in range(len(cuts)):
+def choose(features: Array, groups: Array, weights: Array, best: Array) -> None:
+    """The earlier row wins a tie."""
+    top = 0
+    for row in range(len(groups)):
         score = 0
         for t in range(features.shape[1]):
-            score += weights[features[cut, t]]
-        word = cuts[cut, 0]
-        if cut == 0 or word != cuts[cut - 1, 0] or score > best:
-            best = score
-            chosen[pieces[word], 0], chosen[pieces[word], 1] = cuts[cut, 1], cuts[cut, 2]
+            score += weights[features[row, t]]
+        if row == 0 or groups[row] != groups[row - 1] or score > top:
+            top, best[groups[row]] = score, row
 
 
 @kernel

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.errors import UserError
-from bitext.folders import load_folder, save_folder
+from bitext.folders import Arrays, load_folder, save_folder
 from bitext.segmenter import evidence, kernels
 from bitext.segmenter.characters import CleanText, Codes, clean_tokens, decode
 from bitext.segmenter.clitics import load_clitics
-from bitext.segmenter.evidence import StemTable
+from bitext.segmenter.features import KeyTable, choose
 from bitext.segmenter.pieces import Pieces, find_pieces
 from bitext.segmenter.segments import Segments
 from bitext.text import PathLike
@@ -26,7 +26,7 @@ _BATCH = 1024  # words whose features are held at once, few enough to stay in th
 class Segmenter:
     """Ranks the possible cuts of each Arabic word with a linear model, as Farasa does."""
 
-    stems: StemTable
+    stems: KeyTable
     weights: NDArray[np.int16]
     inputs: Mapping[str, str]
 
@@ -39,14 +39,14 @@ class Segmenter:
     def load(path: PathLike) -> "Segmenter":
         folder = load_folder(path, _KIND, _VERSION)
         keys, entries, weights = (folder.arrays[n] for n in ("stem_keys", "stems", "weights"))
-        if len(weights) != evidence.WEIGHTS or len(keys) != len(entries):
+        if len(weights) != 1 << evidence.BITS or len(keys) != len(entries):
             raise UserError(f"{path} is damaged: its arrays do not fit together")
-        return Segmenter(StemTable(keys, entries), weights, folder.inputs)
+        return Segmenter(KeyTable(keys, entries), weights, folder.inputs)
 
     def save(self, path: PathLike, overwrite: bool = False) -> None:
-        arrays = {
+        arrays: Arrays = {
             "stem_keys": self.stems.keys,
-            "stems": self.stems.entries,
+            "stems": self.stems.entries.astype(np.uint16),
             "weights": self.weights,
         }
         save_folder(path, _KIND, _VERSION, {}, arrays, self.inputs, overwrite)
@@ -65,8 +65,8 @@ class Segmenter:
             batch = words[first : first + _BATCH]
             start, end = pieces.start[batch], pieces.end[batch]
             cuts = evidence.list_cuts(codes, start, end)
-            facts = evidence.describe_cuts(codes, start, end, cuts, self.stems)
-            kernels.choose_cuts(cuts, evidence.hash_features(facts), self.weights, batch, chosen)
+            features = evidence.features_of(codes, start, end, cuts, self.stems)
+            chosen[batch] = cuts[choose(features, cuts[:, 0].copy(), self.weights), 1:]
         return chosen
 
 

@@ -14,15 +14,16 @@ from bitext.folders import hash_lines
 from bitext.segmenter import evidence, examples, kernels
 from bitext.segmenter.characters import join_codes
 from bitext.segmenter.clitics import load_clitics
-from bitext.segmenter.evidence import StemTable, stem_keys
+from bitext.segmenter.evidence import stem_keys
 from bitext.segmenter.examples import Entry, Example
+from bitext.segmenter.features import KeyTable, Ranking
 from bitext.segmenter.segmenter import Segmenter
 from bitext.segmenter.treebank import read_treebank
 from bitext.text import TextSource, read_lines
 
 # How much one example of each source counts.
-TREEBANK_WEIGHT, ROMANIZED_WEIGHT, LEXICON_WEIGHT, NAME_WEIGHT = 3.0, 0.5, 0.3, 0.4
-FOLDS, EPOCHS, BATCH, STEP, DAMPING = 5, 4, 2000, 0.2, 1.0
+TREEBANK_WEIGHT, ROMANIZED_WEIGHT, LEXICON_WEIGHT, NAME_WEIGHT = 5.0, 0.5, 0.3, 0.25
+FOLDS, EPOCHS = 5, 4
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ def train_segmenter(
     entries += examples.from_romanizations(romanized, ROMANIZED_WEIGHT)
     entries += examples.from_lexicon(lemmas, LEXICON_WEIGHT, chance)
     entries += examples.from_names(listed_names, NAME_WEIGHT, chance)
+    entries = [examples.with_variants(entry, chance) for entry in entries]
     chance.shuffle(entries)
 
     counts = Counter(word for line in lines for word in _arabic_words(line))
@@ -111,21 +113,23 @@ def _text_statistics(counts: Counter[str]) -> list[_Column]:
     bare = np.bincount(stem, count * (prefix + suffix == 0))
     definite = np.bincount(stem, count * has_article)
     contexts = np.bincount(stem)
+    possessed = np.bincount(stem, suffix > 0)
     entries = (
         np.digitize(bare, [1, 2, 4, 10, 30, 100]) << kernels.BARE
         | np.digitize(definite, [1, 3, 15]) << kernels.DEFINITE
         | np.digitize(contexts, [2, 3, 4, 6, 9, 14, 22]) << kernels.CONTEXTS
+        | np.digitize(possessed, [2, 3, 6]) << kernels.POSSESSED
     )
     # What one rare word says of its own cuts is no evidence, and there is a great deal of it.
     telling = (contexts > 1) | (bare > 1) | (definite > 1)
     return [(keys[telling], entries[telling])]
 
 
-def _stem_table(columns: list[_Column]) -> StemTable:
+def _stem_table(columns: list[_Column]) -> KeyTable:
     keys, stem = np.unique(np.concatenate([keys for keys, _ in columns]), return_inverse=True)
     entries = np.zeros(len(keys), np.uint16)
     np.bitwise_or.at(entries, stem, np.concatenate([bits for _, bits in columns]).astype(np.uint16))
-    return StemTable(keys, entries)
+    return KeyTable(keys, entries)
 
 
 @dataclass(frozen=True)
@@ -143,10 +147,8 @@ class _Fold:
         found: list[Example] = []
         lists: list[int] = []  # Only an entry's first example, its plain form, lists its stem.
         for entry in entries:
-            variants = [examples.without_hamza(example) for example in entry.examples]
-            changed = [v for v, e in zip(variants, entry.examples, strict=True) if v.word != e.word]
-            found += entry.examples + changed
-            lists += [entry.listed] + [0] * (len(entry.examples) + len(changed) - 1)
+            found += entry.examples
+            lists += [entry.listed] + [0] * (len(entry.examples) - 1)
         words = _Words.of([example.word for example in found])
         stems = words.stems()
         right = np.array(
@@ -166,35 +168,13 @@ class _Fold:
 
 def _fit(
     entries: list[Entry], statistics: list[_Column], seed: int
-) -> tuple[StemTable, NDArray[np.int16]]:
+) -> tuple[KeyTable, NDArray[np.int16]]:
     """Each fold is described by the other folds' lists, so that unlisted stems are learned too."""
     folds = [_Fold.of(entries[fold::FOLDS]) for fold in range(FOLDS)]
-    batches = []
+    ranking = Ranking(evidence.BITS)
     for fold in folds:
         stems = _stem_table(statistics + [other.column for other in folds if other is not fold])
         words = fold.words
-        word = words.cuts[:, 0]
-        useful = (np.bincount(word, fold.right) % np.bincount(word) > 0)[word]
-        facts = evidence.describe_cuts(words.codes, words.start, words.end, words.cuts, stems)
-        features = evidence.hash_features(facts)
-        for batch in range(0, len(fold.weight), BATCH):
-            rows = (useful & (word >= batch) & (word < batch + BATCH)).nonzero()[0]
-            batches.append((features[rows], word[rows], fold.right[rows], fold.weight[word[rows]]))
-
-    weights, squares = np.zeros(evidence.WEIGHTS), np.full(evidence.WEIGHTS, DAMPING)
-    chance = random.Random(seed)
-    for _ in range(EPOCHS):  # AdaGrad
-        chance.shuffle(batches)
-        for features, word, right, weight in batches:
-            odds = np.exp(weights[features].sum(axis=1))
-            pull = weight * (_shares(odds * right, word) - _shares(odds, word))
-            gradient = np.bincount(features.ravel(), pull.repeat(features.shape[1]), len(weights))
-            squares += gradient**2
-            weights += STEP * gradient / np.sqrt(squares)
-    # Coarse steps lose nothing, and the file compresses far better.
-    scaled = np.round(weights * 64).astype(np.int16)
-    return _stem_table(statistics + [fold.column for fold in folds]), scaled
-
-
-def _shares(odds: NDArray[np.float64], word: NDArray[np.int32]) -> NDArray[np.float64]:
-    return odds / np.bincount(word, odds)[word]
+        features = evidence.features_of(words.codes, words.start, words.end, words.cuts, stems)
+        ranking.add(features, words.cuts[:, 0], fold.right, fold.weight)
+    return _stem_table(statistics + [fold.column for fold in folds]), ranking.fit(EPOCHS, seed)
