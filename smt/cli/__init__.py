@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from bitext.errors import UserError
+from smt.cli.translit import translit, translit_eval, translit_train
 
 
 class _Notes(logging.Handler):
@@ -42,3 +43,8 @@ class _Suite(click.Group):
 @click.version_option(package_name="smt-suite")
 def main() -> None:
     """Align words and transliterate names in parallel text, English-Arabic first."""
+
+
+main.add_command(translit)
+main.add_command(translit_train)
+main.add_command(translit_eval)

@@ -1,0 +1,150 @@
+"""Make the files that the shipped romaniser is trained, tuned and measured on.
+
+    python experiments/shipped_names.py DATA OUT
+    smt-suite translit-train OUT/pairs.tsv --frequencies OUT/frequencies.tsv -o MODEL
+
+Only sources whose licences allow a shipped model are read. A pair is left out if its Arabic is, or
+has as a word or a stem, a form of Wikidata's dev or test set or a held-out native name.
+"""
+
+import argparse
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from bitext.arabic import clean, fold, has_arabic
+from bitext.output import open_output
+from bitext.text import read_lines
+from fsa_translit import NamePair, read_pairs, read_rules
+from fsa_translit.particles import Splitter, Unit
+
+PLAIN_ARABIC = re.compile("[\u0621-\u063a\u0641-\u064a ]+")
+# In library records these are joined to a name but are no part of it.
+CLITIC = re.compile("(wa|bi|li|lil|ka|fa)-", re.IGNORECASE)
+CENSUS_PEOPLE_PER_PERCENT = 1000
+
+# The best-known names stay in training, since users need them most. Of the others, one in
+# `HELD_OUT_STRIDE` goes to dev and one to test.
+MAX_PERSON_COUNT, MAX_CITY_NAMES, HELD_OUT_STRIDE = 5, 12, 6
+
+RULES = read_rules()
+SPLITTER = Splitter(RULES, "arabic")
+
+
+class City(NamedTuple):
+    arabic: str
+    main_name: str
+    other_names: list[str]
+    in_arab_country: bool
+
+
+def rows(path: Path) -> list[list[str]]:
+    return [line.split("\t") for line in read_lines(path)]
+
+
+def library_names(names: Path) -> Iterator[NamePair]:
+    """The capitalised words of ALA-LC. They all follow one standard, so their counts are damped."""
+    for arabic, latin, count in rows(names / "ala-lc.tsv.gz")[1:]:
+        stem = latin.removeprefix("al-").lstrip("ʻʼ")
+        is_name = stem[:1].isupper() and not CLITIC.match(latin) and not has_arabic(latin)
+        if is_name and PLAIN_ARABIC.fullmatch(arabic):
+            # Ta marbuta is written t only to join a word to the next one.
+            latin = re.sub("t$", "h", latin) if arabic.endswith("ة") else latin
+            yield NamePair(latin, arabic, round(int(count) ** 0.4))
+
+
+def cities(names: Path) -> Iterator[City]:
+    """One for each name of a city that is in Arabic proper. Airport codes are dropped."""
+    for _, _, in_arab_country, main_name, arabic, latin in rows(names / "geonames.tsv.gz"):
+        others = [
+            name
+            for name in latin.split("|")
+            if name not in ("", main_name) and not name.isupper() and not has_arabic(name)
+        ]
+        for form in dict.fromkeys(map(clean, arabic.split("|"))):
+            if PLAIN_ARABIC.fullmatch(form):
+                yield City(form, main_name, others, in_arab_country == "1")
+
+
+def native_people(names: Path) -> list[NamePair]:
+    """Wikidata training forms that Arabic library records also hold, and that have a letter which
+    foreign names seldom do."""
+    pairs = read_pairs(names / "wikidata" / "train.tsv")
+    in_library = {pair.arabic for pair in library_names(names)}
+    counts: Counter[str] = Counter()
+    for pair in pairs:
+        counts[fold(pair.arabic)] += int(pair.weight)
+    return [
+        pair
+        for pair in pairs
+        if pair.arabic in in_library
+        and not RULES.native_letters.isdisjoint(pair.arabic)
+        and counts[fold(pair.arabic)] <= MAX_PERSON_COUNT
+    ]
+
+
+def native_places(names: Path) -> list[NamePair]:
+    return [
+        NamePair(latin, city.arabic)
+        for city in cities(names)
+        if city.in_arab_country and len(city.other_names) <= MAX_CITY_NAMES
+        for latin in (city.main_name, *city.other_names)
+    ]
+
+
+def held_out_names(names: Path) -> dict[str, list[NamePair]]:
+    """The sets people-dev, people-test, places-dev and places-test."""
+    return {
+        f"{kind}-{part}": [
+            pair
+            for pair in pairs
+            if zlib.crc32(fold(pair.arabic).encode()) % HELD_OUT_STRIDE == share
+        ]
+        for kind, pairs in (("people", native_people(names)), ("places", native_places(names)))
+        for share, part in enumerate(("dev", "test"))
+    }
+
+
+def all_pairs(names: Path) -> Iterator[NamePair]:
+    wikidata = read_pairs(names / "wikidata" / "train.tsv")
+    yield from wikidata
+    known = {pair[:2] for pair in wikidata}
+    yield from (p for p in read_pairs(names / "google" / "train.tsv") if p[:2] not in known)
+    yield from library_names(names)
+    for city in cities(names):
+        yield NamePair(city.main_name, city.arabic, 5)
+        if city.in_arab_country:  # Accented alternatives are mostly other languages' spellings.
+            yield from (NamePair(name, city.arabic) for name in city.other_names if name.isascii())
+
+
+def forms_in(arabic: str) -> set[str]:
+    """A name, its words and their stems."""
+    name = clean(arabic)
+    stems = [part.stem for part in SPLITTER.split(name) if isinstance(part, Unit)]
+    return {name, *name.split(), *stems}
+
+
+def write_files(data: Path, out: Path) -> None:
+    names = data / "names"
+    tables = held_out_names(names)
+    unseen = [read_pairs(names / "wikidata" / f"{part}.tsv") for part in ("dev", "test")]
+    banned = {clean(pair.arabic) for pairs in (*unseen, *tables.values()) for pair in pairs}
+    tables["pairs"] = [p for p in all_pairs(names) if banned.isdisjoint(forms_in(p.arabic))]
+    out.mkdir(parents=True, exist_ok=True)
+    for name, pairs in tables.items():
+        with open_output(out / f"{name}.tsv") as file:
+            file.writelines(f"{pair.latin}\t{pair.arabic}\t{pair.weight:g}\n" for pair in pairs)
+    with open_output(out / "frequencies.tsv") as file:
+        for name, percent in rows(names / "us-census.tsv.gz"):
+            file.write(f"{name}\t{max(1, round(float(percent) * CENSUS_PEOPLE_PER_PERCENT))}\n")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path, help="the folder that holds names/")
+    parser.add_argument("out", type=Path)
+    arguments = parser.parse_args()
+    write_files(arguments.data, arguments.out)

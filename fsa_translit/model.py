@@ -1,0 +1,71 @@
+"""A trained romaniser, and its folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bitext.folders import load_folder, pack_strings, save_folder, unpack_strings
+from bitext.text import PathLike
+from fsa_translit.automaton import Automaton
+from fsa_translit.rules import Rules, Step
+from fsa_translit.search_kernels import Attested
+from fsa_translit.shapes import PatternWeights
+
+SHIPPED_MODEL = Path(__file__).parent / "data" / "model"
+_KIND, _FORMAT_VERSION = "fsa-transliterator", 1
+_AUTOMATA = ("transducer", "arabic_letters", "latin_letters")
+
+
+@dataclass(frozen=True)
+class Model:
+    rules: Rules
+    steps: list[Step]
+    """The labels of the transducer, sorted."""
+    step_shapes: NDArray[np.int32]
+    """[step, (its usual shape, the set of all its shapes)]"""
+    transducer: Automaton
+    arabic_letters: Automaton
+    latin_letters: Automaton
+    """These two model words that have nothing to do with each other."""
+    pattern_weights: PatternWeights
+    variant_costs: NDArray[np.int64]
+    attested: Attested
+    settings: dict[str, Any]
+    inputs: dict[str, str]
+
+    def save(self, folder: PathLike, overwrite: bool = False) -> None:
+        arrays = {
+            "rules": pack_strings([self.rules.text]),
+            "steps": pack_strings(map(" ".join, self.steps)),
+            "step_shapes": self.step_shapes,
+            "patterns": pack_strings(self.pattern_weights.patterns),
+            "pattern_costs": self.pattern_weights.costs,
+            "variant_costs": self.variant_costs,
+        }
+        for part in (*_AUTOMATA, "attested"):
+            arrays |= {f"{part}.{name}": a for name, a in getattr(self, part)._asdict().items()}
+        save_folder(folder, _KIND, _FORMAT_VERSION, self.settings, arrays, self.inputs, overwrite)
+
+    @classmethod
+    def load(cls, folder: PathLike = SHIPPED_MODEL) -> "Model":
+        saved = load_folder(folder, _KIND, _FORMAT_VERSION)
+        arrays = saved.arrays
+        return cls(
+            rules=Rules(unpack_strings(arrays["rules"])[0]),
+            steps=[Step(*step.split()) for step in unpack_strings(arrays["steps"])],
+            step_shapes=arrays["step_shapes"],
+            pattern_weights=PatternWeights(
+                unpack_strings(arrays["patterns"]), arrays["pattern_costs"]
+            ),
+            variant_costs=arrays["variant_costs"],
+            attested=Attested(*(arrays[f"attested.{name}"] for name in Attested._fields)),
+            settings=saved.settings,
+            inputs=saved.inputs,
+            **{
+                part: Automaton(*(arrays[f"{part}.{name}"] for name in Automaton._fields))
+                for part in _AUTOMATA
+            },
+        )
