@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 LETTERS = "\u0621-\u063f\u0641-\u064a\u066e\u066f\u0671-\u06d3\u06d5\u06ee\u06ef\u06fa-\u06fc\u06ff\u0750-\u077f\u0870-\u0887\u0889-\u088e\u08a0-\u08c8"  # noqa: E501
 """The Arabic-script letters, for use in a regular expression's character class."""
@@ -65,6 +66,11 @@ def fold(cleaned: str) -> str:
     إلى and إلا stay apart.
     """
     return _replace(cleaned.casefold(), _SAME_FOR_MATCHING)
+
+
+def fold_all(words: Sequence[str]) -> list[str]:
+    """`fold` for many words at once, which is much faster. No word may hold a line feed."""
+    return fold("\n".join(words)).split("\n") if words else []
 
 
 def _replace(text: str, table: dict[str, str]) -> str:

@@ -26,6 +26,7 @@ class ModelFolder:
     settings: dict[str, Any]
     inputs: dict[str, str]
     arrays: Arrays
+    parts: Sequence[str]
 
 
 def pack_strings(strings: Iterable[str]) -> NDArray[np.uint8]:
@@ -54,7 +55,7 @@ def check_destination(path: PathLike, overwrite: bool = False) -> None:
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return
     try:
-        own_files = {MANIFEST, *(f"{name}.npy" for name in _read_manifest(folder)["arrays"])}
+        own_files = {*_own_files(folder), *_read_manifest(folder).get("parts", ())}
     except UserError:
         raise UserError(f"{path} exists and is not a model folder. Choose another name") from None
     if not overwrite:
@@ -71,8 +72,12 @@ def save_folder(
     arrays: Arrays,
     inputs: Mapping[str, str],
     overwrite: bool = False,
+    parts: Mapping[str, PathLike] | None = None,
 ) -> None:
-    """Write a model under a temporary name, and rename it when it is whole."""
+    """Write a model under a temporary name, and rename it when it is whole.
+
+    `parts` are other model folders that this one needs, to be copied into it under these names.
+    """
     from importlib.metadata import version as package_version
 
     check_destination(path, overwrite)
@@ -84,12 +89,17 @@ def save_folder(
         "settings": dict(settings),
         "inputs": dict(inputs),
         "arrays": {name: _describe(array) for name, array in arrays.items()},
+        "parts": sorted(parts or ()),
     }
     partial, replaced = temporary_beside(folder), temporary_beside(folder)
     try:
         partial.mkdir()
         for name, array in arrays.items():
             np.save(partial / f"{name}.npy", array, allow_pickle=False)
+        for name, part in (parts or {}).items():
+            (partial / name).mkdir()
+            for file in _own_files(Path(part)):
+                shutil.copyfile(Path(part) / file, partial / name / file)
         text = json.dumps(manifest, indent=1, ensure_ascii=False) + "\n"
         (partial / MANIFEST).write_text(text, "utf-8", newline="\n")
         if folder.exists():
@@ -123,7 +133,11 @@ def load_folder(path: PathLike, kind: str, version: int) -> ModelFolder:
             raise UserError(f"{path} is damaged: cannot read {name}.npy") from error
         if _describe(arrays[name]) != description:
             raise UserError(f"{path} is damaged: {name}.npy is not as it was saved")
-    return ModelFolder(manifest["settings"], manifest["inputs"], arrays)
+    return ModelFolder(manifest["settings"], manifest["inputs"], arrays, manifest.get("parts", ()))
+
+
+def _own_files(folder: Path) -> list[str]:
+    return [MANIFEST, *(f"{Path(name).name}.npy" for name in _read_manifest(folder)["arrays"])]
 
 
 def _describe(array: NDArray[Any]) -> str:

@@ -65,12 +65,16 @@ class Links:
         return len(self.bounds) - 1
 
     def __getitem__(self, line: int) -> list[tuple[int, int]]:
-        line = range(len(self))[line]
-        span = slice(self.bounds[line], self.bounds[line + 1])
+        span = self.span(line)
         return list(zip(self.source[span].tolist(), self.target[span].tolist(), strict=True))
 
     def __iter__(self) -> Iterator[list[tuple[int, int]]]:
         return map(self.__getitem__, range(len(self)))
+
+    def span(self, line: int) -> slice:
+        """Where a line's links lie in the flat arrays."""
+        line = range(len(self))[line]
+        return slice(self.bounds[line], self.bounds[line + 1])
 
     def line_numbers(self) -> NDArray[np.int64]:
         """Each link's 0-based line."""
@@ -130,7 +134,9 @@ def read_links(source: TextSource, base: int = 0, encoding: str = "utf-8") -> Li
     return read_link_file(source, base, encoding).possible
 
 
-def check_inside(links: Links, sources: NDArray[np.integer], targets: NDArray[np.integer], name: str) -> None:
+def check_inside(
+    links: Links, sources: NDArray[np.integer], targets: NDArray[np.integer], name: str
+) -> None:
     """Refuse a link that points past its sentences, which have these lengths in tokens."""
     line = links.line_numbers()
     outside = np.flatnonzero((links.source >= sources[line]) | (links.target >= targets[line]))

@@ -54,6 +54,11 @@ def open_output(path: PathLike | None) -> Iterator[TextIO]:
         raise UserError(f"cannot write {path}: {error.strerror or error}") from error
 
 
+def write_lines(path: PathLike | None, lines: Iterable[str]) -> None:
+    with open_output(path) as file:
+        file.writelines(f"{line}\n" for line in lines)
+
+
 @contextmanager
 def _replacing(path: Path) -> Iterator[Path]:
     if path.exists() and not path.is_file():  # A pipe or a device must not be renamed over.

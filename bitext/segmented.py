@@ -1,12 +1,16 @@
 """Running text as a sequence of segments."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.segmenter import Segments, segment_tokens
+from bitext.arabic import has_arabic
+from bitext.segmenter import Kind, Segments, segment_tokens
 from bitext.vocabulary import TokenizedText, bounds_of, expand_ranges
+
+_SAMPLE = 5_000
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,23 @@ class SegmentedText:
 
     def __len__(self) -> int:
         return len(self.text)
+
+    def clings(self, running: NDArray[np.integer]) -> NDArray[np.bool_]:
+        """Which of these running segments are punctuation in a token that also has a word."""
+        return self._clinging[self.rows[running]]
+
+    @cached_property
+    def arabic_share(self) -> float:
+        """The share of words that are in Arabic script, judged from an even sample."""
+        rows = self.rows[:: len(self.rows) // _SAMPLE + 1]
+        words = self.segments.form_ids[rows[self.segments.kind[rows] == Kind.WORD]].tolist()
+        return sum(has_arabic(self.segments.forms[word]) for word in words) / max(len(words), 1)
+
+    @cached_property
+    def _clinging(self) -> NDArray[np.bool_]:
+        mark, bounds = self.segments.kind == Kind.PUNCTUATION, self.segments.bounds
+        has_word = np.diff(bounds_of(~mark)[bounds]) > 0
+        return mark & np.repeat(has_word, np.diff(bounds))  # type: ignore[no-any-return]
 
 
 def segment_text(text: TokenizedText) -> SegmentedText:

@@ -2,8 +2,9 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from typing import TypeVar
 
 from bitext.errors import UserError
@@ -52,3 +53,19 @@ def map_shards(
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Where the steps of a long job run, and who hears of their progress."""
+
+    threads: int | None = None
+    progress: Progress = no_progress
+
+    def map(
+        self, step: str, function: Callable[[Shard], Result], shards: Sequence[Shard]
+    ) -> Iterator[Result]:
+        self.progress(step, 0, len(shards))
+        for done, result in enumerate(map_shards(function, shards, self.threads), 1):
+            self.progress(step, done, len(shards))
+            yield result

@@ -4,6 +4,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from hashlib import sha256
 from itertools import count
 
 import numpy as np
@@ -54,6 +55,11 @@ class TokenizedText:
 
     def tokens(self, line: int) -> list[str]:
         return [self.types[t] for t in self.ids[self.bounds[line] : self.bounds[line + 1]].tolist()]
+
+    def digest(self) -> str:
+        """SHA-256 of the tokens and lines, whatever the file's encoding and spacing."""
+        parts = "\n".join(self.types).encode("utf-8", "surrogatepass"), self.ids, self.bounds
+        return sha256(b"".join(sha256(memoryview(part)).digest() for part in parts)).hexdigest()  # type: ignore[arg-type]
 
 
 class TextBuilder:

@@ -8,6 +8,8 @@ from typing import Any
 import click
 
 from bitext.errors import UserError
+from smt.cli.align import align
+from smt.cli.score import score
 from smt.cli.translit import translit, translit_eval, translit_train
 
 
@@ -45,6 +47,8 @@ def main() -> None:
     """Align words and transliterate names in parallel text, English-Arabic first."""
 
 
+main.add_command(align)
+main.add_command(score)
 main.add_command(translit)
 main.add_command(translit_train)
 main.add_command(translit_eval)

@@ -1,0 +1,129 @@
+"""The cells of a shard that are worth comparing letter by letter."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aligner.cognates.readings import Reading, Readings
+from aligner.cognates.skeletons import NO_SKELETON, Ints, consonant_counts, sieve
+from aligner.corpus import Cells, Corpus, Shard
+from bitext.arabic import has_arabic
+from bitext.vocabulary import number_strings
+
+# Short skeletons agree by chance, so a word without a capital needs more consonants.
+_SHORTEST_NAME = 2
+_CONSONANTS_FOR_EXACT = 3
+_CONSONANTS_FOR_LENIENT = 4
+_NAME_CONSONANTS_FOR_LENIENT = 2
+
+
+class Candidates(NamedTuple):
+    identical: Cells
+    similar: Cells
+    source_form: Ints  # For each similar cell.
+    target_reading: NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Sieve:
+    """What the search needs to know of each row of the two segment tables."""
+
+    corpus: Corpus
+    source: Readings
+    target: Readings
+    source_identity: Ints
+    target_identity: Ints
+    source_skeletons: Ints
+    target_skeletons: Ints
+    lenient: NDArray[np.bool_]
+    capitalised: NDArray[np.bool_]  # For each source form.
+
+    @classmethod
+    def of(cls, corpus: Corpus, across_scripts: bool) -> "Sieve":
+        """`across_scripts` says whether Arabic-script words can be compared with Latin ones."""
+        source, target = Readings.of(corpus.source.segments), Readings.of(corpus.target.segments)
+        source_forms, target_forms = source.segments.form_ids, target.segments.form_ids
+        _, identity = number_strings(source.plain + target.plain)
+        source_identity, target_identity = np.split(identity, [len(source.plain)])
+        source_identity[~np.isin(source_identity, target_identity)] = NO_SKELETON
+
+        forms = source.segments.forms
+        capitalised = np.array([f[:1].isupper() and len(f) >= _SHORTEST_NAME for f in forms], bool)
+        name = capitalised[source_forms]
+        skeletons = source.skeletons[:, Reading.STEM]
+        consonants = consonant_counts(skeletons)
+        skeletons = np.where(name | (consonants >= _CONSONANTS_FOR_EXACT), skeletons, NO_SKELETON)
+        lenient = consonants >= np.where(
+            name, _NAME_CONSONANTS_FOR_LENIENT, _CONSONANTS_FOR_LENIENT
+        )
+        readings = target.skeletons
+        if not across_scripts and not any(map(has_arabic, forms)):
+            arabic = np.array(list(map(has_arabic, target.plain)), bool)
+            readings[arabic[target_forms]] = NO_SKELETON
+        return cls(
+            corpus,
+            source,
+            target,
+            source_identity[source_forms],
+            target_identity[target_forms],
+            skeletons,
+            readings,
+            lenient,
+            capitalised,
+        )
+
+    def search(self, index: int) -> Candidates:
+        shard = self.corpus.shard(index)
+        source_rows = self.corpus.source.rows[shard.source.rows]
+        target_rows = self.corpus.target.rows[shard.target.rows]
+        same = _matches(
+            self.source_identity[source_rows],
+            shard.source.bounds,
+            np.zeros(len(source_rows), bool),
+            self.target_identity[target_rows],
+            shard.target.bounds,
+        )
+        skeletons = self.target_skeletons[target_rows].ravel()
+        present = np.flatnonzero(skeletons != NO_SKELETON)
+        source, entry = _matches(
+            self.source_skeletons[source_rows],
+            shard.source.bounds,
+            self.lenient[source_rows],
+            skeletons[present],
+            np.searchsorted(present, shard.target.bounds * len(Reading)),
+        )
+        target, reading = np.divmod(present[entry], len(Reading))
+        return Candidates(
+            _cells(shard, *same),
+            _cells(shard, source, target),
+            self.source.segments.form_ids[source_rows[source]],
+            target_rows[target].astype(np.int64) * len(Reading) + reading,
+        )
+
+
+def _matches(
+    source: Ints,
+    source_bounds: NDArray[np.int64],
+    lenient: NDArray[np.bool_],
+    target: Ints,
+    target_bounds: NDArray[np.int64],
+) -> Ints:
+    room = 2 * len(source)
+    while True:
+        found = np.empty((2, room), np.int32)
+        size = sieve(source, source_bounds, lenient, target, target_bounds, found)
+        if size <= room:
+            return found[:, :size]
+        room = size
+
+
+def _cells(shard: Shard, source: NDArray[np.integer], target: NDArray[np.integer]) -> Cells:
+    sentence = np.searchsorted(shard.source.bounds, source, side="right") - 1
+    places = (
+        sentence,
+        source - shard.source.bounds[sentence],
+        target - shard.target.bounds[sentence],
+    )
+    return Cells(*(place.astype(np.int32) for place in places))

@@ -1,0 +1,209 @@
+"""Deciding which candidates are cognates, and how surely."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aligner.cognates.candidates import Candidates, Sieve
+from aligner.cognates.similarity import CognateTests, Likeness, compare
+from aligner.cognates.skeletons import plain_spellings
+from aligner.corpus import Cells, Corpus
+from aligner.evidence import Evidence
+from aligner.groups import greatest_in_group
+from aligner.statistical.pairs import join_keys, split_keys
+from bitext.arabic import has_arabic
+from bitext.shards import Workers
+from bitext.vocabulary import bounds_of, number_strings
+from fsa_translit import Transliterator
+
+Floats = NDArray[np.float32]
+Result = TypeVar("Result")
+
+# A sentence offers many wrong partners, so log odds of 0 are far from even. Chosen on dev data.
+_EVEN_ODDS = 5.0
+_ODDS_SPREAD = 1.5
+_SETTLED = 0.5
+_LEAST_STRENGTH = 0.02
+_SAME_START_STRENGTH = 0.5
+_BEST_MATCH_STRENGTH = 0.5
+
+_SPELLINGS = 3
+_SHORTEST_WORD = 4  # Jaro-Winkler says little about shorter words.
+_CHUNK = 5_000
+_NOT_LETTERS = re.compile(r"[- 'ʿʾ]")
+
+
+def find_cognates(
+    corpus: Corpus, transliterator: Transliterator | None, tests: CognateTests, workers: Workers
+) -> list[Evidence]:
+    """Each shard's cognates. What is found in a pair depends on that pair alone.
+
+    Identical segments match. With a transliterator, so do words that it finds to be the same name.
+    The rest are left to the paper's tests, on the romanised word if it is in Arabic script.
+    """
+    sieve = Sieve.of(corpus, across_scripts=transliterator is not None)
+    shards = list(workers.map("finding cognates", sieve.search, corpus.shard_indices))
+    if not shards:
+        return []
+    pairs, pair_ids = _distinct_pairs(sieve, shards)
+    odds_strength = pairs.strength_by_odds(transliterator, workers)
+
+    def open_cells(index: int) -> NDArray[np.bool_]:
+        return _still_open(sieve, index, shards[index], pairs, pair_ids[index], odds_strength)
+
+    undecided = list(workers.map("finding cognates", open_cells, corpus.shard_indices))
+    wanted = np.unique(np.concatenate([ids[o] for ids, o in zip(pair_ids, undecided, strict=True)]))
+    likeness = pairs.likeness(wanted, transliterator, tests, workers)
+
+    def decide(index: int) -> Evidence:
+        found, ids = shards[index], pair_ids[index]
+        strength = odds_strength[ids]
+        tested = undecided[index]
+        by_tests = _strength_by_tests(
+            found.similar.take(tested), Likeness(*(part[ids[tested]] for part in likeness)), tests
+        )
+        strength[tested] = np.maximum(strength[tested], by_tests)
+        kept = strength >= _LEAST_STRENGTH
+        identical = Evidence(found.identical, np.ones(len(found.identical.source), np.float32))
+        return Evidence.merged([identical, Evidence(found.similar.take(kept), strength[kept])])
+
+    return list(workers.map("finding cognates", decide, corpus.shard_indices))
+
+
+@dataclass(frozen=True)
+class _Pairs:
+    """Distinct pairs of spellings, so that each is scored once."""
+
+    source_words: list[str]
+    target_words: list[str]
+    source: NDArray[np.int32]
+    target: NDArray[np.int32]
+    across_scripts: NDArray[np.bool_]
+    long_enough: NDArray[np.bool_]
+
+    def strength_by_odds(self, transliterator: Transliterator | None, workers: Workers) -> Floats:
+        strength = np.zeros(len(self.source), np.float32)
+        if transliterator is None:
+            return strength
+
+        def score(chunk: NDArray[np.intp]) -> Floats:
+            odds = transliterator.score_pairs(
+                _pick(self.source_words, self.source[chunk]),
+                _pick(self.target_words, self.target[chunk]),
+            )
+            return (1 + np.tanh((odds - _EVEN_ODDS) / (2 * _ODDS_SPREAD))) / 2
+
+        chosen = np.flatnonzero(self.across_scripts)
+        for chunk, scores in _in_chunks(score, chosen, workers):
+            strength[chunk] = scores
+        return strength
+
+    def likeness(
+        self,
+        wanted: NDArray[np.intp],
+        transliterator: Transliterator | None,
+        tests: CognateTests,
+        workers: Workers,
+    ) -> Likeness:
+        """The best result of each test over a word's spellings, for the `wanted` pairs."""
+        spellings = {word: [self.target_words[word]] for word in self.target[wanted].tolist()}
+        if transliterator is not None:
+            arabic = np.unique(self.target[wanted[self.across_scripts[wanted]]])
+            romanise = partial(_romanise, transliterator, self.target_words)
+            for chunk, found in _in_chunks(romanise, arabic, workers):
+                spellings.update(zip(chunk.tolist(), found, strict=True))
+        offered = [spellings[word] for word in self.target[wanted].tolist()]
+        pair = np.repeat(wanted, [len(words) for words in offered])
+        each = compare(
+            plain_spellings(_pick(self.source_words, self.source[pair])),
+            plain_spellings([word for words in offered for word in words]),
+            tests,
+        )
+        best = Likeness(np.zeros(len(self.source), bool), np.zeros(len(self.source), np.float32))
+        for result, values in zip(best, each, strict=True):
+            np.maximum.at(result, pair, values)
+        return best
+
+
+def _distinct_pairs(
+    sieve: Sieve, shards: Sequence[Candidates]
+) -> tuple[_Pairs, list[NDArray[np.intp]]]:
+    """The distinct pairs, and for each shard the pair of each similar cell."""
+    forms = np.concatenate([found.source_form for found in shards])
+    readings, reading_ids = np.unique(
+        np.concatenate([found.target_reading for found in shards]), return_inverse=True
+    )
+    target_words, word_ids = number_strings(sieve.target.spell(readings))
+    keys, pair_ids = np.unique(join_keys(forms, word_ids[reading_ids]), return_inverse=True)
+    source, target = split_keys(keys)
+    source_words = sieve.source.segments.forms
+    source_arabic, target_arabic = (
+        np.array(list(map(has_arabic, words)), bool) for words in (source_words, target_words)
+    )
+    long_enough = np.array([len(word) >= _SHORTEST_WORD for word in source_words], bool)[source]
+    across = target_arabic[target] & ~source_arabic[source]
+    cuts = bounds_of(np.array([len(found.source_form) for found in shards]))[1:-1]
+    pairs = _Pairs(source_words, target_words, source, target, across, long_enough)
+    return pairs, np.split(pair_ids, cuts)
+
+
+def _still_open(
+    sieve: Sieve,
+    index: int,
+    found: Candidates,
+    pairs: _Pairs,
+    pair_ids: NDArray[np.intp],
+    odds_strength: Floats,
+) -> NDArray[np.bool_]:
+    """The similar cells that go to the paper's tests: neither word has a sure partner yet."""
+    shard = sieve.corpus.shard(index)
+    settled = odds_strength[pair_ids] >= _SETTLED
+    undecided = pairs.long_enough[pair_ids]
+    for span, similar, identical in zip(
+        (shard.source, shard.target),
+        shard.places(found.similar),
+        shard.places(found.identical),
+        strict=True,
+    ):
+        taken = np.zeros(len(span.rows), bool)
+        taken[identical] = taken[similar[settled]] = True
+        undecided &= ~taken[similar]
+    # Romanising is the costly step, so across scripts it is kept for names, as in the paper.
+    return undecided & (sieve.capitalised[found.source_form] | ~pairs.across_scripts[pair_ids])
+
+
+def _strength_by_tests(cells: Cells, likeness: Likeness, tests: CognateTests) -> Floats:
+    """The first letters are shared, or else no other word of the sentence is as similar."""
+    word = cells._replace(target=np.zeros_like(cells.target)).keys()
+    same_start, similarity = likeness
+    best = (similarity == greatest_in_group(word, similarity)) & ~greatest_in_group(
+        word, same_start
+    )
+    margin = (similarity - tests.least_similarity) / (1 - tests.least_similarity)
+    graded = np.where(
+        best & (margin >= 0), np.maximum(_BEST_MATCH_STRENGTH * margin, _LEAST_STRENGTH), 0
+    )
+    return np.where(same_start, _SAME_START_STRENGTH, graded).astype(np.float32)
+
+
+def _romanise(
+    transliterator: Transliterator, words: list[str], chosen: NDArray[np.integer]
+) -> list[list[str]]:
+    ranked = transliterator.transliterate(_pick(words, chosen), _SPELLINGS)
+    return [[_NOT_LETTERS.sub("", spelling.text) for spelling in found] for found in ranked]
+
+
+def _pick(words: list[str], chosen: NDArray[np.integer]) -> list[str]:
+    return [words[word] for word in chosen.tolist()]
+
+
+def _in_chunks(
+    function: Callable[[NDArray[np.intp]], Result], items: NDArray[np.integer], workers: Workers
+) -> list[tuple[NDArray[np.intp], Result]]:
+    chunks = [items[at : at + _CHUNK].astype(np.intp) for at in range(0, len(items), _CHUNK)]
+    return list(zip(chunks, workers.map("comparing names", function, chunks), strict=True))

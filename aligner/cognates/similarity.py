@@ -1,0 +1,45 @@
+"""How alike two spellings are: the two tests of Semmar and Saadane (2013), section 4."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import Jaro, Prefix
+from rapidfuzz.process import cpdist
+
+from bitext.errors import UserError
+
+
+@dataclass(frozen=True)
+class CognateTests:
+    """The paper's settings, and the least similarity at which a best match counts."""
+
+    shared_letters: int = 4
+    prefix_length: int = 2
+    prefix_scale: float = 0.1
+    least_similarity: float = 0.7
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.prefix_length * self.prefix_scale <= 1:
+            raise UserError("the prefix length times the prefix scale must be from 0 to 1")
+
+
+class Likeness(NamedTuple):
+    same_start: NDArray[np.bool_]
+    similarity: NDArray[np.float32]
+
+
+def compare(left: Sequence[str], right: Sequence[str], tests: CognateTests) -> Likeness:
+    """Both tests, for each pair of spellings."""
+    shared = cpdist(left, right, scorer=Prefix.similarity)
+    jaro = cpdist(left, right, scorer=Jaro.similarity)
+    # Libraries fix Winkler's prefix at four letters, so the bonus is added here.
+    bonus = np.minimum(shared, tests.prefix_length) * tests.prefix_scale * (1 - jaro)
+    return Likeness(shared >= tests.shared_letters, (jaro + bonus).astype(np.float32))
+
+
+def jaro_winkler(left: str, right: str, prefix_length: int = 2, prefix_scale: float = 0.1) -> float:
+    tests = CognateTests(prefix_length=prefix_length, prefix_scale=prefix_scale)
+    return float(compare([left], [right], tests).similarity[0])

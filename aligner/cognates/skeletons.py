@@ -1,0 +1,111 @@
+"""A quick sieve for cognates: consonant skeletons that differ in at most one place.
+
+A skeleton is one integer, four bits for each consonant, the first consonant lowest.
+"""
+
+import re
+import sys
+import tomllib
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numpy.typing import NDArray
+
+from bitext.arabic import fold
+from bitext.compiled import kernel
+
+Ints = NDArray[np.int32]
+
+NO_SKELETON = -1
+_KEPT = 6  # Consonants stored: one more than are compared, since one may be skipped.
+_COMPARED = (1 << 4 * (_KEPT - 1)) - 1
+_END = 15  # The class of the line feed between words.
+_ACCENTS = re.compile("[\u0300-\u036f\u0653-\u0655]")
+
+
+def plain_spellings(words: Sequence[str]) -> list[str]:
+    """Words as they are compared: folded, and without accents."""
+    text = unicodedata.normalize("NFD", fold("\n".join([*words, ""])))
+    return _ACCENTS.sub("", text).split("\n")[:-1]
+
+
+def skeletons_of(plain: Sequence[str]) -> Ints:
+    classes, spellings = _consonants()
+    text = "\n".join([*plain, ""])
+    for pattern, letters in spellings:
+        text = pattern.sub(letters, text)
+    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    skeletons = np.zeros(len(plain), np.int32)
+    _pack(classes[codes], skeletons)
+    return skeletons
+
+
+def consonant_counts(skeletons: Ints) -> NDArray[np.intp]:
+    return np.searchsorted(16 ** np.arange(_KEPT), skeletons, side="right")
+
+
+def joined(first: Ints, second: Ints) -> Ints:
+    """The skeletons of words written one after the other."""
+    both = first | second.astype(np.int64) << 4 * consonant_counts(first)
+    return (both & (1 << 4 * _KEPT) - 1).astype(np.int32)  # type: ignore[no-any-return]
+
+
+@cache
+def _consonants() -> tuple[NDArray[np.uint8], list[tuple[re.Pattern[str], str]]]:
+    table = tomllib.loads(Path(__file__).with_name("consonants.toml").read_text("utf-8"))
+    classes = np.resize(np.arange(1, _END, dtype=np.uint8), sys.maxunicode + 1)
+    classes[:128] = 0
+    for number, letters in enumerate([table["silent"], *table["classes"]]):
+        classes[[ord(letter) for letter in letters.replace(" ", "")]] = number
+    classes[ord("\n")] = _END
+    return classes, [(re.compile(pattern), letters) for pattern, letters in table["spellings"]]
+
+
+@kernel
+def _pack(classes: NDArray[np.uint8], skeletons: Ints) -> None:
+    word = size = previous = 0
+    for consonant in classes:
+        if consonant == _END:
+            word, size = word + 1, 0
+        elif consonant and consonant != previous and size < _KEPT:
+            skeletons[word] |= consonant << 4 * size
+            size += 1
+        previous = consonant
+
+
+@kernel
+def _one_edit_apart(a: int, b: int) -> bool:
+    shift = trailing_zeros(a ^ b | 1 << 4 * _KEPT) & ~3
+    a, b, rest = a >> shift, b >> shift, _COMPARED >> shift
+    return ((a ^ b) >> 4 & rest >> 4 == 0) | ((a >> 4 ^ b) & rest == 0) | ((a ^ b >> 4) & rest == 0)  # type: ignore[no-any-return]
+
+
+@kernel
+def sieve(
+    source: Ints,
+    source_bounds: NDArray[np.int64],
+    lenient: NDArray[np.bool_],
+    target: Ints,
+    target_bounds: NDArray[np.int64],
+    found: Ints,
+) -> int:
+    """List the (source, target) entries of a sentence with equal skeletons; return their number.
+
+    Where the source entry is `lenient`, one edit is allowed. Columns past the end of `found` are
+    counted but not written.
+    """
+    size = 0
+    for n in range(len(source_bounds) - 1):
+        others = target[target_bounds[n] : target_bounds[n + 1]]
+        for i in range(source_bounds[n], source_bounds[n + 1]):
+            skeleton, tolerant = source[i], lenient[i]
+            for j in range(len(others) if skeleton != NO_SKELETON else 0):
+                if skeleton == others[j] or (tolerant and _one_edit_apart(skeleton, others[j])):
+                    if size < found.shape[1]:
+                        found[0, size], found[1, size] = i, target_bounds[n] + j
+                    size += 1
+    return size

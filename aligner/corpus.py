@@ -1,0 +1,122 @@
+"""Sentence pairs made ready for alignment: segmented, checked, and cut into shards."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bitext.links import link_keys
+from bitext.segmented import SegmentedText
+from bitext.vocabulary import bounds_of, expand_ranges
+
+DEFAULT_MAX_LENGTH = 1_000
+HIGHEST_MAX_LENGTH = 5_000
+
+# Shards are cut by size alone, never by the number of threads, so results don't depend on that.
+_SHARD_CELLS = 2_000_000
+# A token has few segments, but a run of punctuation can have any number.
+_SEGMENTS_PER_TOKEN = 3
+_LINES_NAMED = 20
+_ARABIC_SIDE = 0.3
+
+_log = logging.getLogger(__name__)
+
+
+class Span(NamedTuple):
+    """One side of a shard. Sentence n is the running segments `rows[bounds[n]:bounds[n + 1]]`."""
+
+    rows: NDArray[np.int32]
+    bounds: NDArray[np.int64]
+
+
+class Cells(NamedTuple):
+    """Pairs of segments in a shard: the sentence, and each segment's position within it."""
+
+    sentence: NDArray[np.int32]
+    source: NDArray[np.int32]
+    target: NDArray[np.int32]
+
+    def take(self, which: NDArray[np.bool_] | NDArray[np.integer]) -> "Cells":
+        return Cells(self.sentence[which], self.source[which], self.target[which])
+
+    def keys(self) -> NDArray[np.int64]:
+        """One number for each cell, which sorts by sentence, source and target."""
+        return link_keys(*self)
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Some pairs of a corpus, none with an empty side. `lines` are their 0-based line numbers."""
+
+    lines: NDArray[np.int64]
+    source: Span
+    target: Span
+
+    def places(self, cells: Cells) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Where the two segments of each cell lie in this shard's spans."""
+        return (
+            self.source.bounds[cells.sentence] + cells.source,
+            self.target.bounds[cells.sentence] + cells.target,
+        )
+
+    def rows(self, cells: Cells) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """The two running segments of each cell."""
+        source, target = self.places(cells)
+        return self.source.rows[source], self.target.rows[target]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """If one side is Arabic, it is the target here; `flipped` says that the user gave it first."""
+
+    source: SegmentedText
+    target: SegmentedText
+    flipped: bool
+    shard_lines: Sequence[NDArray[np.int64]]
+
+    def shard(self, index: int) -> Shard:
+        lines = self.shard_lines[index]
+        return Shard(lines, _span(self.source, lines), _span(self.target, lines))
+
+    @property
+    def shard_indices(self) -> range:
+        return range(len(self.shard_lines))
+
+
+def make_corpus(source: SegmentedText, target: SegmentedText, max_length: int) -> Corpus:
+    """Report the pairs that can't be aligned, and share the others among shards."""
+    flipped = target.arabic_share < _ARABIC_SIDE <= source.arabic_share
+    if flipped:
+        source, target = target, source
+    sources, targets = np.diff(source.bounds), np.diff(target.bounds)
+    tokens = np.maximum(np.diff(source.text.bounds), np.diff(target.text.bounds))
+    most_segments = _SEGMENTS_PER_TOKEN * max(max_length, DEFAULT_MAX_LENGTH)
+    empty = sources * targets == 0
+    too_long = ~empty & (tokens > max_length)
+    too_fine = ~empty & ~too_long & (np.maximum(sources, targets) > most_segments)
+    _report(empty, "an empty side", logging.INFO)
+    _report(too_long, f"more than {max_length:,} tokens on a side (--max-length)", logging.WARNING)
+    _report(too_fine, f"more than {most_segments:,} words and marks on a side", logging.WARNING)
+
+    lines = np.flatnonzero(~(empty | too_long | too_fine))
+    cells = (sources * targets)[lines]
+    shard_of_line = (np.cumsum(cells) - cells) // _SHARD_CELLS
+    cuts = [*np.flatnonzero(np.diff(shard_of_line, prepend=-1)).tolist(), len(lines)]
+    return Corpus(source, target, flipped, [lines[first:end] for first, end in pairwise(cuts)])
+
+
+def _report(skipped: NDArray[np.bool_], cause: str, level: int) -> None:
+    lines = np.flatnonzero(skipped) + 1
+    if len(lines):
+        named = ", ".join(map(str, lines[:_LINES_NAMED])) + ", ..." * (len(lines) > _LINES_NAMED)
+        pairs = "1 pair has" if len(lines) == 1 else f"{len(lines):,} pairs have"
+        _log.log(level, f"{pairs} {cause}, so no links: line{'s' * (len(lines) > 1)} {named}")
+
+
+def _span(text: SegmentedText, lines: NDArray[np.int64]) -> Span:
+    lengths = text.bounds[lines + 1] - text.bounds[lines]
+    return Span(expand_ranges(text.bounds[lines], lengths), bounds_of(lengths))

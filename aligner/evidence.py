@@ -1,0 +1,31 @@
+"""Reasons to link two segments that do not come from counting: cognates and lexicons."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aligner.corpus import Cells
+from aligner.groups import best_in_groups
+
+
+class Evidence(NamedTuple):
+    """Cells of one shard, in order and without repeats, each with a strength from 0 to 1."""
+
+    cells: Cells
+    strength: NDArray[np.float32]
+
+    @classmethod
+    def merged(cls, parts: Sequence["Evidence"]) -> "Evidence":
+        """From parts in any order, keeping the greatest strength given for each cell."""
+        cells = Cells(*map(np.concatenate, zip(*(part.cells for part in parts), strict=True)))
+        strength = np.concatenate([part.strength for part in parts])
+        best = best_in_groups(cells.keys(), strength)
+        return cls(cells.take(best), strength[best])
+
+    def at(self, cells: Cells) -> NDArray[np.float32]:
+        """The strength at each of `cells`, or 0."""
+        known, asked = np.append(self.cells.keys(), np.iinfo(np.int64).max), cells.keys()
+        place = np.searchsorted(known, asked)
+        return np.append(self.strength, np.float32(0))[place] * (known[place] == asked)  # type: ignore[no-any-return]

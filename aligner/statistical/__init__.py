@@ -1,0 +1,1 @@
+"""IBM 1 and HMM alignment models, both directions trained by agreement."""

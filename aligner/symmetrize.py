@@ -1,0 +1,110 @@
+"""Joining two one-way alignments by the heuristics of Koehn et al. (2005), as Moses does."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bitext.compiled import kernel
+from bitext.errors import UserError
+from bitext.links import Links
+
+# For each growing heuristic, how many of a link's two words must be free in the final step.
+_FREE_WORDS_AT_END = {"grow-diag": 3, "grow-diag-final": 1, "grow-diag-final-and": 2}
+HEURISTICS = ("forward", "reverse", "intersection", "union", *_FREE_WORDS_AT_END)
+
+# (source, target) steps. The order decides ties, so it is that of Moses' `symal`.
+_NEIGHBOURS = np.array([(0, -1), (-1, 0), (0, 1), (1, 0), (-1, -1), (1, -1), (-1, 1), (1, 1)])
+
+
+def symmetrize(forward: Links, reverse: Links, heuristic: str = "grow-diag-final-and") -> Links:
+    """Both have the source first. In `forward`, each target word has at most one link."""
+    if heuristic not in HEURISTICS:
+        raise UserError(f"unknown heuristic '{heuristic}'. Choose from {', '.join(HEURISTICS)}")
+    if len(forward) != len(reverse):
+        raise UserError(f"the forward links have {len(forward)} lines, the reverse {len(reverse)}")
+    forward_keys, reverse_keys = forward.keys(), reverse.keys()
+    keys = np.union1d(forward_keys, reverse_keys)
+    kept = choose_links(
+        Links.from_keys(keys, len(forward)),
+        np.isin(keys, forward_keys),
+        np.isin(keys, reverse_keys),
+        heuristic,
+    )
+    return Links.from_keys(keys[kept], len(forward))
+
+
+def choose_links(
+    links: Links, forward: NDArray[np.bool_], reverse: NDArray[np.bool_], heuristic: str
+) -> NDArray[np.bool_]:
+    """Which of `links` the heuristic keeps, given those that each direction has."""
+    kept = forward & reverse
+    if heuristic not in _FREE_WORDS_AT_END:
+        simple = {"forward": forward, "reverse": reverse, "union": forward | reverse}
+        return simple.get(heuristic, kept)
+    order = np.lexsort((links.source, links.target, links.line_numbers()))
+    order = order[(forward | reverse)[order]]
+    longest = max(links.source.max(initial=0), links.target.max(initial=0))
+    _grow(
+        np.searchsorted(links.line_numbers()[order], np.arange(len(links) + 1)),
+        order,
+        links.source,
+        links.target,
+        forward,
+        _FREE_WORDS_AT_END[heuristic],
+        np.ones((2, longest + 1), np.int8),
+        kept,
+    )
+    return kept
+
+
+@kernel
+def _grow(
+    bounds: NDArray[np.int64],
+    order: NDArray[np.int64],
+    source: NDArray[np.int32],
+    target: NDArray[np.int32],
+    forward: NDArray[np.bool_],
+    free_at_end: int,
+    free: NDArray[np.int8],
+    kept: NDArray[np.bool_],
+) -> None:
+    """Extend `kept`. `order` lists each line's links by target, then source."""
+    for line in range(len(bounds) - 1):
+        links = order[bounds[line] : bounds[line + 1]]
+        for link in links:
+            if kept[link]:
+                free[0, source[link]] = free[1, target[link]] = 0
+        growing = True
+        while growing:
+            growing = False
+            for link in links:
+                for step in range(len(_NEIGHBOURS) if kept[link] else 0):
+                    i, j = source[link] + _NEIGHBOURS[step, 0], target[link] + _NEIGHBOURS[step, 1]
+                    other = _look_up(links, source, target, i, j)
+                    if other >= 0 and (free[0, i] or free[1, j]):
+                        kept[other] = growing = True
+                        free[0, i] = free[1, j] = 0
+        for direction in (True, False):
+            for link in links:
+                i, j = source[link], target[link]
+                if forward[link] == direction and free[0, i] + free[1, j] >= free_at_end:
+                    kept[link] = True
+                    free[0, i] = free[1, j] = 0
+        for link in links:
+            free[0, source[link]] = free[1, target[link]] = 1
+
+
+@kernel
+def _look_up(
+    links: NDArray[np.int64], source: NDArray[np.int32], target: NDArray[np.int32], i: int, j: int
+) -> int:
+    low, high = 0, len(links)
+    while low < high:
+        middle = (low + high) // 2
+        link = links[middle]
+        if target[link] == j and source[link] == i:
+            return link  # type: ignore[no-any-return]
+        if target[link] < j or (target[link] == j and source[link] < i):
+            low = middle + 1
+        else:
+            high = middle
+    return -1

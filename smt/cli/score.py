@@ -1,0 +1,63 @@
+"""`score`."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from smt.cli.options import encoding_option, output_option
+
+
+@click.command()
+@click.argument("found")
+@click.argument("gold")
+@click.option(
+    "--gold-base",
+    type=click.IntRange(0, 1),
+    default=0,
+    show_default=True,
+    help="The gold's first position. WPT03 files always count from 1.",
+)
+@click.option("--first-lines", is_flag=True, help="The gold covers only FOUND's first lines.")
+@click.option(
+    "--linked-only", is_flag=True, help="The gold is incomplete: score only tokens that it links."
+)
+@click.option("--swap", is_flag=True, help="FOUND has the target position first.")
+@click.option(
+    "--text", nargs=2, metavar="SOURCE TARGET", help="Refuse links outside these sentences."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
+@output_option
+@encoding_option
+def score(
+    found: str,
+    gold: str,
+    text: tuple[str, str] | None,
+    as_json: bool,
+    output: str | None,
+    **options: Any,
+) -> None:
+    """Precision, recall, F and AER of links, in percent.
+
+    Each file holds lines of links (i-j sure; i?j or ipj possible) or is in the WPT03 format.
+
+    \b
+    Example:
+      smt-suite score corpus.links gold.links --first-lines
+    """
+    import aligner
+    from bitext.output import check_output, write_lines
+    from bitext.parallel import read_bitext
+
+    check_output(output, [found, gold, *(text or ())])
+    bitext = read_bitext(*text, options["encoding"]) if text else None
+    scores = aligner.score(found, gold, text=bitext, **options)
+    rows = {
+        "precision": scores.precision,
+        "recall": scores.recall,
+        "F": scores.f,
+        "AER": scores.aer,
+    }
+    table = [f"{name:<10}{value:6.2f}" for name, value in rows.items()]
+    write_lines(output, [json.dumps(asdict(scores))] if as_json else table)
