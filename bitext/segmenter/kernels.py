@@ -80,7 +80,7 @@ def _same(left: Array, left_start: Index, right: Array, right_start: Index, leng
     at = 0
     while at < length and left[left_start + at] == right[right_start + at]:
         at += 1
-    return at == length
+    return bool(at == length)
 
 
 @kernel

@@ -9,6 +9,7 @@ import click
 
 from bitext.errors import UserError
 from smt.cli.align import align
+from smt.cli.analyze import analyze, analyzer_train, segmenter_train
 from smt.cli.score import score
 from smt.cli.translit import translit, translit_eval, translit_train
 
@@ -52,3 +53,6 @@ main.add_command(score)
 main.add_command(translit)
 main.add_command(translit_train)
 main.add_command(translit_eval)
+main.add_command(analyze)
+main.add_command(analyzer_train)
+main.add_command(segmenter_train)

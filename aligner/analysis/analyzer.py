@@ -1,0 +1,152 @@
+"""The trained analyser of one language."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aligner.analysis import lemmatizer
+from aligner.analysis.assembly import assemble
+from aligner.analysis.facts import TAG, describe_entries
+from aligner.analysis.languages import DATA, check_language, detect_language
+from aligner.analysis.lemmatizer import Lemmatizer
+from aligner.analysis.result import UPOS, Analysis, NameClass
+from aligner.analysis.spelling import Spellings
+from aligner.analysis.tagger import Table, Tagger, templates_of
+from aligner.analysis.word_list import FIELDS, WordList
+from aligner.analysis.words import Words, renumber
+from bitext.errors import UserError
+from bitext.folders import Arrays, load_folder, pack_strings, save_folder, unpack_strings
+from bitext.segmented import SegmentedText, segment_text
+from bitext.segmenter.features import KeyTable
+from bitext.text import PathLike, TextSource, read_lines
+from bitext.vocabulary import TokenizedText
+
+Text = SegmentedText | TokenizedText | TextSource
+
+_KIND, _VERSION = "analyzer", 1
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class TaggedWords:
+    """Words after tagging. Each distinct pair of an entry and a tag is a reading.
+
+    Word w has the reading `reading[w]`, whose form is `form[reading]` and whose facts, now with
+    the tag, are `facts[reading]`.
+    """
+
+    spellings: Spellings
+    tags: NDArray[np.uint8]
+    reading: Table
+    form: Table
+    facts: Table
+
+    @classmethod
+    def of(cls, language: str, word_list: WordList, tagger: Tagger, words: Words) -> "TaggedWords":
+        spellings = Spellings.of(words.forms)
+        facts = describe_entries(language, word_list, words, spellings)
+        tags = tagger.tag(facts, words.entry, words.bounds)
+        readings, reading = renumber(words.entry * len(UPOS) + tags, len(facts) * len(UPOS))
+        entry, tag = np.divmod(readings, len(UPOS))
+        facts = facts[np.append(entry, -1)]
+        facts[:-1, TAG] = tag
+        return cls(spellings, tags, reading, words.form[entry], facts)
+
+
+@dataclass(frozen=True)
+class Analyzer:
+    """Tags, lemmas, names and compounds for one language."""
+
+    language: str
+    word_list: WordList
+    tagger: Tagger
+    name_tagger: Tagger
+    lemmatizer: Lemmatizer
+    inputs: Mapping[str, str]
+
+    @staticmethod
+    @cache
+    def shipped(language: str) -> "Analyzer":
+        return Analyzer.load(DATA / check_language(language) / "model")
+
+    @staticmethod
+    def load(path: PathLike) -> "Analyzer":
+        folder = load_folder(path, _KIND, _VERSION)
+        try:
+            return _from_arrays(folder.settings["language"], folder.arrays, folder.inputs)
+        except (KeyError, ValueError) as error:
+            raise UserError(f"{path} is damaged: its parts do not fit together") from error
+
+    def save(self, path: PathLike, overwrite: bool = False) -> None:
+        arrays: dict[str, NDArray[Any]] = {
+            "word_keys": self.word_list.table.keys,
+            "word_profiles": self.word_list.table.entries.astype(np.uint16),
+            "profiles": self.word_list.profiles,
+            "lemma_weights": self.lemmatizer.weights,
+            "irregular": pack_strings(chain(*self.lemmatizer.irregular.items())),
+        }
+        for task, tagger in ("tags", self.tagger), ("names", self.name_tagger):
+            arrays[f"{task}_keys"] = tagger.features.keys
+            arrays[f"{task}_weights"] = tagger.weights
+            arrays[f"{task}_transitions"] = tagger.transitions
+        settings = {"language": self.language}
+        save_folder(path, _KIND, _VERSION, settings, arrays, self.inputs, overwrite)
+
+    def analyze(self, text: Text, encoding: str = "utf-8") -> Analysis:
+        """Each line is analysed by itself, whatever else is in the text."""
+        words = Words.of(_segmented(text, encoding))
+        tagged = TaggedWords.of(self.language, self.word_list, self.tagger, words)
+        name_class = self.name_tagger.tag(tagged.facts, tagged.reading, words.bounds)
+        lemmas = self.lemmatizer.lemmatize(
+            self.word_list, words.forms, tagged.spellings, tagged.form, tagged.facts[:-1, TAG]
+        )
+        return assemble(self.language, words, tagged.tags, name_class, lemmas, tagged.reading)
+
+
+def analyze(text: Text, language: str | None = None, encoding: str = "utf-8") -> Analysis:
+    """Analyse a file or a list of lines with a shipped model: `ar`, `en`, or as the script says."""
+    text = _segmented(text, encoding)
+    if not (language := language or detect_language(text.text)):
+        _log.warning("the text is in neither Arabic nor Latin script, so it is analysed as English")
+    return Analyzer.shipped(language or "en").analyze(text)
+
+
+def _segmented(text: Text, encoding: str) -> SegmentedText:
+    if not isinstance(text, SegmentedText | TokenizedText):
+        text = TokenizedText.from_lines(read_lines(text, encoding))
+    return segment_text(text) if isinstance(text, TokenizedText) else text
+
+
+def _from_arrays(language: str, arrays: Arrays, inputs: Mapping[str, str]) -> Analyzer:
+    def sized(name: str, *shape: int) -> NDArray[Any]:
+        return arrays[name].reshape(shape)
+
+    def tagger(task: str, labels: int) -> Tagger:
+        keys = arrays[f"{task}_keys"]
+        return Tagger(
+            templates_of(language, task),
+            KeyTable.numbering(keys),
+            sized(f"{task}_weights", len(keys) + 1, labels),
+            sized(f"{task}_transitions", labels, labels),
+        )
+
+    keys, irregular = arrays["word_keys"], unpack_strings(arrays["irregular"])
+    table = KeyTable(keys, sized("word_profiles", len(keys)))
+    return Analyzer(
+        language,
+        WordList(table, sized("profiles", -1, len(FIELDS))),
+        tagger("tags", len(UPOS)),
+        tagger("names", len(NameClass)),
+        Lemmatizer(
+            language,
+            sized("lemma_weights", 1 << lemmatizer.BITS),
+            dict(zip(irregular[::2], irregular[1::2], strict=True)),
+        ),
+        inputs,
+    )

@@ -1,0 +1,87 @@
+"""Finding compounds by the patterns of `data/*/compounds.toml`."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aligner.analysis import compound_kernels as kernels
+from aligner.analysis.languages import read_data
+from aligner.analysis.result import UPOS, Compounds
+from aligner.analysis.words import Words
+from bitext.segmenter import Kind
+
+_SLOT = re.compile(r"(\*?)([\w|-]+)(?:\{(\d),(\d)\})?")
+
+
+class _Grammar:
+    """Categories as bits, and each pattern written out as sequences of fixed length."""
+
+    def __init__(self, data: dict[str, Any]) -> None:
+        self._bits = {name: 1 << bit for bit, name in enumerate(data["categories"])}
+        self.of_form: dict[str, int] = {}
+        self.of_tag = np.zeros((len(UPOS), len(Kind), 2), np.int32)
+        self.any_form = 0
+        for name, category in data["categories"].items():
+            self._add_category(self._bits[name], category)
+        self.kinds = tuple(dict.fromkeys(pattern["kind"] for pattern in data["patterns"]))
+        rows = [row for pattern in data["patterns"] for row in self._sequences(pattern)]
+        width = max(map(len, rows))
+        self.sequences = np.array([row + [0] * (width - len(row)) for row in rows], np.int64)
+
+    def _add_category(self, bit: int, category: dict[str, Any]) -> None:
+        tags = [UPOS.index(tag) for tag in category.get("tags", UPOS)]
+        kinds = [Kind[kind] for kind in category.get("kinds", Kind.__members__)]
+        articles = [category["article"]] if "article" in category else [False, True]
+        self.of_tag[np.ix_(tags, kinds, list(map(int, articles)))] |= bit
+        for form in category.get("forms", ()):
+            self.of_form[form] = self.of_form.get(form, 0) | bit
+        if "forms" not in category:
+            self.any_form |= bit
+
+    def _mask(self, names: str) -> int:
+        return sum(self._bits[name] for name in names.split("|") if name)
+
+    def _sequences(self, pattern: dict[str, str]) -> Iterator[list[int]]:
+        slots = _SLOT.findall(pattern["words"])
+        head = [is_head for is_head, *_ in slots].index("*")
+        context = [self._mask(pattern.get(side, "")) for side in ("not_after", "not_before")]
+        for repeats in product(*(range(int(a or 1), int(b or 1) + 1) for _, _, a, b in slots)):
+            masks = [
+                self._mask(s[1]) for s, n in zip(slots, repeats, strict=True) for _ in range(n)
+            ]
+            kind = self.kinds.index(pattern["kind"])
+            yield [kind, sum(repeats[:head]), len(masks), *context, *masks]
+
+
+@cache
+def _grammar(language: str) -> _Grammar:
+    return _Grammar(read_data(language, "compounds"))
+
+
+def find_compounds(language: str, words: Words, tags: NDArray[np.uint8]) -> Compounds:
+    """`tags` has an entry for each word."""
+    grammar = _grammar(language)
+    of_form = np.array([grammar.of_form.get(form.lower(), 0) for form in words.forms], np.int32)
+    of_entry = grammar.of_tag[:, words.kind, words.definite] & (
+        of_form[words.form] | grammar.any_form
+    )
+    categories = of_entry[tags, words.entry]
+    found = np.empty((len(categories) // 2 + 8, 4), np.int32)
+    while (
+        count := kernels.match_sequences(categories, words.bounds, grammar.sequences, found)
+    ) > len(found):
+        found = np.empty((count, 4), np.int32)
+    first, last, head, kind = found[:count].T
+    return Compounds(
+        bounds=first.searchsorted(words.bounds),
+        first=words.rows[first] - words.definite[words.entry[first]],
+        end=words.rows[last] + 1,
+        head=words.rows[head],
+        kind=kind.astype(np.uint8),
+        kinds=grammar.kinds,
+    )

@@ -1,0 +1,126 @@
+"""Another tool's CoNLL-U as an analysis of our own segments."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import Levenshtein
+
+from aligner.analysis.assembly import assemble
+from aligner.analysis.languages import check_language, detect_language, read_data
+from aligner.analysis.result import UPOS, Analysis, NameClass
+from aligner.analysis.words import Words
+from bitext import arabic
+from bitext.errors import UserError
+from bitext.segmented import segment_text
+from bitext.segmenter import Kind
+from bitext.segmenter.treebank import Word, read_treebank
+from bitext.text import TextSource, name_of
+from bitext.vocabulary import TextBuilder, TokenizedText
+
+_LABELS = read_data("labels")
+_TAGS = {tag: UPOS.index(_LABELS["tags"].get(tag, tag)) for tag in (*UPOS, *_LABELS["tags"])}
+_TAG_OF_KIND = {Kind[kind]: UPOS.index(tag) for kind, tag in _LABELS["kinds"].items()}
+_NAME_IN_MISC = re.compile(f"(?:^|\\|)(?:{'|'.join(_LABELS['name_keys'])})=([^|]+)", re.IGNORECASE)
+_NOT_OF_LEMMA = re.compile(_LABELS["not_of_lemma"])
+
+_Labelled = tuple[str, str, int, int]
+"""A word's form, lemma, tag and name class."""
+
+
+def read_conllu(
+    source: TextSource, encoding: str = "utf-8", language: str | None = None
+) -> tuple[TokenizedText, Analysis]:
+    """Each sentence is a line, whose tokens are what stands between spaces in its text.
+
+    The rows are those that `analyze` gives. Each takes its tag, lemma and name class from the word
+    that it overlaps most, and compounds are found from those tags.
+    """
+    text, readings, reading = _read_tokens(source, encoding)
+    language = check_language(language or detect_language(text) or "en")
+    segmented = segment_text(text)
+    segments = segmented.segments
+    firsts, labelled = [], list[tuple[str, int, int]]()
+    for token, their_words in readings:
+        firsts.append(len(labelled) - segments.bounds[token])
+        kinds = segments.kind[segments.bounds[token] : segments.bounds[token + 1]].tolist()
+        labelled += _label_segments(segments.forms_of(token), kinds, their_words)
+    words = Words.of(segmented)
+    shifts = np.array(firsts, np.int32)[reading].repeat(np.diff(segments.bounds)[text.ids])
+    place = (segmented.rows + shifts)[words.rows]
+    tags, names = np.array([row[1:] for row in labelled], np.uint8).reshape(-1, 2)[place].T
+    lemmas = [lemma for lemma, _, _ in labelled]
+    return text, assemble(language, words, tags.copy(), names, lemmas, place)
+
+
+def _read_tokens(
+    source: TextSource, encoding: str
+) -> tuple[TokenizedText, list[tuple[int, tuple[_Labelled, ...]]], NDArray[np.int32]]:
+    """The text; its distinct readings, as token type and words; and each token's reading."""
+    builder, name = TextBuilder(), name_of(source)
+    numbers: dict[tuple[str, tuple[_Labelled, ...]], int] = {}
+    reading = []
+    for sentence in read_treebank(source, encoding):
+        builder.add([token.text for token in sentence])
+        for token in sentence:
+            key = token.text, tuple([_labels(word, name) for word in token.words])
+            reading.append(numbers.setdefault(key, len(numbers)))
+    text = builder.build()
+    type_of = {token: number for number, token in enumerate(text.types)}
+    return text, [(type_of[token], words) for token, words in numbers], np.array(reading, np.int32)
+
+
+def _labels(word: Word, file: str) -> _Labelled:
+    if word.tag not in _TAGS:
+        cause = f"the fourth column needs a universal tag such as NOUN, not '{word.tag[:20]}'"
+        raise UserError.at(file, word.line, cause)
+    name = _NAME_IN_MISC.search(word.misc) if "=" in word.misc else None
+    return word.form, word.lemma, _TAGS[word.tag], name_class_of(name[1]) if name else 0
+
+
+@lru_cache(maxsize=256)
+def name_class_of(label: str) -> NameClass:
+    """The class that a label such as B-PER, S-GPE or Person.PERSON names, if any."""
+    classes = [_LABELS["names"].get(part) for part in re.split(r"[-._]", label.upper())]
+    return NameClass[next(filter(None, classes), "NONE")]
+
+
+def overlaps(ours: Sequence[str], theirs: Sequence[str]) -> list[list[int]]:
+    """How many letters each of our pieces of a token shares with each of theirs."""
+    spelled = [[arabic.fold(arabic.clean(piece)) for piece in side] for side in (ours, theirs)]
+    our_owner, their_owner = (
+        [number for number, piece in enumerate(side) for _ in piece] for side in spelled
+    )
+    shared = [[0] * len(theirs) for _ in ours]
+    for step in Levenshtein.opcodes(*map("".join, spelled)):
+        for i, j in zip(
+            range(step.src_start, step.src_end), range(step.dest_start, step.dest_end), strict=False
+        ):
+            shared[our_owner[i]][their_owner[j]] += 1
+    return shared
+
+
+def _label_segments(
+    forms: list[str], kinds: list[int], words: tuple[_Labelled, ...]
+) -> list[tuple[str, int, int]]:
+    """The lemma, tag and name class of each segment of a token."""
+    if len(forms) == len(words) and Kind.ARTICLE not in kinds:
+        sources = list(range(len(forms)))
+    else:
+        sources = [row.index(max(row)) for row in overlaps(forms, [word[0] for word in words])]
+    # Where we cut a word that they keep whole, its stem has first claim on its labels.
+    stems = Counter(w for w, kind in zip(sources, kinds, strict=True) if kind not in _TAG_OF_KIND)
+    pieces = Counter(sources)
+    labelled = []
+    for form, kind, source in zip(forms, kinds, sources, strict=True):
+        whole, lemma, tag, name = words[source]
+        if kind in _TAG_OF_KIND and pieces[source] > 1:
+            labelled.append((form, _TAG_OF_KIND[Kind(kind)], name * (kind == Kind.PUNCTUATION)))
+        else:
+            lemma = _NOT_OF_LEMMA.sub("", arabic.clean(lemma))
+            covers_more = stems[source] > 1 or (pieces[source] > 1 and lemma == arabic.clean(whole))
+            labelled.append((form if covers_more or not lemma else lemma, tag, name))
+    return labelled

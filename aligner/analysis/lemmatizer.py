@@ -1,0 +1,97 @@
+"""Choosing a lemma among those that the patterns propose."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aligner.analysis.languages import read_data
+from aligner.analysis.morphology import Proposals, morphology_of
+from aligner.analysis.result import UPOS
+from aligner.analysis.spelling import Spellings
+from aligner.analysis.word_list import FIELDS, RELATED, WordList, pair_keys
+from bitext.segmenter.characters import decode
+from bitext.segmenter.features import Keys, choose, compile_templates, hash_features
+from bitext.vocabulary import expand_ranges
+
+BITS = 15
+"""A lemmatiser has 2 ** BITS weights."""
+
+_FACTS = (
+    *("tag", "paradigm", "inflection", "rule", "length", "unchanged", "related", "last", "first"),
+    *(f"lemma.{field}" for field in FIELDS),
+    *(f"form.{field}" for field in FIELDS),
+)
+_BATCH = 4096
+_KEEP_CASE = UPOS.index("PROPN")
+
+
+@cache
+def _templates() -> NDArray[np.int64]:
+    return compile_templates([line.split() for line in read_data("features")["lemma"]], _FACTS)
+
+
+def describe_proposals(
+    language: str,
+    word_list: WordList,
+    spellings: Spellings,
+    forms: NDArray[np.int32],
+    tags: NDArray[np.int32],
+) -> tuple[Proposals, Keys]:
+    """The possible lemmas of each form under its tag, and their features."""
+    morphology = morphology_of(language)
+    proposals = morphology.propose(spellings, forms, morphology.class_of_tag[tags])
+    lemmas, form = proposals.lemmas, forms[proposals.group]
+    form_keys = spellings.keys[form]
+    facts = np.empty((len(form), len(_FACTS)), np.int32)
+    facts[:, 0] = tags[proposals.group]
+    facts[:, 1] = morphology.paradigm[proposals.inflection]
+    facts[:, 2] = morphology.inflection_name[proposals.inflection]
+    facts[:, 3] = morphology.rule_name[proposals.rule]
+    facts[:, 4] = np.minimum(lemmas.bounds[1:] - lemmas.bounds[:-1], 8)
+    facts[:, 5] = form_keys == lemmas.keys
+    facts[:, 6] = word_list.profile(pair_keys(form_keys, lemmas.keys))[:, RELATED]
+    ends = lemmas.bounds[1:]
+    facts[:, 7] = lemmas.folded[ends - 2] << 16 | lemmas.folded.take(ends - 3, mode="wrap")
+    facts[:, 8] = spellings.letters[spellings.bounds[form]]
+    facts[:, 9 : 9 + len(FIELDS)] = word_list.profile(lemmas.keys)
+    facts[:, 9 + len(FIELDS) :] = word_list.profile(form_keys)
+    return proposals, hash_features(facts, _templates(), BITS)
+
+
+@dataclass(frozen=True)
+class Lemmatizer:
+    """`irregular` maps a tag, a space and a lower-case form to a lemma that no pattern gives."""
+
+    language: str
+    weights: NDArray[np.int16]
+    irregular: dict[str, str]
+
+    def lemmatize(
+        self,
+        word_list: WordList,
+        names: list[str],
+        spellings: Spellings,
+        forms: NDArray[np.int32],
+        tags: NDArray[np.int32],
+    ) -> list[str]:
+        """The lemma of `names[form]` under its tag, for each of `forms`."""
+        regular: list[str] = []
+        for first in range(0, len(forms), _BATCH):
+            batch = slice(first, first + _BATCH)
+            proposals, features = describe_proposals(
+                self.language, word_list, spellings, forms[batch], tags[batch]
+            )
+            best, bounds = choose(features, proposals.group, self.weights), proposals.lemmas.bounds
+            places = expand_ranges(bounds[best], bounds[best + 1] - bounds[best])
+            regular += decode(proposals.lemmas.letters[places]).split("\n")[:-1]
+        irregular = self.irregular.get
+        return [
+            names[form] if tag == _KEEP_CASE else irregular(irregular_key(names[form], tag), lemma)
+            for form, tag, lemma in zip(forms.tolist(), tags.tolist(), regular, strict=True)
+        ]
+
+
+def irregular_key(form: str, tag: int) -> str:
+    return f"{UPOS[tag]} {form.lower()}"

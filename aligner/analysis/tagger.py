@@ -1,0 +1,115 @@
+"""A linear-chain tagger, which serves for both parts of speech and name classes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aligner.analysis import tagger_kernels as kernels
+from aligner.analysis.facts import FACTS
+from aligner.analysis.languages import read_data
+from bitext.segmenter.features import Keys, KeyTable, compile_templates, hash_features
+
+_BATCH = 8192
+_PLACES = 2 * kernels.REACH + 1
+Table = NDArray[np.int32]
+
+
+class Templates:
+    """A list of `data/features.toml`, parted by how often its features must be worked out.
+
+    A feature that looks at one word only is worked out once for each vocabulary entry.
+    """
+
+    def __init__(self, lines: Sequence[str]) -> None:
+        templates = [[_parse(part) for part in line.split()] for line in lines]
+        single = [parts for parts in templates if len({place for place, _ in parts}) == 1]
+        joint = [parts for parts in templates if parts not in single]
+        self.places = np.array([parts[0][0] for parts in single], np.int64)
+        self._single = compile_templates([[fact for _, fact in parts] for parts in single], FACTS)
+        slots = sorted({part for parts in joint for part in parts})
+        self._joint = compile_templates(joint, slots)
+        self._columns = sorted({FACTS.index(fact) for _, fact in slots})
+        self._wanted = np.array(
+            [(place, self._columns.index(FACTS.index(fact))) for place, fact in slots], np.int64
+        )
+
+    def entry_features(self, facts: Table) -> Keys:
+        return hash_features(facts, self._single)
+
+    def joint_facts(self, facts: Table) -> Table:
+        """The few columns that `joint_features` needs, which fit in the processor's cache."""
+        return facts.take(self._columns, axis=1)
+
+    def joint_features(self, joint_facts: Table, window: Table) -> Keys:
+        gathered = np.empty((len(window), len(self._wanted)), np.int32)
+        kernels.gather_facts(window, joint_facts, self._wanted, gathered)
+        return ~hash_features(gathered, self._joint)  # Apart from the other templates' keys.
+
+
+def _parse(part: str) -> tuple[int, str]:
+    fact, _, offset = part.partition("@")
+    if abs(int(offset or 0)) > kernels.REACH:
+        raise ValueError(f"the feature {part} looks too far")
+    return kernels.REACH + int(offset or 0), fact
+
+
+@cache
+def templates_of(language: str, task: str) -> Templates:
+    data = read_data("features")[task]
+    return Templates(data["both"] + data[language])
+
+
+def neighbours(entry: Table, bounds: NDArray[np.int64], beyond: int) -> Table:
+    """For each word of these lines, the entries around it."""
+    window = np.empty((bounds[-1] - bounds[0], _PLACES), np.int32)
+    kernels.find_neighbours(entry, bounds, beyond, window)
+    return window
+
+
+@dataclass(frozen=True)
+class Tagger:
+    """`weights[features.look_up(key), label]` is what a feature says of a label."""
+
+    templates: Templates
+    features: KeyTable
+    weights: NDArray[np.int8]
+    transitions: NDArray[np.int32]
+
+    @cached_property
+    def _beam(self) -> int:
+        return int(np.ptp(self.transitions, axis=0).max())
+
+    def tag(self, facts: Table, entry: Table, bounds: NDArray[np.int64]) -> NDArray[np.uint8]:
+        """Label each word w from `facts[entry[w]]`. The last facts stand for beyond a line."""
+        scores = np.zeros((len(facts), _PLACES, len(self.transitions)), np.int16)
+        for first in range(0, len(facts), _BATCH):
+            batch = slice(first, first + _BATCH)
+            rows = self.features.look_up(self.templates.entry_features(facts[batch]))
+            kernels.score_entries(rows, self.templates.places, self.weights, scores[batch])
+        labels = np.empty(len(entry), np.uint8)
+        joint_facts = self.templates.joint_facts(facts)
+        for lines in _batches(bounds):
+            window = neighbours(entry, lines, len(facts) - 1)
+            kernels.best_labels(
+                window,
+                lines,
+                scores,
+                self.features.look_up(self.templates.joint_features(joint_facts, window)),
+                self.weights,
+                self.transitions,
+                self._beam,
+                np.empty((len(window), len(self.transitions)), np.int32),
+                labels[lines[0] : lines[-1]],
+            )
+        return labels
+
+
+def _batches(bounds: NDArray[np.int64]) -> Iterator[NDArray[np.int64]]:
+    """The bounds of runs of whole lines that have about `_BATCH` words."""
+    firsts = bounds.searchsorted(np.arange(0, bounds[-1], _BATCH)).tolist()
+    for first, last in pairwise([*firsts, len(bounds) - 1]):
+        yield bounds[first : last + 1]
