@@ -22,8 +22,10 @@ from fsa_translit import NamePair, read_pairs, read_rules
 from fsa_translit.particles import Splitter, Unit
 
 PLAIN_ARABIC = re.compile("[\u0621-\u063a\u0641-\u064a ]+")
+PERSIAN_OR_UYGHUR = re.compile(r"[کی]|ى\w|\bئ")
 # In library records these are joined to a name but are no part of it.
 CLITIC = re.compile("(wa|bi|li|lil|ka|fa)-", re.IGNORECASE)
+MIN_LIBRARY_COUNT = 2  # Words that occur once are often typing errors.
 CENSUS_PEOPLE_PER_PERCENT = 1000
 
 # The best-known names stay in training, since users need them most. Of the others, one in
@@ -50,9 +52,9 @@ def library_names(names: Path) -> Iterator[NamePair]:
     for arabic, latin, count in rows(names / "ala-lc.tsv.gz")[1:]:
         stem = latin.removeprefix("al-").lstrip("ʻʼ")
         is_name = stem[:1].isupper() and not CLITIC.match(latin) and not has_arabic(latin)
-        if is_name and PLAIN_ARABIC.fullmatch(arabic):
-            # Ta marbuta is written t only to join a word to the next one.
-            latin = re.sub("t$", "h", latin) if arabic.endswith("ة") else latin
+        if is_name and int(count) >= MIN_LIBRARY_COUNT and PLAIN_ARABIC.fullmatch(arabic):
+            # Libraries write ta marbuta as ah or at, where most people write a.
+            latin = re.sub("[ht]$", "", latin) if arabic.endswith("ة") else latin
             yield NamePair(latin, arabic, round(int(count) ** 0.4))
 
 
@@ -64,7 +66,8 @@ def cities(names: Path) -> Iterator[City]:
             for name in latin.split("|")
             if name not in ("", main_name) and not name.isupper() and not has_arabic(name)
         ]
-        for form in dict.fromkeys(map(clean, arabic.split("|"))):
+        forms = [form for form in arabic.split("|") if not PERSIAN_OR_UYGHUR.search(form)]
+        for form in dict.fromkeys(map(clean, forms)):
             if PLAIN_ARABIC.fullmatch(form):
                 yield City(form, main_name, others, in_arab_country == "1")
 
@@ -108,16 +111,23 @@ def held_out_names(names: Path) -> dict[str, list[NamePair]]:
     }
 
 
-def all_pairs(names: Path) -> Iterator[NamePair]:
+def everyday_names(names: Path) -> Iterator[NamePair]:
+    """The pairs of every source but the library records."""
     wikidata = read_pairs(names / "wikidata" / "train.tsv")
     yield from wikidata
     known = {pair[:2] for pair in wikidata}
     yield from (p for p in read_pairs(names / "google" / "train.tsv") if p[:2] not in known)
-    yield from library_names(names)
     for city in cities(names):
-        yield NamePair(city.main_name, city.arabic, 5)
+        yield NamePair(city.main_name, city.arabic, 5 if city.in_arab_country else 2)
         if city.in_arab_country:  # Accented alternatives are mostly other languages' spellings.
             yield from (NamePair(name, city.arabic) for name in city.other_names if name.isascii())
+
+
+def without_article(pair: NamePair) -> NamePair:
+    """Libraries always write al-, which would drown out how others spell the article."""
+    if not pair.latin.startswith("al-"):
+        return pair
+    return NamePair(pair.latin.removeprefix("al-"), pair.arabic.removeprefix("ال"), pair.weight)
 
 
 def forms_in(arabic: str) -> set[str]:
@@ -132,7 +142,11 @@ def write_files(data: Path, out: Path) -> None:
     tables = held_out_names(names)
     unseen = [read_pairs(names / "wikidata" / f"{part}.tsv") for part in ("dev", "test")]
     banned = {clean(pair.arabic) for pairs in (*unseen, *tables.values()) for pair in pairs}
-    tables["pairs"] = [p for p in all_pairs(names) if banned.isdisjoint(forms_in(p.arabic))]
+    everyday, library = (
+        [pair for pair in source(names) if banned.isdisjoint(forms_in(pair.arabic))]
+        for source in (everyday_names, library_names)
+    )
+    tables["pairs"] = [*everyday, *map(without_article, library)]
     out.mkdir(parents=True, exist_ok=True)
     for name, pairs in tables.items():
         with open_output(out / f"{name}.tsv") as file:

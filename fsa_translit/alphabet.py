@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +14,12 @@ from fsa_translit.rules import END, Rules, Script
 Ints = NDArray[Any]
 """An array of integers of any width."""
 
+widen = cast(Callable[[Any], int], np.int64)
+"""For kernels: Numba compiles a function again for each constant or narrow integer it is given."""
+
 END_CODE = 0
 
-_ACCENTED = re.compile("[\u00c0-\u024f\u0259\u1e00-\u1eff]")
+_LATIN = re.compile("[A-Z\u00c0-\u024f\u0259\u1e00-\u1eff]")
 _ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 # Hamza and ain as romanisers write them. Quotation marks count only inside a word.
 _APOSTROPHES = re.compile(
@@ -32,7 +35,7 @@ class Words(NamedTuple):
 
 
 class Trie(NamedTuple):
-    """`children[node, code]` is the next node, or 0, which is the root. `values[node]` may be -1."""
+    """`children[node, code]` is the next node, or 0 (the root) if none. A value may be -1."""
 
     children: NDArray[np.int32]
     values: NDArray[np.int32]
@@ -58,19 +61,22 @@ class Alphabet:
 
     def normalise(self, name: str, script: Script) -> str:
         """Reduce the letters of `script` to those that the rules know, with single spaces."""
+        if not self._not_letters[script].search(name):
+            return name
         name = clean(name, keep_marks=True)
         if script == "arabic":
             name = self._rare_arabic.sub(lambda rare: self._read_as.get(rare[0], ""), name)
             name = self._stray_marks.sub("", name)
         else:
-            name = name.lower()
-            if not name.isascii():
-                name = _ACCENTS.sub("", _ACCENTED.sub(self._without_accent, name))
+            if name.isascii():
+                name = name.lower()
+            else:
+                name = _ACCENTS.sub("", _LATIN.sub(self._plain_letter, name))
             name = _APOSTROPHES.sub("", name)
         return " ".join(name.split())
 
-    def _without_accent(self, accented: re.Match[str]) -> str:
-        letter = unicodedata.normalize("NFD", accented[0])[0]
+    def _plain_letter(self, latin: re.Match[str]) -> str:
+        letter = unicodedata.normalize("NFD", latin[0].lower())[0]
         return self._read_as.get(letter, letter)
 
     def letters_of(self, normalised: str, script: Script) -> str:

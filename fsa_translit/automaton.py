@@ -18,7 +18,7 @@ COST_PER_NAT = 256
 ROOT, START = 0, 1
 """The state with no history, which has an arc for every label, and the state before a word."""
 
-_DISCOUNTS = np.array([0.0, 0.85, 1.35, 1.7])
+_DISCOUNTS = np.array([0.0, 0.93, 1.6, 2.2])
 
 
 class Automaton(NamedTuple):
@@ -82,12 +82,13 @@ def _smooth(levels: list[_Grams]) -> tuple[list[NDArray[np.float64]], list[NDArr
         continued = np.bincount(levels[n].suffixes, handed_down, len(counts[n - 1]))
         counts[n - 1] = np.where(continued > 0, continued, counts[n - 1])
     shorter = np.array([1 / (len(counts[0]) - 1)])
-    probabilities, backoffs = [], []
+    probabilities: list[NDArray[np.float64]] = []
+    backoffs: list[NDArray[np.float64]] = []
     for level, count in zip(levels, counts, strict=True):
         totals = np.maximum(np.bincount(level.prefixes, count, len(shorter)), 1)
         discounted = count - _DISCOUNTS[np.minimum(count, 3).astype(int)]
         own = level.kept * discounted / totals[level.prefixes]
-        backoff = 1.0 - np.bincount(level.prefixes, own, len(shorter))
+        backoff = np.ones(len(shorter)) - np.bincount(level.prefixes, own, len(shorter))
         shorter = own + backoff[level.prefixes] * shorter[level.suffixes]
         probabilities.append(shorter)
         backoffs.append(backoff)

@@ -1,5 +1,6 @@
 """Error rates and ranks of a transliterator on pairs of names."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -9,6 +10,9 @@ from bitext.errors import UserError
 from fsa_translit.name_files import NamePair
 from fsa_translit.protocol import Transliterator
 from fsa_translit.rules import OTHER_SCRIPT, Script
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_NOT_LETTERS = re.compile(r"[\W\u02b0-\u02ff]")
 
 
 class Scores(NamedTuple):
@@ -34,20 +38,21 @@ class Evaluation(NamedTuple):
 
 def comparable(name: str) -> str:
     """A name without case, accents, vowel marks, spaces, hyphens or apostrophes."""
-    letters = (
-        character
-        if character >= "\u0600" and character <= "\u08ff"
-        else unicodedata.normalize("NFD", character)[0]
-        for character in clean(name).lower()
-    )
-    return "".join(c for c in letters if c.isalnum() and unicodedata.category(c) != "Lm")
+    decomposed = unicodedata.normalize("NFD", clean(name).lower())
+    return _NOT_LETTERS.sub("", unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed)))
 
 
 def evaluate(
     transliterator: Transliterator, pairs: Iterable[NamePair], to: Script = "latin", top: int = 10
 ) -> Evaluation:
     """Spell each name in the script `to`, and compare as `comparable` does."""
-    rows = [(getattr(pair, OTHER_SCRIPT[to]), comparable(getattr(pair, to))) for pair in pairs]
+    rows = [
+        (
+            clean(getattr(pair, OTHER_SCRIPT[to]), keep_marks=True).lower(),
+            comparable(getattr(pair, to)),
+        )
+        for pair in pairs
+    ]
     if not rows:
         raise UserError("there are no pairs to score")
     references: dict[str, list[str]] = {}

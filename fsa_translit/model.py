@@ -37,7 +37,7 @@ class Model:
     inputs: dict[str, str]
 
     def save(self, folder: PathLike, overwrite: bool = False) -> None:
-        arrays = {
+        arrays: dict[str, NDArray[Any]] = {
             "rules": pack_strings([self.rules.text]),
             "steps": pack_strings(map(" ".join, self.steps)),
             "step_shapes": self.step_shapes,

@@ -3,7 +3,7 @@
 import csv
 import logging
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from bitext.arabic import clean, has_arabic
@@ -16,7 +16,9 @@ _SEPARATORS = "\t;,"
 _ROWS_TO_CHOOSE_SEPARATOR = 50
 _MAX_HEADING_ROWS = 5
 # Three digits after a point may be thousands or a fraction, so that form is refused.
-_COUNT = re.compile(r"(?!\d{1,3}\.\d{3}$)\d{1,15}(\.\d+)?([eE]\+?\d{1,2})?")
+_COUNT = re.compile(r"(?![1-9]\d{0,2}\.\d{3}$)\d{1,15}(\.\d+)?([eE][-+]?\d{1,2})?")
+# Column names in both scripts would otherwise pass for a pair.
+_BILINGUAL_HEADING = re.compile("(english|latin|name)\\b.*\t.*(عربي|اسم)ة?", re.IGNORECASE)
 
 Row = TypeVar("Row")
 
@@ -29,18 +31,25 @@ class NamePair(NamedTuple):
 
 
 class _BadRow(Exception):
-    pass
+    """A row of the wrong form, which above the first good row is taken for a heading."""
+
+
+class _BadCount(_BadRow):
+    """This is never a heading: the rest of its row is good."""
 
 
 def read_pairs(source: TextSource, encoding: str = "utf-8") -> list[NamePair]:
-    """Read rows of a Latin and an Arabic name, in either order, and perhaps a count after them."""
-    return _read_table(source, encoding, _pair)
+    """Read rows of a Latin and an Arabic name, in either order, and perhaps a count after them.
+
+    Under a header that names the columns `latin`, `arabic` and `count`, others are ignored.
+    """
+    return _read_table(source, encoding, ("latin", "arabic", "count"), _pair)
 
 
 def read_frequencies(source: TextSource, encoding: str = "utf-8") -> dict[str, float]:
-    """Read rows of a name, in either script, and its count."""
+    """Read rows of a name, in either script, and its count, or columns `name` and `count`."""
     counts: dict[str, float] = {}
-    for name, count in _read_table(source, encoding, _frequency):
+    for name, count in _read_table(source, encoding, ("name", "count"), _frequency):
         counts[name] = counts.get(name, 0) + count
     return counts
 
@@ -49,42 +58,58 @@ def _pair(cells: list[str]) -> NamePair:
     if len(cells) not in (2, 3):
         raise _BadRow(f"expected two names and perhaps a count, but found {_columns(cells)}")
     latin, arabic = sorted(cells[:2], key=has_arabic)
-    if not latin or not arabic:
+    if not arabic or not latin or (not cells[2:] and _COUNT.fullmatch(cells[1])):
         raise _BadRow("a name is missing")
     if has_arabic(latin) or not has_arabic(arabic):
         raise _BadRow("expected one name in Latin script and one in Arabic script")
+    if _BILINGUAL_HEADING.fullmatch(f"{latin}\t{arabic}"):
+        raise _BadRow("these are the names of columns")
     return NamePair(latin, arabic, *map(_count, cells[2:]))
 
 
 def _frequency(cells: list[str]) -> tuple[str, float]:
     if len(cells) != 2:
         raise _BadRow(f"expected a name and its count, but found {_columns(cells)}")
+    if cells[1].isalpha():
+        raise _BadRow("the second column must be a count")
     return cells[0], _count(cells[1])
 
 
 def _columns(cells: list[str]) -> str:
     if len(cells) == 1:
         return "1 column. Separate columns with tabs, commas or semicolons"
-    return f"{len(cells)} columns"
+    return f"{len(cells)} columns. Remove the others, or name the right ones in a header"
 
 
 def _count(cell: str) -> float:
     if not _COUNT.fullmatch(clean(cell)):
-        raise _BadRow(f"'{cell[:40]}' is not a count. Write it in plain digits, such as 1200")
+        raise _BadCount(f"'{cell[:40]}' is not a count. Write it in plain digits, such as 1200")
     return float(clean(cell))
 
 
-def _read_table(source: TextSource, encoding: str, parse: Callable[[list[str]], Row]) -> list[Row]:
+def _read_table(
+    source: TextSource, encoding: str, names: Sequence[str], parse: Callable[[list[str]], Row]
+) -> list[Row]:
     """Parse every row. Titles and column names above the first good one are skipped with a note."""
     rows: list[Row] = []
     headings: list[UserError] = []
+    columns: list[int] = []
     for number, cells in _cells(source, encoding):
+        if not rows and not columns:
+            header = [cell.lower() for cell in cells]
+            if names[0] in header and names[1] in header:
+                columns = [header.index(name) for name in names if name in header]
+                continue
+        if columns:
+            cells = [cells[column] if column < len(cells) else "" for column in columns]
         try:
-            rows.append(parse(cells))
+            rows.append(parse(_without_empty_ends(cells)))
         except _BadRow as fault:
             error = UserError.at(name_of(source), number, str(fault))
-            if rows or len(headings) == _MAX_HEADING_ROWS:
-                raise (error if rows else headings[0]) from None
+            if rows or columns or isinstance(fault, _BadCount):
+                raise error from None
+            if len(headings) == _MAX_HEADING_ROWS:
+                raise headings[0] from None
             headings.append(error)
     if not rows:
         raise headings[0] if headings else UserError(f"{name_of(source)} holds no names")
@@ -93,20 +118,25 @@ def _read_table(source: TextSource, encoding: str, parse: Callable[[list[str]], 
     return rows
 
 
+def _without_empty_ends(cells: list[str]) -> list[str]:
+    filled = [column for column, cell in enumerate(cells) if cell]
+    return cells[filled[0] : filled[-1] + 1] if filled else ["", ""]
+
+
 def _cells(source: TextSource, encoding: str) -> Iterator[tuple[int, list[str]]]:
-    """The line number and cells of each row that has any, less empty columns at its ends."""
+    """The line number and cells of each row that has any."""
     lines = list(read_lines(source, encoding))
     sample = [line for line in lines if line.strip()][:_ROWS_TO_CHOOSE_SEPARATOR]
     separator = max(_SEPARATORS, key=lambda mark: sum(mark in line for line in sample))
     # Tab-separated lists hold unpaired quotation marks, and no name holds a tab.
-    quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
+    quote = None if separator == "\t" else '"'
     for number, line in enumerate(lines, 1):
         try:  # A line at a time, so that a stray quotation mark cannot swallow the rows below it.
             row = next(
-                csv.reader([line], delimiter=separator, quoting=quoting, skipinitialspace=True)
+                csv.reader([line], delimiter=separator, quotechar=quote, skipinitialspace=True)
             )
         except csv.Error as error:
             raise UserError.at(name_of(source), number, str(error)) from None
         cells = [cell.strip().strip('"') for cell in row]
-        if filled := [column for column, cell in enumerate(cells) if cell]:
-            yield number, cells[filled[0] : filled[-1] + 1]
+        if any(cells):
+            yield number, cells

@@ -1,9 +1,7 @@
 """Running the transducer over both spellings of a name at once."""
 
-import numpy as np
-
 from bitext.compiled import kernel
-from fsa_translit.alphabet import Ints, Trie, Words
+from fsa_translit.alphabet import Ints, Trie, Words, widen
 from fsa_translit.automaton import START, Automaton
 
 NO_PATH = 1 << 40
@@ -28,7 +26,7 @@ def _follow(automaton: Automaton, state: int, label: int) -> tuple[int, int]:
             else:
                 high = middle
         if low < first_arc[state + 1] and labels[low] == label:
-            return np.int64(targets[low]), cost + costs[low]
+            return widen(targets[low]), cost + costs[low]
         cost += backoff_costs[state]
         state = backoff_states[state]
 
@@ -37,9 +35,9 @@ def _follow(automaton: Automaton, state: int, label: int) -> tuple[int, int]:
 def word_costs(automaton: Automaton, words: Words, costs: Ints) -> None:
     """The cost of each word under a model of letters."""
     for word in range(len(costs)):
-        state, costs[word] = np.int64(START), 0
+        state, costs[word] = widen(START), 0
         for i in range(words.starts[word], words.starts[word + 1]):
-            state, cost = _follow(automaton, state, np.int64(words.codes[i]))
+            state, cost = _follow(automaton, state, widen(words.codes[i]))
             costs[word] += cost
 
 
@@ -87,7 +85,7 @@ def align_pairs(
                     branch = children[branch, latin_codes[left + j]]
                     if branch == 0:
                         break
-                    step, reached = np.int64(step_of_branch[branch]), (i + 1) * (width + 1) + j + 1
+                    step, reached = widen(step_of_branch[branch]), (i + 1) * (width + 1) + j + 1
                     parent = cells[cell] if step >= 0 else -1
                     while parent >= 0:
                         state, cost = _follow(automaton, paths[parent, _STATE], step)

@@ -41,7 +41,8 @@ class _Side:
     ) -> None:
         numbers = {word: number for number, word in enumerate(dict.fromkeys(words))}
         of_pair = np.fromiter(map(numbers.__getitem__, words), np.int64, len(words))
-        forms, particles = [], []
+        forms: list[str] = []
+        particles = []
         for word in numbers:
             normalised = alphabet.normalise(word, script)
             whole = alphabet.letters_of(normalised, script)

@@ -124,7 +124,7 @@ class Rules:
             ):
                 shape = 2 * group + doubled
                 if latin := sound.strip("-") * (1 + doubled) + vowel:
-                    essential = shape == PLAIN or (rank == vowel_rank == 0 and len(arabic) == 1)
+                    essential = vowel_rank == 0 and (rank == 0 or not doubled)
                     yield Derivation(Step(arabic, latin), shape, rank + shape, essential)
 
 

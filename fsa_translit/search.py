@@ -4,16 +4,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from bitext.errors import UserError
 from fsa_translit.alphabet import Alphabet, Ints, Words
+from fsa_translit.automaton import COST_PER_NAT
+from fsa_translit.layout import lay_out
 from fsa_translit.model import Model
-from fsa_translit.rules import OTHER_SCRIPT, Script
-from fsa_translit.search_kernels import NO_SPELLING, Direction, Scratch, hash_endings, search
+from fsa_translit.rules import Script
+from fsa_translit.search_kernels import NO_SPELLING, Scratch, hash_prefixes, search
 from fsa_translit.shapes import ANY_SHAPE, Patterns, allowed_shapes, first_rows, pattern_rows
 
 Ranked = list[tuple[int, str]]
 """Costs and spellings, cheapest first."""
 
-_FIRST_CAPACITY = 1 << 16
+# A batch that runs out of scratch is searched again with more, so batches are small.
+_WORDS_AT_A_TIME, _FIRST_CAPACITY = 250, 1 << 15
+_MAX_CAPACITY = 1 << 23  # About 600 MB.
+_MARGIN_PER_RANK = 3 * COST_PER_NAT // 2
 
 
 class WordSearch:
@@ -21,7 +27,7 @@ class WordSearch:
 
     def __init__(self, model: Model, alphabet: Alphabet, script: Script) -> None:
         self._model, self._alphabet, self._script = model, alphabet, script
-        self._direction = _direction(model, alphabet, script)
+        self._direction = lay_out(model, alphabet, script)
         self._patterns = Patterns(model.rules)
         self._first_rows = first_rows(model.pattern_weights.patterns)
         self._possible_shapes = dict.fromkeys(model.rules.letters["arabic"], 0)
@@ -31,6 +37,12 @@ class WordSearch:
 
     def best(self, words: Sequence[str], top: int) -> list[Ranked]:
         """The `top` cheapest spellings of each word. A word holds only letters and their marks."""
+        ranked = []
+        for start in range(0, len(words), _WORDS_AT_A_TIME):
+            ranked += self._best_of_batch(words[start : start + _WORDS_AT_A_TIME], top)
+        return ranked
+
+    def _best_of_batch(self, words: Sequence[str], top: int) -> list[Ranked]:
         bare = [w if w.isalpha() else self._alphabet.letters_of(w, self._script) for w in words]
         coded = self._alphabet.encode(bare)
         rows = np.zeros(len(coded.codes), np.int64)
@@ -48,47 +60,20 @@ class WordSearch:
 
     def _search(self, words: Words, rows: Ints, allowed: Ints, top: int) -> tuple[Ints, list[str]]:
         hashes = np.empty(len(words.codes), np.int64)
-        hash_endings(words, hashes)
+        hash_prefixes(words, hashes)
         costs = np.empty((len(words.starts) - 1, top), np.int64)
-        states = len(self._model.transducer.backoff_states)
-        longest = int(np.diff(words.starts).max(initial=0))
+        longest = int(np.diff(words.starts).max())
+        margin = min(top - 1, 3) * _MARGIN_PER_RANK
+        inputs = self._direction, self._model.attested, words, hashes, rows, allowed
         capacity, length = _FIRST_CAPACITY, -1
         while length < 0:
-            scratch = Scratch.allocate(states, longest, capacity)
+            if capacity > _MAX_CAPACITY:
+                raise UserError(
+                    "this model rates too many spellings alike. "
+                    "Ask for fewer, or train it on more pairs"
+                )
+            scratch = Scratch.allocate(self._direction, longest, capacity)
             text = np.empty(3 * top * len(words.codes) + capacity, np.uint8)
-            length = search(
-                self._direction,
-                self._model.attested,
-                words,
-                hashes,
-                rows,
-                allowed,
-                scratch,
-                costs,
-                text,
-            )
+            length = search(*inputs, scratch, margin, costs, text)
             capacity *= 4
-        return costs, self._alphabet.decode(text[:length])
-
-
-def _direction(model: Model, alphabet: Alphabet, script: Script) -> Direction:
-    """Relabel the arcs by what they read in `script`, and sort each state's arcs by that."""
-    inputs = [getattr(step, script) for step in model.steps]
-    outputs = [getattr(step, OTHER_SCRIPT[script]) for step in model.steps]
-    chunks, chunk_of_step = np.unique(inputs, return_inverse=True)
-    joint = model.transducer
-    labels = chunk_of_step.astype(np.uint16)[joint.labels]
-    sources = np.repeat(np.arange(len(joint.backoff_states)), np.diff(joint.first_arc))
-    order = np.argsort(sources * len(chunks) + labels, kind="stable")
-    return Direction(
-        joint._replace(
-            labels=labels[order], costs=joint.costs[order], targets=joint.targets[order]
-        ),
-        joint.labels[order],
-        alphabet.trie([chunk[::-1] for chunk in chunks.tolist()]),
-        alphabet.codes_of("".join(outputs)),
-        np.cumsum([0, *map(len, outputs)]),
-        model.step_shapes[:, 0].copy(),
-        model.step_shapes[:, 1].copy(),
-        model.pattern_weights.costs,
-    )
+        return costs, self._alphabet.decode(text[:length][::-1])[::-1]

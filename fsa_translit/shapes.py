@@ -1,4 +1,4 @@
-"""What a word's vowel marks and consonant pattern say about the vowels and doubling of its letters."""
+"""What a word's marks and consonant pattern say about the vowels and doubling of its letters."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -15,7 +15,7 @@ ANY_SHAPE = -1
 
 _MIN_EXAMPLES = 8
 _PRIOR_EXAMPLES = 10
-_PATTERN_WEIGHT = 0.6
+_PATTERN_WEIGHT = 0.5
 
 
 class PatternWeights(NamedTuple):

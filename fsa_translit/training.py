@@ -1,8 +1,9 @@
 """Learning the weights of the rules from name pairs and name frequencies."""
 
 import logging
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from bitext.errors import UserError
 from bitext.folders import hash_lines
 from bitext.shards import Progress, no_progress
 from fsa_translit.alphabet import Alphabet, Ints
-from fsa_translit.attested import tabulate
+from fsa_translit.attested import attest_pairs, attest_words
 from fsa_translit.automaton import ROOT, Automaton, cost_of, estimate
 from fsa_translit.model import Model
 from fsa_translit.name_files import NamePair
@@ -18,12 +19,13 @@ from fsa_translit.pair_kernels import NO_PATH
 from fsa_translit.pair_scores import path_costs
 from fsa_translit.particles import MAX_LETTERS, Splitter, Unit, variants_of
 from fsa_translit.rules import OTHER_SCRIPT, Rules, Script, Step, read_rules
+from fsa_translit.search import WordSearch
 from fsa_translit.shapes import Patterns
 
 _log = logging.getLogger(__name__)
 
 ORDER = 5
-MAX_ARCS = 150_000
+MAX_ARCS = 200_000
 _LETTER_ORDER, _LETTER_ARCS = 4, 12_000
 _ALIGNMENT_ROUNDS = 4
 _MIN_PAIR_COUNT = 2
@@ -60,10 +62,13 @@ def train(
     kept = np.union1d(taken[used], np.flatnonzero(essential))
     starts = np.append(0, np.cumsum(used))[alphabet.encode(arabic).starts]
     word_counts = reader.word_counts(frequencies)
-    for pair in word_pairs:
-        word_counts.update(dict.fromkeys(pair, counts[pair]))
-    common_pairs = {pair: counts[pair] for pair in word_pairs if counts[pair] >= _MIN_PAIR_COUNT}
-    return Model(
+    common = {pair: counts[pair] for pair in word_pairs if counts[pair] >= _MIN_PAIR_COUNT}
+    for (arabic_word, latin_word), count in counts.items():
+        word_counts[latin_word] += count
+        # The rules guess Arabic spelling well, so a bonus for a rare word only misleads them.
+        if (arabic_word, latin_word) in common:
+            word_counts[arabic_word] += count
+    model = Model(
         rules=rules,
         steps=[steps[step] for step in kept],
         step_shapes=shapes[kept],
@@ -72,13 +77,25 @@ def train(
         latin_letters=_letter_model(latin, alphabet),
         pattern_weights=Patterns(rules).learn(arabic, np.where(used, shapes[taken, 0], -1)),
         variant_costs=_variant_costs(rules, variant_counts, len(word_pairs)),
-        attested=tabulate(word_counts, common_pairs, alphabet),
+        attested=attest_words(word_counts, alphabet),
         settings={"order": ORDER, "max_arcs": MAX_ARCS, "word_pairs": len(word_pairs)},
         inputs={
             "pairs": hash_lines(f"{p.latin}\t{p.arabic}\t{p.weight:g}" for p in pairs),
             "frequencies": hash_lines(f"{n}\t{frequencies[n]:g}" for n in sorted(frequencies)),
         },
     )
+    return _with_pair_bonuses(model, common, alphabet, progress)
+
+
+def _with_pair_bonuses(
+    model: Model, counts: dict[_WordPair, float], alphabet: Alphabet, progress: Progress
+) -> Model:
+    entries = [model.attested.entries]
+    for done, script in enumerate(OTHER_SCRIPT):
+        progress("weighing common names", done, len(OTHER_SCRIPT))
+        directed = counts if script == "arabic" else {(la, ar): n for (ar, la), n in counts.items()}
+        entries.append(attest_pairs(directed, WordSearch(model, alphabet, script), alphabet))
+    return replace(model, attested=model.attested._replace(entries=np.sort(np.hstack(entries))))
 
 
 class _Reader:
@@ -93,9 +110,9 @@ class _Reader:
         parts = self._splitters[script].split(self._alphabet.normalise(name, script))
         return [part for part in parts if isinstance(part, Unit)]
 
-    def word_pairs(self, pairs: Iterable[NamePair]) -> tuple[Counter[_WordPair], Counter[int]]:
+    def word_pairs(self, pairs: Iterable[NamePair]) -> tuple[dict[_WordPair, float], Counter[int]]:
         """Count the pairs of stems, and the distinct pairs that use each variant of a particle."""
-        counts: Counter[_WordPair] = Counter()
+        counts: dict[_WordPair, float] = defaultdict(float)
         uses: set[tuple[int, _WordPair]] = set()
         uneven = 0
         for pair in pairs:
@@ -124,14 +141,13 @@ class _Reader:
                 return variant, arabic.stem, latin.stem
         for variant in arabic.variants:
             particle, spelling = self._variants[variant]
-            # Albert keeps what looks like the article, and Attar may have assimilated it.
-            kept = tuple(form[:1].lower() for form in particle.latin if form)
-            if not spelling and not latin.text.startswith(kept):
+            # Albert and Ilyas keep the consonant of what looks like the article.
+            if not spelling and latin.text[1:2] != particle.latin[0][1:2]:
                 return variant, arabic.stem, latin.text
         return None, arabic.text, latin.text
 
-    def word_counts(self, frequencies: Mapping[str, float]) -> Counter[str]:
-        counts: Counter[str] = Counter()
+    def word_counts(self, frequencies: Mapping[str, float]) -> defaultdict[str, float]:
+        counts: defaultdict[str, float] = defaultdict(float)
         for name in sorted(frequencies):
             for script in OTHER_SCRIPT:
                 for unit in self._units(name, script):

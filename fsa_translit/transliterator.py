@@ -20,7 +20,7 @@ from fsa_translit.rules import OTHER_SCRIPT, Script
 from fsa_translit.search import Ranked, WordSearch
 
 MAX_TOP = 1000
-POOL = 10
+POOL = 3
 """A word's probability is shared among this many of its spellings, or `top` if that is more."""
 
 _NAMES_AT_A_TIME = 2000

@@ -6,6 +6,7 @@ from typing import Literal
 
 import click
 
+from bitext.errors import UserError
 from bitext.output import check_output, open_output
 from bitext.text import read_lines
 from smt.cli.options import (
@@ -62,6 +63,8 @@ def translit(
     from smt.transliterators import load_transliterator
 
     check_output(output)
+    if any("\ud800" <= character <= "\udfff" for character in "".join(names)):
+        raise UserError("a NAME is not in this terminal's encoding. Pipe it in, with --encoding")
     transliterator = load_transliterator(backend, model)
     lines = iter(names) if names else read_lines("-", encoding)
 
