@@ -20,7 +20,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from aligner.analysis import UPOS, Analysis, Analyzer, NameClass, analyze
-from aligner.analysis.conllu_reader import name_class_of, overlaps
+from aligner.analysis.conllu_reader import best_matches, name_class_of
 from aligner.analysis.training import TrainingFiles, train_analyzer
 from bitext import arabic
 from bitext.segmented import segment_text
@@ -89,11 +89,11 @@ def compare(sentences: Sentences, analyzer: Analyzer) -> Iterator[tuple[str, ...
         for place, token in enumerate(tokens):
             rows = rows_of.get(place, [])
             forms = [found.forms[found.form_ids[row]] for row in rows]
-            shared = overlaps([word.form for word in token.words], forms)
-            for word, letters in zip(token.words, shared, strict=True):
+            matches = best_matches([word.form for word in token.words], forms)
+            for word, match in zip(token.words, matches, strict=True):
                 guess = ("", "")
                 if rows:
-                    row = rows[np.argmax(letters)]
+                    row = rows[match]
                     guess = UPOS[found.tags[row]], found.lemmas[found.lemma_ids[row]]
                 yield word.form, word.tag, word.lemma, *guess
 
@@ -249,8 +249,6 @@ def main() -> None:
     sentences = list(read_treebank(treebanks / f"en-ewt-{part}.conllu.gz"))
     show(f"English, EWT {part}", accuracies(list(compare(sentences, english))))
     if not options.dev:
-        sentences = list(read_treebank(treebanks / "en-pud.conllu.gz"))
-        show("English, PUD", accuracies(list(compare(sentences, english))))
         sentences = padt_as_written(treebanks / "ar-padt-2016-test.conllu.gz")
         shares = accuracies(list(compare(sentences, arabic_analyzer)))
         del shares["tags"]  # PADT uses the tags differently: a person is X.

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +25,8 @@ from bitext.vocabulary import TextBuilder, TokenizedText
 _LABELS = read_data("labels")
 _TAGS = {tag: UPOS.index(_LABELS["tags"].get(tag, tag)) for tag in (*UPOS, *_LABELS["tags"])}
 _TAG_OF_KIND = {Kind[kind]: UPOS.index(tag) for kind, tag in _LABELS["kinds"].items()}
-_NAME_IN_MISC = re.compile(f"(?:^|\\|)(?:{'|'.join(_LABELS['name_keys'])})=([^|]+)", re.IGNORECASE)
+_ARTICLE = int(Kind.ARTICLE)
+_NAME_IN_MISC = re.compile(f"\\|(?:{'|'.join(_LABELS['name_keys'])})=([^|]+)", re.IGNORECASE)
 _NOT_OF_LEMMA = re.compile(_LABELS["not_of_lemma"])
 
 _Labelled = tuple[str, str, int, int]
@@ -77,7 +79,7 @@ def _labels(word: Word, file: str) -> _Labelled:
     if word.tag not in _TAGS:
         cause = f"the fourth column needs a universal tag such as NOUN, not '{word.tag[:20]}'"
         raise UserError.at(file, word.line, cause)
-    name = _NAME_IN_MISC.search(word.misc) if "=" in word.misc else None
+    name = _NAME_IN_MISC.search(f"|{word.misc}")
     return word.form, word.lemma, _TAGS[word.tag], name_class_of(name[1]) if name else 0
 
 
@@ -88,29 +90,29 @@ def name_class_of(label: str) -> NameClass:
     return NameClass[next(filter(None, classes), "NONE")]
 
 
-def overlaps(ours: Sequence[str], theirs: Sequence[str]) -> list[list[int]]:
-    """How many letters each of our pieces of a token shares with each of theirs."""
+def best_matches(ours: Sequence[str], theirs: Sequence[str]) -> list[int]:
+    """For each of our pieces of a token, the one of theirs with which it shares most letters."""
     spelled = [[arabic.fold(arabic.clean(piece)) for piece in side] for side in (ours, theirs)]
     our_owner, their_owner = (
         [number for number, piece in enumerate(side) for _ in piece] for side in spelled
     )
-    shared = [[0] * len(theirs) for _ in ours]
+    shared = [Counter({0: 0}) for _ in ours]
     for step in Levenshtein.opcodes(*map("".join, spelled)):
         for i, j in zip(
             range(step.src_start, step.src_end), range(step.dest_start, step.dest_end), strict=False
         ):
             shared[our_owner[i]][their_owner[j]] += 1
-    return shared
+    return [counts.most_common(1)[0][0] for counts in shared]
 
 
 def _label_segments(
     forms: list[str], kinds: list[int], words: tuple[_Labelled, ...]
 ) -> list[tuple[str, int, int]]:
     """The lemma, tag and name class of each segment of a token."""
-    if len(forms) == len(words) and Kind.ARTICLE not in kinds:
-        sources = list(range(len(forms)))
-    else:
-        sources = [row.index(max(row)) for row in overlaps(forms, [word[0] for word in words])]
+    # With as many words on both sides, they are taken to match. An article goes with its word.
+    sources = list(accumulate((kind != _ARTICLE for kind in kinds[:-1]), initial=0))[: len(forms)]
+    if sources[-1:] != [len(words) - 1]:
+        sources = best_matches(forms, [word[0] for word in words])
     # Where we cut a word that they keep whole, its stem has first claim on its labels.
     stems = Counter(w for w, kind in zip(sources, kinds, strict=True) if kind not in _TAG_OF_KIND)
     pieces = Counter(sources)

@@ -1,35 +1,25 @@
 """An analysis as CoNLL-U."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aligner.analysis.result import UPOS, Analysis, NameClass
+from bitext.errors import UserError
 from bitext.segmenter import Kind
+from bitext.segmenter.characters import decode, join_codes
 
-_TOKEN = re.compile("[^ \t]+")
-_PROCLITICS = {Kind.CONJUNCTION, Kind.PREPOSITION, Kind.FUTURE, Kind.ARTICLE}
-_NAMES = ["", *(f"NameClass={name.name.lower()}|" for name in list(NameClass)[1:])]
+_BLOCK = 2000  # lines
+_PROCLITICS = [Kind.CONJUNCTION, Kind.PREPOSITION, Kind.FUTURE, Kind.ARTICLE]
 _UNUSED = "\t_\t_\t_\t_\t_\t"
-
-
-@dataclass(frozen=True, slots=True)
-class _Piece:
-    """Characters `start:end` of a token, which CoNLL-U takes as a word or a multiword token.
-
-    Each of `words` is a form, the token's row that labels it (None if it has no rows), and the
-    form's own start and end. `spacing` says what follows the piece, if not a space.
-    """
-
-    text: str
-    start: int
-    end: int
-    words: list[tuple[str, int | None, int, int]]
-    spacing: str
+_TAGS = np.array([f"\t{tag}{_UNUSED}" for tag in UPOS], object)
+_NAMES = np.array(
+    ["", *(f"NameClass={name.name.lower()}|" for name in list(NameClass)[1:])], object
+)
+_SPACING = np.array(["", "SpaceAfter=No|"], object)
 
 
 def format_conllu(lines: Sequence[str], analysis: Analysis) -> Iterator[str]:
@@ -38,89 +28,116 @@ def format_conllu(lines: Sequence[str], analysis: Analysis) -> Iterator[str]:
     Clitics are the words of a multiword token, and the article stays on its word. An empty line
     gives comments alone, and a token that spells nothing gives an X, so that positions hold.
     """
-    layouts: dict[str, list[_Piece]] = {}
-    for number, line in enumerate(lines):
-        first, last = analysis.bounds[number : number + 2].tolist()
-        tokens = list(_TOKEN.finditer(line))
-        rows = analysis.token[first:last].searchsorted(np.arange(len(tokens) + 1)).tolist()
-        pieces = []
-        for token, (row, end) in zip(tokens, pairwise(rows), strict=True):
-            if (layout := layouts.get(token[0])) is None:
-                layout = _lay_out(token[0], analysis, slice(first + row, first + end))
-                layouts[token[0]] = layout
-            pieces += [(piece, token.start(), row) for piece in layout]
-        body = "".join(_word_lines(pieces, analysis, number))
-        yield f"# sent_id = {number + 1}\n# text = {line}\n{body}\n"
+    if len(lines) != len(analysis):
+        raise UserError(f"there are {len(lines):,} lines, but {len(analysis):,} were analysed")
+    forms, lemmas = (
+        np.array([*analysis.forms, "_"], object),
+        np.array([*analysis.lemmas, "_"], object),
+    )
+    for first in range(0, len(lines), _BLOCK):
+        block = _Block(lines[first : first + _BLOCK], analysis, first)
+        written = block.word_lines(forms, lemmas)
+        for line, (start, end) in enumerate(pairwise(block.word_bounds.tolist()), first):
+            yield f"# sent_id = {line + 1}\n# text = {lines[line]}\n{''.join(written[start:end])}\n"
 
 
-def _lay_out(token: str, analysis: Analysis, rows: slice) -> list[_Piece]:
-    kinds, starts, ends = (a[rows].tolist() for a in (analysis.kind, analysis.start, analysis.end))
-    forms = [analysis.forms[form] for form in analysis.form_ids[rows].tolist()]
-    if not kinds:
-        return [_Piece(token, 0, len(token), [(token, None, 0, len(token))], "")]
-    # The letters of one ligature can't be parted, so a row of no width also holds on to the next.
-    joined = [
-        starts[row] == ends[row]
-        or after == Kind.PRONOUN
-        or (kind in _PROCLITICS and after != Kind.PUNCTUATION and ends[row] == starts[row + 1])
-        for row, (kind, after) in enumerate(pairwise(kinds))
-    ]
-    edges = [0, *(row + 1 for row, join in enumerate(joined) if not join), len(kinds)]
-    pieces = []
-    for first, last in pairwise(edges):
-        words: list[tuple[str, int | None, int, int]] = []
-        for row in range(first, last):
-            form, start = forms[row], starts[row]
-            if row > first and kinds[row - 1] == Kind.ARTICLE:
-                article, _, start, _ = words.pop()
-                form = article + form
-            words.append((form, row, start, ends[row]))
-        start, end = starts[first], ends[last - 1]
-        spacing = "SpaceAfter=No|" if last < len(kinds) else ""
-        # White space that does not part tokens, such as a no-break space, stays in the text.
-        stop = starts[last] if last < len(kinds) else len(token)
-        pieces.append(_Piece(token[start if first else 0 : stop], start, end, words, spacing))
-    return pieces
+class _Block:
+    """Some lines laid out as words and pieces. Places count characters of the lines joined.
+
+    A piece is written as one token: a single word, or a multiword token.
+    """
+
+    def __init__(self, lines: Sequence[str], analysis: Analysis, first: int) -> None:
+        self._analysis, self._lines = analysis, slice(first, first + len(lines) + 1)
+        codes, self._line_start = join_codes(lines)
+        self._text = decode(codes)
+        is_space = (codes == ord(" ")) | (codes == ord("\t"))
+        token_start, token_end = np.diff(is_space, prepend=True).nonzero()[0].reshape(-1, 2).T
+
+        bounds = analysis.bounds[self._lines]
+        self._rows = slice(bounds[0], bounds[-1])
+        line_token = token_start.searchsorted(self._line_start)
+        token = line_token[:-1].repeat(np.diff(bounds)) + analysis.token[self._rows]
+        silent = (np.bincount(token, minlength=len(token_start)) == 0).nonzero()[0]
+        self._gaps = token.searchsorted(silent)
+        token = np.insert(token, self._gaps, silent)
+        kind = self._column(analysis.kind, Kind.WORD)
+        start = token_start[token] + self._column(analysis.start, 0)
+        end = token_start[token] + self._column(analysis.end, (token_end - token_start)[silent])
+
+        goes_on = np.diff(token, append=-1) == 0
+        next_kind, next_start = np.roll(kind, -1), np.roll(start, -1)
+        leans = np.isin(kind, _PROCLITICS) & (next_kind != Kind.PUNCTUATION) & (end == next_start)
+        # The letters of a ligature can't be parted, so a row of no width holds on to the next.
+        joined = goes_on & (leans | (next_kind == Kind.PRONOUN) | (start == end))
+        merged = joined & (kind == Kind.ARTICLE)
+        words = self._words = (~merged).nonzero()[0]
+        self._has_article = np.roll(merged, 1)[words]
+        self._start, self._end = start[words - self._has_article], end[words]
+        self.word_bounds = token[words].searchsorted(line_token)
+        self._line = np.arange(len(lines)).repeat(np.diff(self.word_bounds))
+
+        # White space that does not part tokens, such as a no-break space, stays in a piece's text.
+        self._closes, self._goes_on = ~joined[words], goes_on[words]
+        self._text_start = np.where(
+            np.roll(self._goes_on, 1), self._start, token_start[token[words]]
+        )
+        self._text_end = np.where(goes_on, next_start, token_end[token])[words]
+
+    def word_lines(self, forms: NDArray[Any], lemmas: NDArray[Any]) -> list[str]:
+        """The line of each word, after that of the multiword token that it opens."""
+        analysis, words, text = self._analysis, self._words, self._text
+        number = np.arange(len(words)) - self.word_bounds[self._line] + 1
+        start, end = (place - self._line_start[self._line] for place in (self._start, self._end))
+        first, last = np.roll(self._closes, 1).nonzero()[0], self._closes.nonzero()[0]
+        spans = _rows_of(self._text_start[first], self._text_end[last])
+        pieces = np.array([text[a:b] for a, b in spans], object)
+        spacing, single = _SPACING[self._goes_on[last] * 1], first == last
+
+        form_ids, definite = self._column(analysis.form_ids, -1), self._has_article
+        form = forms[form_ids[words]]
+        form[definite] = forms[form_ids[words[definite] - 1]] + form[definite]
+        form[first[single]] = pieces[single]
+        notes = self._compound_notes(number) + _NAMES[self._column(analysis.name_class, 0)[words]]
+        notes[first[single]] += spacing[single]
+        lemma = lemmas[self._column(analysis.lemma_ids, -1)[words]]
+        tag = _TAGS[self._column(analysis.tags, UPOS.index("X"))[words]]
+        written = [
+            f"{n}\t{word}\t{base}{upos}{misc}TokenRange={a}:{b}\n"
+            for n, word, base, upos, misc, a, b in _rows_of(
+                number, form, lemma, tag, notes, start, end
+            )
+        ]
+        ranges = first, number[first], number[last], pieces, spacing, start[first], end[last]
+        for at, n, m, piece, misc, a, b in _rows_of(*(column[~single] for column in ranges)):
+            written[at] = f"{n}-{m}\t{piece}\t_\t_{_UNUSED}{misc}TokenRange={a}:{b}\n{written[at]}"
+        return written
+
+    def _column(self, values: NDArray[Any], for_silent: Any) -> NDArray[Any]:
+        """These lines' part of a column, with a row added for each token that has none."""
+        return np.insert(values[self._rows], self._gaps, for_silent)
+
+    def _compound_notes(self, number: NDArray[np.int64]) -> NDArray[Any]:
+        """For each word that heads compounds, their kinds and their ranges of word numbers."""
+        compounds = self._analysis.compounds
+        span = slice(*compounds.bounds[self._lines][[0, -1]])
+
+        def word_of(rows: NDArray[np.int32]) -> NDArray[np.int64]:
+            rows = rows - self._rows.start
+            return self._words.searchsorted(rows + self._gaps.searchsorted(rows, "right"))
+
+        first, last = (
+            number[word_of(compounds.first[span])],
+            number[word_of(compounds.end[span] - 1)],
+        )
+        notes = np.full(len(number), "", object)
+        for head, kind, a, b in _rows_of(
+            word_of(compounds.head[span]), compounds.kind[span], first, last
+        ):
+            before = f"{notes[head][:-1]}," if notes[head] else "Compound="
+            notes[head] = f"{before}{compounds.kinds[kind]}:{a}-{b}|"
+        return notes
 
 
-def _word_lines(
-    pieces: list[tuple[_Piece, int, int]], analysis: Analysis, line: int
-) -> Iterator[str]:
-    """`pieces` come with their token's offset in the line, and its first row in the line."""
-    rows = slice(*analysis.bounds[line : line + 2])
-    lemmas, tags = analysis.lemma_ids[rows].tolist(), analysis.tags[rows].tolist()
-    names, compounds = analysis.name_class[rows].tolist(), _compound_notes(pieces, analysis, line)
-    number = 0
-    for piece, offset, first_row in pieces:
-        if multiword := len(piece.words) > 1:
-            span = f"TokenRange={offset + piece.start}:{offset + piece.end}"
-            numbers = f"{number + 1}-{number + len(piece.words)}"
-            yield f"{numbers}\t{piece.text}\t_\t_{_UNUSED}{piece.spacing}{span}\n"
-        for form, place, start, end in piece.words:
-            number += 1
-            text, spacing = (form, "") if multiword else (piece.text, piece.spacing)
-            if place is None:
-                labels = f"_\tX{_UNUSED}"
-            else:
-                row = first_row + place
-                notes = compounds.get(row, "") + _NAMES[names[row]]
-                labels = f"{analysis.lemmas[lemmas[row]]}\t{UPOS[tags[row]]}{_UNUSED}{notes}"
-            yield f"{number}\t{text}\t{labels}{spacing}TokenRange={offset + start}:{offset + end}\n"
-
-
-def _compound_notes(
-    pieces: list[tuple[_Piece, int, int]], analysis: Analysis, line: int
-) -> dict[int, str]:
-    """For each row of the line that heads compounds, their kinds and ranges of word numbers."""
-    compounds, base = analysis.compounds, int(analysis.bounds[line])
-    span = slice(*compounds.bounds[line : line + 2])
-    if span.start == span.stop:
-        return {}
-    places = [(row, word[1]) for piece, _, row in pieces for word in piece.words]
-    number = {row + place: n for n, (row, place) in enumerate(places, 1) if place is not None}
-    notes = defaultdict(list)
-    arrays = compounds.first, compounds.end, compounds.head, compounds.kind
-    for first, end, head, kind in zip(*(array[span].tolist() for array in arrays), strict=True):
-        opening = number.get(first - base) or number[first - base + 1]  # past an article
-        notes[head - base].append(f"{compounds.kinds[kind]}:{opening}-{number[end - 1 - base]}")
-    return {row: f"Compound={','.join(found)}|" for row, found in notes.items()}
+def _rows_of(*columns: NDArray[Any]) -> Iterator[tuple[Any, ...]]:
+    return zip(*(column.tolist() for column in columns), strict=True)

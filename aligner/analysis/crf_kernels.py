@@ -43,7 +43,7 @@ def add_expectations(odds: Array, links: Array, sign: float, labels: Array, pair
 
 
 @kernel
-def _step(weights: Array, squares: Array, row: int, gradient: Array, rate: float) -> None:
+def _step(weights: Array, squares: Array, row: Any, gradient: Array, rate: float) -> None:
     for label in range(len(gradient)):
         squares[row, label] += gradient[label] ** 2
         weights[row, label] += rate * gradient[label] / np.sqrt(squares[row, label])
@@ -92,4 +92,4 @@ def train_epoch(
             if gradient[word].max() > _NEGLIGIBLE:
                 for t in range(active.shape[1]):
                     if active[word, t]:
-                        _step(weights, squares, np.int64(active[word, t]), gradient[word], rate)  # type: ignore[arg-type]
+                        _step(weights, squares, np.int64(active[word, t]), gradient[word], rate)

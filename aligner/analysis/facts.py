@@ -49,6 +49,7 @@ def describe_entries(
 
 
 def _case(form: str) -> int:
+    """A number for each way of mixing capitals, digits and other signs."""
     if form.isalpha():
         return form[0].isupper() + 2 * form.isupper() + 4 * form.islower() + 8 * form.isascii()
     return 16 + form[0].isupper() + 2 * form[0].isalpha() + 4 * bool(_DIGIT.search(form))

@@ -10,7 +10,7 @@ from aligner.analysis.languages import read_data
 from aligner.analysis.morphology import Proposals, morphology_of
 from aligner.analysis.result import UPOS
 from aligner.analysis.spelling import Spellings
-from aligner.analysis.word_list import FIELDS, RELATED, WordList, pair_keys
+from aligner.analysis.word_list import FIELDS, LEMMA_OF, LEXICON, RELATED, WordList, pair_keys
 from bitext.segmenter.characters import decode
 from bitext.segmenter.features import Keys, choose, compile_templates, hash_features
 from bitext.vocabulary import expand_ranges
@@ -20,9 +20,9 @@ BITS = 15
 
 _FACTS = (
     *("tag", "paradigm", "inflection", "rule", "length", "unchanged", "related", "last", "first"),
-    *(f"lemma.{field}" for field in FIELDS),
-    *(f"form.{field}" for field in FIELDS),
+    *(f"{side}.{field}" for side in ("lemma", "form") for field in ("listed", *FIELDS)),
 )
+_COLUMN = {fact: column for column, fact in enumerate(_FACTS)}
 _BATCH = 4096
 _KEEP_CASE = UPOS.index("PROPN")
 
@@ -43,20 +43,26 @@ def describe_proposals(
     morphology = morphology_of(language)
     proposals = morphology.propose(spellings, forms, morphology.class_of_tag[tags])
     lemmas, form = proposals.lemmas, forms[proposals.group]
-    form_keys = spellings.keys[form]
+    form_keys, ends, tag = spellings.keys[form], lemmas.bounds[1:], tags[proposals.group]
+    columns = {
+        "tag": tag,
+        "paradigm": morphology.paradigm[proposals.inflection],
+        "inflection": morphology.inflection_name[proposals.inflection],
+        "rule": morphology.rule_name[proposals.rule],
+        "length": np.minimum(ends - lemmas.bounds[:-1], 8),
+        "unchanged": form_keys == lemmas.keys,
+        "related": word_list.profile(pair_keys(form_keys, lemmas.keys))[:, RELATED],
+        "last": lemmas.folded[ends - 2] << 16 | lemmas.folded[ends - 3],
+        "first": spellings.letters[spellings.bounds[form]],
+    }
     facts = np.empty((len(form), len(_FACTS)), np.int32)
-    facts[:, 0] = tags[proposals.group]
-    facts[:, 1] = morphology.paradigm[proposals.inflection]
-    facts[:, 2] = morphology.inflection_name[proposals.inflection]
-    facts[:, 3] = morphology.rule_name[proposals.rule]
-    facts[:, 4] = np.minimum(lemmas.bounds[1:] - lemmas.bounds[:-1], 8)
-    facts[:, 5] = form_keys == lemmas.keys
-    facts[:, 6] = word_list.profile(pair_keys(form_keys, lemmas.keys))[:, RELATED]
-    ends = lemmas.bounds[1:]
-    facts[:, 7] = lemmas.folded[ends - 2] << 16 | lemmas.folded.take(ends - 3, mode="wrap")
-    facts[:, 8] = spellings.letters[spellings.bounds[form]]
-    facts[:, 9 : 9 + len(FIELDS)] = word_list.profile(lemmas.keys)
-    facts[:, 9 + len(FIELDS) :] = word_list.profile(form_keys)
+    for fact, values in columns.items():
+        facts[:, _COLUMN[fact]] = values
+    word_class = morphology.class_of_tag[tag]
+    for side, keys in ("lemma", lemmas.keys), ("form", form_keys):
+        profiles, listed = word_list.profile(keys), _COLUMN[f"{side}.listed"]
+        facts[:, listed] = (profiles[:, LEXICON] | profiles[:, LEMMA_OF]) & word_class
+        facts[:, listed + 1 : listed + 1 + len(FIELDS)] = profiles
     return proposals, hash_features(facts, _templates(), BITS)
 
 

@@ -130,6 +130,7 @@ class Projection:
         open_to = np.where(
             is_stem, in_line.repeat(np.diff(words.bounds)) | before | after, before & after
         )
+        open_to[words.row_kind[words.rows] == Kind.CONJUNCTION] = none  # It parts names.
         # English has names where Arabic has a lone adjective: US forces, القوات الأمريكية.
         is_loose = (tags == _ADJECTIVE) & (before & linked == 0) & (linked != 1 << NameClass.PERSON)
         return np.where(linked, linked | none * is_loose, open_to | none).astype(np.int32)

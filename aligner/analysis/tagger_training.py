@@ -10,14 +10,16 @@ from aligner.analysis.tagger import Table, Tagger, Templates, neighbours
 from bitext.segmenter.features import Keys, KeyTable
 from bitext.vocabulary import bounds_of
 
+_RATE, _DAMPING = 0.1, 0.3  # AdaGrad's step, and the sum of squares that it starts from
+
 
 @dataclass(frozen=True)
 class TaggerSettings:
+    """How many features are kept, and what share of them each word is denied in training."""
+
     features: int
     epochs: int
-    rate: float
     dropout: float
-    damping: float = 0.3
 
 
 class TaggerTrainer:
@@ -76,7 +78,7 @@ class TaggerTrainer:
         features, allowed = table.look_up(found), np.concatenate(self._allowed)
         bounds = bounds_of(np.concatenate(self._lengths))
         weights = np.zeros((len(table.keys) + 1 + self._labels, self._labels), np.float32)
-        squares = np.full_like(weights, settings.damping)
+        squares = np.full_like(weights, _DAMPING)
         chance = np.random.default_rng(seed)
         for _ in range(epochs):
             crf_kernels.train_epoch(
@@ -84,7 +86,7 @@ class TaggerTrainer:
                 bounds,
                 features,
                 allowed,
-                settings.rate,
+                _RATE,
                 round(256 * settings.dropout),
                 int(chance.integers(1 << 62)),
                 weights,

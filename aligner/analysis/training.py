@@ -22,7 +22,7 @@ from aligner.analysis.word_list import Column, WordList
 from aligner.analysis.words import Words
 from bitext.errors import UserError
 from bitext.folders import hash_lines
-from bitext.links import check_inside, read_links
+from bitext.links import check_against, read_links
 from bitext.parallel import read_bitext
 from bitext.segmented import segment_text
 from bitext.segmenter import Kind
@@ -32,12 +32,12 @@ from bitext.vocabulary import TextBuilder, TokenizedText, bounds_of
 
 FOLDS = 5
 TAGGING = {
-    "en": TaggerSettings(features=70_000, epochs=10, rate=0.1, dropout=0.2),
-    "ar": TaggerSettings(features=20_000, epochs=10, rate=0.1, dropout=0.2),
+    "en": TaggerSettings(features=70_000, epochs=10, dropout=0.2),
+    "ar": TaggerSettings(features=20_000, epochs=10, dropout=0.2),
 }
 NAMING = {
-    "en": TaggerSettings(features=50_000, epochs=5, rate=0.1, dropout=0.1),
-    "ar": TaggerSettings(features=70_000, epochs=3, rate=0.1, dropout=0.1),
+    "en": TaggerSettings(features=50_000, epochs=5, dropout=0.1),
+    "ar": TaggerSettings(features=70_000, epochs=3, dropout=0.1),
 }
 NAMELESS_STEP = 3
 """One in so many translated lines without a name is learned from; all would cost recall."""
@@ -96,7 +96,13 @@ class _Data:
         self.named, self.name_labels = _read_labelled_names(files.labelled_names, encoding)
         lexicon = read_tables(files.lexicons, LEXICON_COLUMNS, encoding)
         names = [list(read_lines(source, encoding)) for source in (files.persons, files.places)]
-        self.persons = _keyed(TokenizedText.from_lines(names[0])).words
+        ambiguous = set(names[0]) & set(names[1])
+        self.listed_names = {
+            name_class: _keyed(
+                TokenizedText.from_lines(n for n in lines if n not in ambiguous)
+            ).words
+            for name_class, lines in zip((NameClass.PERSON, NameClass.LOCATION), names, strict=True)
+        }
         self._fixed = [
             word_evidence.from_lexicon(self.language, lexicon),
             word_evidence.from_cues(self.language),
@@ -145,7 +151,6 @@ def _add_projected_names(
     trainer: TaggerTrainer, data: _Data, projection: Projection, tagger: Tagger, seed: int
 ) -> None:
     words, chance = data.text.words, np.random.default_rng(seed)
-    listed = (data.persons.kind[data.persons.entry] == Kind.WORD).nonzero()[0]
     sampled = np.arange(len(words.text)) % NAMELESS_STEP == 0
 
     def lines_with(marked: Chosen) -> Chosen:
@@ -157,13 +162,16 @@ def _add_projected_names(
         allowed = projection.allowed_names(tagged.tags)
         chosen = lines & (sampled | lines_with(allowed & 1 << NameClass.NONE == 0))
         trainer.add(tagged.facts, tagged.reading, words.bounds, allowed, chosen)
-        if len(listed):  # Translations name few people, so learn listed ones in their places too.
-            is_person = allowed == 1 << NameClass.PERSON
-            picks = chance.choice(listed, is_person.sum())
-            swapped = words.with_others_at(is_person.nonzero()[0], data.persons, picks)
-            tagged = TaggedWords.of(data.language, word_list, tagger, swapped)
-            chosen = lines & lines_with(is_person)
-            trainer.add(tagged.facts, tagged.reading, words.bounds, allowed, chosen)
+        # Translations name few people and places, so listed ones are also learned in their stead.
+        swapped, is_swapped = words, np.zeros(len(allowed), np.bool_)
+        for name_class, names in data.listed_names.items():
+            if len(stems := (names.kind[names.entry] == Kind.WORD).nonzero()[0]):
+                places = (allowed == 1 << name_class).nonzero()[0]
+                swapped = swapped.with_others_at(places, names, chance.choice(stems, len(places)))
+                is_swapped[places] = True
+        tagged = TaggedWords.of(data.language, word_list, tagger, swapped)
+        chosen = lines & lines_with(is_swapped)
+        trainer.add(tagged.facts, tagged.reading, words.bounds, allowed, chosen)
 
 
 def _folds(lines: int) -> Iterator[Chosen]:
@@ -192,7 +200,7 @@ def _read_text(
     links, name = read_links(files.links, encoding=encoding), name_of(files.links, "the links")
     if len(links) != len(pairs):
         raise UserError(f"{name} has {len(links):,} lines, but the text has {len(pairs):,}")
-    check_inside(links, np.diff(pairs.source.bounds), np.diff(pairs.target.bounds), name)
+    check_against(links, pairs.source, pairs.target, name)
     text = _keyed(pairs.target)
     return text, Projection.of(text, pairs.source, links)
 

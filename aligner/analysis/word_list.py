@@ -14,7 +14,7 @@ FIELDS = (
 )
 """The columns of a profile, which `data/features.toml` describes. In each, 0 is unknown."""
 
-LEXICON, LEMMA_OF, COUNT, RELATED = map(FIELDS.index, ("lexicon", "lemma_of", "count", "related"))
+LEXICON, LEMMA_OF, RELATED = map(FIELDS.index, ("lexicon", "lemma_of", "related"))
 
 Column = tuple[str, Keys, NDArray[np.integer]]
 """A field, and the bits to set in it for each key."""

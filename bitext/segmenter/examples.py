@@ -15,10 +15,12 @@ from bitext import arabic
 from bitext.errors import UserError
 from bitext.segmenter.clitics import Affix, load_clitics
 from bitext.segmenter.treebank import Token, Word
-from bitext.text import TextSource, name_of, read_lines
+from bitext.tables import read_rows
+from bitext.text import TextSource, name_of
 
 ARABIC_WORD = re.compile(f"[{arabic.LETTERS}]+")
-LEXICON_COLUMNS = "English, Arabic, part of speech"
+LEXICON_COLUMNS = "English", "Arabic", "part of speech"
+ROMANIZATION_COLUMNS = "Arabic", "romanisation", "count"
 _NO_HAMZA = str.maketrans("أإآ", "ااا")
 
 # The lists that a stem can be in, as bits.
@@ -60,16 +62,19 @@ def _knowledge() -> dict[str, Any]:
     return tomllib.loads((Path(__file__).parent / "data" / "training.toml").read_text("utf-8"))
 
 
-def read_tables(sources: Iterable[TextSource], columns: str, encoding: str) -> list[list[str]]:
-    """The clean rows of tab-separated files that have the `columns` named, less blank lines."""
-    rows, width = [], len(columns.split(","))
+def read_tables(
+    sources: Iterable[TextSource], columns: tuple[str, ...], encoding: str
+) -> list[list[str]]:
+    """The clean rows of TSV or CSV files, less any columns after these."""
+    expected, rows = f"expected {', '.join(columns)}", list[list[str]]()
     for source in sources:
-        for number, line in enumerate(read_lines(source, encoding), 1):
-            if not line.strip():
-                continue
-            rows.append([arabic.clean(cell).strip() for cell in line.split("\t")])
-            if len(rows[-1]) != width:
-                raise UserError.at(name_of(source), number, f"expected {columns}, parted by tabs")
+        first = len(rows)
+        for number, cells in read_rows(source, encoding):
+            if len(cells) < len(columns):
+                raise UserError.at(name_of(source), number, expected)
+            rows.append(list(map(arabic.clean, cells[: len(columns)])))
+        if not any(arabic.has_arabic(row[columns.index("Arabic")]) for row in rows[first:]):
+            raise UserError(f"{name_of(source)} has no Arabic in its Arabic column: {expected}")
     return rows
 
 

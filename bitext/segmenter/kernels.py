@@ -31,6 +31,9 @@ FACTS = (
     *("bare", "definite", "contexts", "possessed", "listed"),
     *("less_last", "less_two_last", "less_first", "less_both"),
 )
+_PREFIX, _SUFFIX, _STEM, _FIRST, _LAST, _COUNTS, _TRIMMED = map(
+    FACTS.index, ("prefix", "suffix", "stem", "first", "last", "bare", "less_last")
+)
 # Fields of an entry in the stem table, as shifts.
 BARE, DEFINITE, CONTEXTS, POSSESSED, LISTED = 0, 3, 5, 8, 10
 
@@ -187,8 +190,8 @@ def describe_cuts(
         n = _copy(codes, first, end[word] - suffixes[s, REMOVED] - first, stem, n)
         n = _copy(pool, suffixes[s, FREE], suffixes[s, FREE + 1], stem, n)
         for at in range(3):
-            facts[cut, 7 + at] = stem[at] if at < n else 0
-            facts[cut, 10 + at] = stem[n - 1 - at] if at < n else 0
+            facts[cut, _FIRST + at] = stem[at] if at < n else 0
+            facts[cut, _LAST + at] = stem[n - 1 - at] if at < n else 0
         shape = 0
         for at in range(n):
             shape = shape * 31 + alphabet[stem[at] & 0xFF, 1]
@@ -196,19 +199,25 @@ def describe_cuts(
         zero, one = np.int64(0), np.int64(1)
         key = _hash(stem, zero, n)
         entry = _look_up(key, buckets, keys, entries)
-        facts[cut, 0], facts[cut, 1] = prefixes[p, NAME], prefixes[p, GROUP]
-        facts[cut, 2], facts[cut, 3] = suffixes[s, NAME], suffixes[s, GROUP]
-        facts[cut, 4], facts[cut, 5], facts[cut, 6] = key, n if n < 9 else 9, shape
-        facts[cut, 13], facts[cut, 14] = entry >> BARE & 7, entry >> DEFINITE & 3
-        facts[cut, 15], facts[cut, 16] = entry >> CONTEXTS & 7, entry >> POSSESSED & 3
-        facts[cut, 17] = entry >> LISTED
+        facts[cut, _PREFIX] = prefixes[p, NAME]
+        facts[cut, _PREFIX + 1] = prefixes[p, GROUP]
+        facts[cut, _SUFFIX] = suffixes[s, NAME]
+        facts[cut, _SUFFIX + 1] = suffixes[s, GROUP]
+        facts[cut, _STEM] = key
+        facts[cut, _STEM + 1] = n if n < 9 else 9
+        facts[cut, _STEM + 2] = shape
+        facts[cut, _COUNTS] = entry >> BARE & 7
+        facts[cut, _COUNTS + 1] = entry >> DEFINITE & 3
+        facts[cut, _COUNTS + 2] = entry >> CONTEXTS & 7
+        facts[cut, _COUNTS + 3] = entry >> POSSESSED & 3
+        facts[cut, _COUNTS + 4] = entry >> LISTED
         # A stem may be new only by its inflection, so look also at what is left without its edges.
         for at in range(4):
             left, right = (one if at > 1 else zero), n - (1, 2, 0, 2)[at]
             entry = 0
             if right - left > 1:
                 entry = _look_up(_hash(stem, left, right), buckets, keys, entries)
-            facts[cut, 18 + at] = (entry >> LISTED) * 4 + (entry >> CONTEXTS & 7) // 2
+            facts[cut, _TRIMMED + at] = (entry >> LISTED) * 4 + (entry >> CONTEXTS & 7) // 2
 
 
 @kernel

@@ -69,7 +69,7 @@ def train_segmenter(
     """
     chance = random.Random(seed)
     sentences = [s for source in treebanks for s in read_treebank(source, encoding)]
-    romanized = examples.read_tables(romanizations, "word, romanisation, count", encoding)
+    romanized = examples.read_tables(romanizations, examples.ROMANIZATION_COLUMNS, encoding)
     lemmas = examples.read_tables(lexicons, examples.LEXICON_COLUMNS, encoding)
     listed_names = [line for source in names for line in read_lines(source, encoding)]
     lines = [line for source in texts for line in read_lines(source, encoding)]
@@ -104,7 +104,7 @@ _Column = tuple[NDArray[np.uint32], NDArray[np.int64]]
 """Keys of stems, and bits to set in their entries."""
 
 
-def _text_statistics(counts: Counter[str]) -> list[_Column]:
+def _text_statistics(counts: Counter[str]) -> _Column:
     words = _Words.of(list(counts))
     keys, stem = np.unique(stem_keys(words.stems()), return_inverse=True)
     word, prefix, suffix = words.cuts.T
@@ -122,7 +122,7 @@ def _text_statistics(counts: Counter[str]) -> list[_Column]:
     )
     # What one rare word says of its own cuts is no evidence, and there is a great deal of it.
     telling = (contexts > 1) | (bare > 1) | (definite > 1)
-    return [(keys[telling], entries[telling])]
+    return keys[telling], entries[telling]
 
 
 def _stem_table(columns: list[_Column]) -> KeyTable:
@@ -167,14 +167,14 @@ class _Fold:
 
 
 def _fit(
-    entries: list[Entry], statistics: list[_Column], seed: int
+    entries: list[Entry], statistics: _Column, seed: int
 ) -> tuple[KeyTable, NDArray[np.int16]]:
     """Each fold is described by the other folds' lists, so that unlisted stems are learned too."""
     folds = [_Fold.of(entries[fold::FOLDS]) for fold in range(FOLDS)]
     ranking = Ranking(evidence.BITS)
     for fold in folds:
-        stems = _stem_table(statistics + [other.column for other in folds if other is not fold])
+        stems = _stem_table([statistics, *(other.column for other in folds if other is not fold)])
         words = fold.words
         features = evidence.features_of(words.codes, words.start, words.end, words.cuts, stems)
         ranking.add(features, words.cuts[:, 0], fold.right, fold.weight)
-    return _stem_table(statistics + [fold.column for fold in folds]), ranking.fit(EPOCHS, seed)
+    return _stem_table([statistics, *(fold.column for fold in folds)]), ranking.fit(EPOCHS, seed)

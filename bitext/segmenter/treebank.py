@@ -9,7 +9,7 @@ from typing import NamedTuple
 from bitext.errors import UserError
 from bitext.text import TextSource, name_of, read_lines
 
-_ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
+_RANGE_OR_NODE = re.compile(r"([0-9]{1,9})([-.])([0-9]{1,9})")
 
 
 class Word(NamedTuple):
@@ -23,8 +23,7 @@ class Word(NamedTuple):
     line: int
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(NamedTuple):
     """What is written between two spaces, and the words in it."""
 
     text: str
@@ -41,8 +40,10 @@ class _Sentence:
     def add_text(self, text: str, misc: str) -> None:
         # A word may hold a space (10 000), which would make two tokens of it for everyone else.
         text = text.replace(" ", "\u00a0")
-        before = self.tokens.pop() if self.glued else Token("", [])
-        self.tokens.append(Token(before.text + text, before.words))
+        if self.glued:
+            self.tokens[-1] = Token(self.tokens[-1].text + text, self.tokens[-1].words)
+        else:
+            self.tokens.append(Token(text, []))
         self.glued = "SpaceAfter=No" in misc
 
 
@@ -61,7 +62,7 @@ def read_treebank(source: TextSource, encoding: str = "utf-8") -> Iterator[list[
             if sentence.tokens or announced:
                 yield sentence.tokens
             sentence, announced = _Sentence(), False
-        elif line.startswith("#"):
+        elif line[0] == "#":
             announced |= line.replace(" ", "").startswith("#text=")
         elif cause := _add_line(sentence, line.rstrip().split("\t"), number):
             raise UserError.at(name, number, cause)
@@ -72,22 +73,27 @@ def _add_line(sentence: _Sentence, columns: list[str], number: int) -> str | Non
     if len(columns) != 10:
         return f"CoNLL-U has 10 columns separated by tabs, but this line has {len(columns)}"
     word_id, form, lemma, tag, _, features, _, _, _, misc = columns
-    if not (parts := _ID.fullmatch(word_id)):
-        return f"'{word_id[:20]}' is not a CoNLL-U word number"
-    if parts[2] == ".":
-        return None
-    if int(parts[1]) != sentence.words + 1:
-        return f"expected word {sentence.words + 1}, not {word_id}. A blank line ends a sentence"
     if not form:
         return "the word's form is empty"
-    if parts[2]:
-        if int(parts[3]) < int(parts[1]) or sentence.covered > sentence.words:
-            return f"the range {word_id} is empty, or overlaps the one before it"
-        sentence.covered = int(parts[3])
-        sentence.add_text(form, misc)
-        return None
+    if word_id != str(sentence.words + 1):
+        return _add_range(sentence, word_id, form, misc)
     sentence.words += 1
     if sentence.words > sentence.covered:
         sentence.add_text(form, misc)
     sentence.tokens[-1].words.append(Word(form, lemma, tag, features, misc, number))
+    return None
+
+
+def _add_range(sentence: _Sentence, word_id: str, form: str, misc: str) -> str | None:
+    """A line that is not the next word must be a multiword token or an empty node."""
+    parts = _RANGE_OR_NODE.fullmatch(word_id)
+    if parts and parts[2] == ".":
+        return None
+    if not parts or int(parts[1]) != sentence.words + 1:
+        expected = f"expected word {sentence.words + 1}, not '{word_id[:20]}'"
+        return f"{expected}. Each sentence counts from 1 and ends with a blank line"
+    if int(parts[3]) < int(parts[1]) or sentence.covered > sentence.words:
+        return f"the range {word_id} is empty, or overlaps the one before it"
+    sentence.covered = int(parts[3])
+    sentence.add_text(form, misc)
     return None

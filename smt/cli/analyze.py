@@ -14,7 +14,7 @@ _lexicon_option = click.option(
     "lexicons",
     metavar="FILE",
     multiple=True,
-    help="English, Arabic and part of speech (n, v, a or r), parted by tabs. Repeatable.",
+    help="English, Arabic and part of speech (n, v, a or r), as TSV or CSV. Repeatable.",
 )
 
 
@@ -56,7 +56,7 @@ def analyze(
     "--romanized",
     metavar="FILE",
     multiple=True,
-    help="Arabic word, ALA-LC romanisation and count, parted by tabs. Repeatable.",
+    help="Arabic word, ALA-LC romanisation and count, as TSV or CSV. Repeatable.",
 )
 @_lexicon_option
 @click.option("--names", metavar="FILE", multiple=True, help="One name a line. Repeatable.")
