@@ -1,23 +1,22 @@
 """The result of aligning a corpus."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from aligner.analysis import Analysis
 from aligner.corpus import Cells, Corpus, Shard
+from aligner.decoding import locate
+from aligner.groups import best_in_groups
+from aligner.reasons import Reason
+from aligner.rules.board import Board
+from aligner.rules.compounds import pair_compounds
 from bitext.links import Links, link_keys
 from bitext.segmented import SegmentedText
-
-
-class Reason(IntEnum):
-    """What made a link."""
-
-    STATISTICS = 0
-    COGNATE = 1
 
 
 class Link(NamedTuple):
@@ -30,46 +29,56 @@ class Link(NamedTuple):
 
 
 class ShardLinks(NamedTuple):
-    """One shard's links, each as the cell that speaks for its pair of tokens."""
+    """One shard's links between segments, and a score for each of its pairs."""
 
-    shard: Shard
     cells: Cells
     probability: NDArray[np.float32]
     reason: NDArray[np.uint8]
     pair_scores: NDArray[np.float32]
 
 
+class TokenLinks(NamedTuple):
+    """Links between the user's tokens, with the sides as the user gave them."""
+
+    keys: NDArray[np.int64]
+    probability: NDArray[np.float32]
+    reason: NDArray[np.uint8]
+
+    @classmethod
+    def of(cls, corpus: Corpus, shard: Shard, links: ShardLinks) -> "TokenLinks":
+        """The most probable link between the segments of two tokens speaks for them."""
+        source, target, usable = locate(corpus, shard, links.cells)
+        keys = link_keys(shard.lines[links.cells.sentence], *corpus.as_given(source, target))
+        best = np.flatnonzero(usable)
+        best = best[best_in_groups(keys[best], links.probability[best])]
+        return cls(keys[best], links.probability[best], links.reason[best])
+
+
 @dataclass(frozen=True, eq=False)
 class Alignment:
     """The links of every input line. `alignment[n]` lists those of line n.
 
-    The arrays run parallel to those of `links`, but for `pair_scores`, which has one value from 0
-    to 1 for each line: low where the two sentences don't look like translations.
+    `probability` and `reason` run parallel to the arrays of `links`. `pair_scores` has a value from
+    0 to 1 for each line, which is low where the two sentences don't look like translations.
     """
 
-    source: SegmentedText
-    target: SegmentedText
     links: Links
     probability: NDArray[np.float32]
     reason: NDArray[np.uint8]
     pair_scores: NDArray[np.float32]
+    corpus: Corpus
+    shards: Sequence[ShardLinks]
 
     @classmethod
-    def gather(cls, corpus: Corpus, shards: Iterable[ShardLinks]) -> "Alignment":
-        """Join the shards' links, with the sides as the user gave them."""
-        texts = (corpus.source, corpus.target)[:: -1 if corpus.flipped else 1]
+    def gather(cls, corpus: Corpus, shards: Sequence[tuple[ShardLinks, TokenLinks]]) -> "Alignment":
         pair_scores = np.zeros(len(corpus.source), np.float32)
-        parts = [(np.empty(0, np.int64), np.empty(0, np.float32), np.empty(0, np.uint8))]
-        for shard, cells, probability, reason, scores in shards:
-            source, target = shard.rows(cells)[:: -1 if corpus.flipped else 1]
-            lines = shard.lines[cells.sentence]
-            keys = link_keys(lines, texts[0].token[source], texts[1].token[target])
-            order = np.argsort(keys, kind="stable")
-            parts.append((keys[order], probability[order], reason[order]))
-            pair_scores[shard.lines] = scores
-        keys, probability, reason = map(np.concatenate, zip(*parts, strict=True))
-        links = Links.from_keys(keys, len(pair_scores))
-        return cls(texts[0], texts[1], links, probability, reason, pair_scores)
+        for lines, (links, _) in zip(corpus.shard_lines, shards, strict=True):
+            pair_scores[lines] = links.pair_scores
+        none = np.empty(0, np.int64), np.empty(0, np.float32), np.empty(0, np.uint8)
+        columns = zip(none, *(tokens for _, tokens in shards), strict=True)
+        keys, probability, reason = map(np.concatenate, columns)
+        joined = Links.from_keys(keys, len(pair_scores))
+        return cls(joined, probability, reason, pair_scores, corpus, [s for s, _ in shards])
 
     def __len__(self) -> int:
         return len(self.links)
@@ -81,3 +90,38 @@ class Alignment:
             Link(*pair, probability, Reason(reason).name.lower())
             for pair, probability, reason in zip(self.links[line], *details, strict=True)
         ]
+
+    def __iter__(self) -> Iterator[list[Link]]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"<Alignment: {len(self)} lines, {len(self.probability)} links>"
+
+    @property
+    def texts(self) -> tuple[SegmentedText, SegmentedText]:
+        """The source and the target, with their tokens and segments."""
+        return self.corpus.as_given(*self.corpus.texts)
+
+    @property
+    def analyses(self) -> tuple[Analysis, Analysis] | None:
+        """Those of the source and the target, if the method used any."""
+        return self.corpus.as_given(*self.corpus.analyses) if self.corpus.analyses else None
+
+    @cached_property
+    def compounds(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """Pairs of compounds whose content words link to each other and to nothing else.
+
+        They are indices into the compounds of the two `analyses`, in order of line.
+        """
+        found = [np.empty((2, 0), np.int32)]
+        analyses = self.corpus.analyses
+        for index in self.corpus.shard_indices if analyses else ():
+            assert analyses is not None
+            shard = self.corpus.shard(index)
+            board = Board(shard, analyses)
+            board.set_links(*shard.places(self.shards[index].cells))
+            pairs = pair_compounds(board)
+            whole = np.flatnonzero(~pairs.free.any(axis=0))
+            whole = whole[np.argsort(pairs.source[whole], kind="stable")]
+            found.append(np.stack([pairs.source[whole], pairs.target[whole]]))
+        return self.corpus.as_given(*np.concatenate(found, axis=1))

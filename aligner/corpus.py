@@ -4,11 +4,12 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from aligner.analysis import Analysis
 from bitext.links import link_keys
 from bitext.segmented import SegmentedText
 from bitext.vocabulary import bounds_of, expand_ranges
@@ -22,6 +23,8 @@ _SHARD_CELLS = 2_000_000
 _SEGMENTS_PER_TOKEN = 3
 _LINES_NAMED = 20
 _ARABIC_SIDE = 0.3
+
+Either = TypeVar("Either")
 
 _log = logging.getLogger(__name__)
 
@@ -48,6 +51,18 @@ class Cells(NamedTuple):
         return link_keys(*self)
 
 
+class SpanPairs(NamedTuple):
+    """Pairs of runs of places, `first:end` on each side. A place is an index into a `Span`."""
+
+    source_first: NDArray[np.int64]
+    source_end: NDArray[np.int64]
+    target_first: NDArray[np.int64]
+    target_end: NDArray[np.int64]
+
+    def take(self, which: NDArray[np.integer]) -> "SpanPairs":
+        return SpanPairs(*(places[which] for places in self))
+
+
 @dataclass(frozen=True)
 class Shard:
     """Some pairs of a corpus, none with an empty side. `lines` are their 0-based line numbers."""
@@ -56,12 +71,22 @@ class Shard:
     source: Span
     target: Span
 
+    @property
+    def spans(self) -> tuple[Span, Span]:
+        return self.source, self.target
+
     def places(self, cells: Cells) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Where the two segments of each cell lie in this shard's spans."""
         return (
             self.source.bounds[cells.sentence] + cells.source,
             self.target.bounds[cells.sentence] + cells.target,
         )
+
+    def cells(self, source: NDArray[np.integer], target: NDArray[np.integer]) -> Cells:
+        """The inverse of `places`."""
+        sentence = np.searchsorted(self.source.bounds, source, side="right") - 1
+        within = source - self.source.bounds[sentence], target - self.target.bounds[sentence]
+        return Cells(*(column.astype(np.int32) for column in (sentence, *within)))
 
     def rows(self, cells: Cells) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """The two running segments of each cell."""
@@ -77,6 +102,19 @@ class Corpus:
     target: SegmentedText
     flipped: bool
     shard_lines: Sequence[NDArray[np.int64]]
+    analyses: tuple[Analysis, Analysis] | None = None
+
+    @property
+    def texts(self) -> tuple[SegmentedText, SegmentedText]:
+        return self.source, self.target
+
+    @property
+    def has_arabic_target(self) -> bool:
+        return _only_second_is_arabic(self.source, self.target)
+
+    def as_given(self, source: Either, target: Either) -> tuple[Either, Either]:
+        """Two things in the order of the user's sides, or back again."""
+        return (target, source) if self.flipped else (source, target)
 
     def shard(self, index: int) -> Shard:
         lines = self.shard_lines[index]
@@ -89,7 +127,7 @@ class Corpus:
 
 def make_corpus(source: SegmentedText, target: SegmentedText, max_length: int) -> Corpus:
     """Report the pairs that can't be aligned, and share the others among shards."""
-    flipped = target.arabic_share < _ARABIC_SIDE <= source.arabic_share
+    flipped = _only_second_is_arabic(target, source)
     if flipped:
         source, target = target, source
     sources, targets = np.diff(source.bounds), np.diff(target.bounds)
@@ -107,6 +145,10 @@ def make_corpus(source: SegmentedText, target: SegmentedText, max_length: int) -
     shard_of_line = (np.cumsum(cells) - cells) // _SHARD_CELLS
     cuts = [*np.flatnonzero(np.diff(shard_of_line, prepend=-1)).tolist(), len(lines)]
     return Corpus(source, target, flipped, [lines[first:end] for first, end in pairwise(cuts)])
+
+
+def _only_second_is_arabic(first: SegmentedText, second: SegmentedText) -> bool:
+    return first.arabic_share < _ARABIC_SIDE <= second.arabic_share
 
 
 def _report(skipped: NDArray[np.bool_], cause: str, level: int) -> None:

@@ -1,5 +1,6 @@
 """From posteriors over segments to links between the user's own tokens."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,25 +16,18 @@ from bitext.segmenter import Kind
 
 
 class TokenCells(NamedTuple):
-    """Where cells of segments fall among the tokens."""
+    """The tokens that the two segments of each cell lie in."""
 
-    keys: NDArray[np.int64]  # `link_keys` of (sentence, source token, target token).
+    source: NDArray[np.int32]
+    target: NDArray[np.int32]
     usable: NDArray[np.bool_]
 
 
 def locate(corpus: Corpus, shard: Shard, cells: Cells) -> TokenCells:
     """A link between two marks that cling to words is not usable: it says nothing of the words."""
     source, target = shard.rows(cells)
-    keys = link_keys(cells.sentence, corpus.source.token[source], corpus.target.token[target])
-    return TokenCells(keys, ~(corpus.source.clings(source) & corpus.target.clings(target)))
-
-
-def by_threshold(
-    tokens: TokenCells, probability: NDArray[np.float32], threshold: float
-) -> NDArray[np.intp]:
-    """The best cell of each pair of tokens, where it is more probable than `threshold`."""
-    likely = np.flatnonzero(tokens.usable & (probability > threshold))
-    return likely[best_in_groups(tokens.keys[likely], probability[likely])]
+    usable = ~(corpus.source.clings(source) & corpus.target.clings(target))
+    return TokenCells(corpus.source.token[source], corpus.target.token[target], usable)
 
 
 def by_heuristic(
@@ -43,23 +37,37 @@ def by_heuristic(
     cells = posteriors.cells
     tokens = locate(corpus, shard, cells)
     (source, target), (source_rows, target_rows) = shard.places(cells), shard.rows(cells)
-    forward = _one_way(corpus.target, target_rows, target, cells, posteriors.forward, tokens)
-    reverse = _one_way(corpus.source, source_rows, source, cells, posteriors.reverse, tokens)
-    either = np.flatnonzero(forward | reverse)
-    best = either[best_in_groups(tokens.keys[either], posteriors.mean[either])]
-    forward, reverse = (greatest_in_group(tokens.keys, way)[best] for way in (forward, reverse))
-    links = Links.from_keys(tokens.keys[best], len(shard.lines))
-    if corpus.flipped:
-        links, forward, reverse = Links(links.bounds, links.target, links.source), reverse, forward
+    ways = (
+        _one_way(corpus.target, target_rows, target, cells, posteriors.forward, tokens),
+        _one_way(corpus.source, source_rows, source, cells, posteriors.reverse, tokens),
+    )
+    keys = link_keys(cells.sentence, *corpus.as_given(tokens.source, tokens.target))
+    either = np.flatnonzero(ways[0] | ways[1])
+    best = either[best_in_groups(keys[either], posteriors.mean[either])]
+    forward, reverse = corpus.as_given(*(greatest_in_group(keys, way)[best] for way in ways))
+    links = Links.from_keys(keys[best], len(shard.lines))
     return best[choose_links(links, forward, reverse, heuristic)]
 
 
-def pair_scores(shard: Shard, posteriors: Posteriors) -> NDArray[np.float32]:
-    """For each sentence pair, the share of its segments on whose link both directions agree."""
-    agreed = posteriors.forward * posteriors.reverse
-    links = np.bincount(posteriors.cells.sentence, agreed, len(shard.lines))
-    segments = np.diff(shard.source.bounds) + np.diff(shard.target.bounds)
-    return (2 * links / segments).astype(np.float32)
+def coverage(
+    shard: Shard,
+    cells: Cells,
+    probability: NDArray[np.float32],
+    counted: Sequence[NDArray[np.bool_]] | None = None,
+) -> NDArray[np.float32]:
+    """For each sentence pair, the expected share of linked segments, on the side that has less.
+
+    `counted` says which places of each side count; by default all do.
+    """
+    shares = []
+    for side, (span, places) in enumerate(zip(shard.spans, shard.places(cells), strict=True)):
+        linked = np.zeros(len(span.rows), np.float32)
+        np.maximum.at(linked, places, probability)
+        # The others count a little, so that a sentence without content words has a score.
+        weight = np.ones_like(linked) if counted is None else counted[side] + np.float32(0.01)
+        starts = span.bounds[:-1]
+        shares.append(np.add.reduceat(linked * weight, starts) / np.add.reduceat(weight, starts))
+    return np.minimum(np.minimum(*shares), 1)
 
 
 def _one_way(

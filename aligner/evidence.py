@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from aligner.corpus import Cells
 from aligner.groups import best_in_groups
+from aligner.statistical.pairs import find_any
 
 
 class Evidence(NamedTuple):
@@ -15,6 +16,10 @@ class Evidence(NamedTuple):
 
     cells: Cells
     strength: NDArray[np.float32]
+
+    @classmethod
+    def none(cls) -> "Evidence":
+        return cls(Cells(*np.empty((3, 0), np.int32)), np.empty(0, np.float32))
 
     @classmethod
     def merged(cls, parts: Sequence["Evidence"]) -> "Evidence":
@@ -26,6 +31,4 @@ class Evidence(NamedTuple):
 
     def at(self, cells: Cells) -> NDArray[np.float32]:
         """The strength at each of `cells`, or 0."""
-        known, asked = np.append(self.cells.keys(), np.iinfo(np.int64).max), cells.keys()
-        place = np.searchsorted(known, asked)
-        return np.append(self.strength, np.float32(0))[place] * (known[place] == asked)  # type: ignore[no-any-return]
+        return np.append(self.strength, np.float32(0))[find_any(self.cells.keys(), cells.keys())]

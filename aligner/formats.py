@@ -1,14 +1,20 @@
 """The ways of writing an alignment. Each yields lines without their ends."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from aligner.alignment import Alignment
+from aligner.analysis import UPOS, Analysis, NameClass
+from aligner.rules.grammar import IS_CONTENT
 from bitext.segmented import SegmentedText
 from bitext.segmenter import Kind
 
 _KINDS = [kind.name.lower() for kind in Kind]
+_NAME_CLASSES = [name.name.lower() if name else None for name in NameClass]
 
 
 def link_lines(alignment: Alignment) -> Iterator[str]:
@@ -16,14 +22,18 @@ def link_lines(alignment: Alignment) -> Iterator[str]:
 
 
 def json_lines(alignment: Alignment) -> Iterator[str]:
-    for line in range(len(alignment)):
+    """Everything that is known of each pair; docs/aligning.md describes the fields."""
+    sides = list(zip(alignment.texts, alignment.analyses or (None, None), strict=True))
+    compounds = _compounds_by_line(alignment)
+    for line, links in enumerate(alignment):
         record = {
-            "source": _side(alignment.source, line),
-            "target": _side(alignment.target, line),
+            "source": _side(*sides[0], line),
+            "target": _side(*sides[1], line),
             "links": [
                 {"source": i, "target": j, "probability": round(probability, 4), "reason": reason}
-                for i, j, probability, reason in alignment[line]
+                for i, j, probability, reason in links
             ],
+            "compounds": compounds.get(line, []),
             "score": round(float(alignment.pair_scores[line]), 4),
         }
         text = json.dumps(record, ensure_ascii=False)
@@ -42,33 +52,59 @@ def wpt_lines(alignment: Alignment) -> Iterator[str]:
 def table_lines(alignment: Alignment) -> Iterator[str]:
     """For people: each link as its two words, with an empty line after each pair."""
     for line in range(len(alignment)):
-        source, target = alignment.source.text.tokens(line), alignment.target.text.tokens(line)
+        source, target = (side.text.tokens(line) for side in alignment.texts)
         for i, j, probability, reason in alignment[line]:
             yield f"{f'{i}-{j}':<7} {probability:.2f}  {reason:<10}  {source[i]:<16}  {target[j]}"
         yield ""
 
 
-def _side(text: SegmentedText, line: int) -> dict[str, Any]:
+def _side(text: SegmentedText, analysis: Analysis | None, line: int) -> dict[str, Any]:
     span, table = slice(text.bounds[line], text.bounds[line + 1]), text.segments
     rows = text.rows[span]
-    columns = (
-        text.token[span],
-        table.start[rows],
-        table.end[rows],
-        table.form_ids[rows],
-        table.kind[rows],
-    )
-    segments = [
-        {
-            "token": token,
-            "start": start,
-            "end": end,
-            "form": table.forms[form],
-            "kind": _KINDS[kind],
+    columns = {
+        "token": text.token[span].tolist(),
+        "start": table.start[rows].tolist(),
+        "end": table.end[rows].tolist(),
+        "form": _named(table.forms, table.form_ids[rows]),
+        "kind": _named(_KINDS, table.kind[rows]),
+    }
+    if analysis:
+        columns |= {
+            "lemma": _named(analysis.lemmas, analysis.lemma_ids[span]),
+            "tag": _named(UPOS, analysis.tags[span]),
+            "name": _named(_NAME_CLASSES, analysis.name_class[span]),
         }
-        for token, start, end, form, kind in zip(*(c.tolist() for c in columns), strict=True)
-    ]
+    segments = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     return {"tokens": text.text.tokens(line), "segments": segments}
+
+
+def _named(names: Sequence[str | None], numbers: NDArray[np.integer]) -> list[str | None]:
+    return [names[number] for number in numbers.tolist()]
+
+
+def _compounds_by_line(alignment: Alignment) -> dict[int, list[dict[str, Any]]]:
+    by_line: dict[int, list[dict[str, Any]]] = {}
+    if analyses := alignment.analyses:
+        lines = analyses[0].compounds.bounds.searchsorted(alignment.compounds[0], side="right") - 1
+        for line, source, target in zip(lines.tolist(), *alignment.compounds, strict=True):
+            pair = {
+                "source": _compound(analyses[0], source),
+                "target": _compound(analyses[1], target),
+            }
+            by_line.setdefault(line, []).append(pair)
+    return by_line
+
+
+def _compound(analysis: Analysis, index: int) -> dict[str, Any]:
+    compounds = analysis.compounds
+    rows = slice(compounds.first[index], compounds.end[index])
+    return {
+        "tokens": list(dict.fromkeys(analysis.token[rows].tolist())),
+        "lemmas": _named(
+            analysis.lemmas, analysis.lemma_ids[rows][IS_CONTENT[analysis.tags[rows]]]
+        ),
+        "kind": compounds.kinds[compounds.kind[index]],
+    }
 
 
 FORMATS: dict[str, Callable[[Alignment], Iterator[str]]] = {

@@ -1,9 +1,11 @@
-"""Maxima within groups of an array. A group is all entries with one non-negative key."""
+"""Operations on groups within arrays. A group is all entries with one non-negative key."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from bitext.vocabulary import expand_ranges
 
 
 def best_in_groups(keys: NDArray[np.integer], values: NDArray[Any]) -> NDArray[np.intp]:
@@ -19,6 +21,16 @@ def greatest_in_group(keys: NDArray[np.integer], values: NDArray[Any]) -> NDArra
     result = np.empty_like(values)
     result[order] = greatest[group]
     return result
+
+
+def cross(
+    left: NDArray[np.integer], right: NDArray[np.integer]
+) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Every pair of indices from the same group, given where the groups of two arrays start."""
+    sizes = np.diff(left)
+    partners = np.repeat(np.diff(right), sizes)
+    lefts = np.repeat(np.arange(left[-1], dtype=np.int32), partners)
+    return lefts, expand_ranges(np.repeat(right[:-1], sizes), partners)
 
 
 def _grouped(

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.errors import UserError
-from bitext.links import LinkFile, Links, check_inside, link_keys, read_link_file
+from bitext.links import LinkFile, Links, check_against, link_keys, read_link_file
 from bitext.parallel import Bitext
 from bitext.text import TextSource, name_of
 
@@ -79,11 +79,8 @@ def score(
     links = (links.swapped() if swap else links).resized(gold_lines)
 
     if text is not None:
-        lengths = [np.diff(side.bounds) for side in (text.source, text.target)]
-        for name, checked in ((gold_name, reference.possible), (found_name, links)):
-            if checked.bounds[min(len(text), gold_lines)] < len(checked.source):
-                raise UserError(f"{name} has {gold_lines} lines but the text has {len(text)}")
-            check_inside(checked, lengths[0], lengths[1], name)
+        check_against(reference.possible, text.source, text.target, gold_name)
+        check_against(links, text.source, text.target, found_name)
     scores = _pooled(links, reference, linked_only)
     _warn_of_misread_gold(links, reference, gold_name, gold_base, linked_only, scores)
     return scores

@@ -1,29 +1,50 @@
 """The choices that shape an alignment. A saved model keeps them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from aligner.cognates import CognateTests
 from aligner.corpus import DEFAULT_MAX_LENGTH, HIGHEST_MAX_LENGTH
+from aligner.rules.cascade import STEP_NAMES
 from aligner.symmetrize import HEURISTICS
 from bitext.errors import UserError
 
-METHODS = ("statistical",)
+METHODS = ("hybrid", "rules", "statistical")
 DECODINGS = ("posterior", *HEURISTICS)
 
 
 @dataclass(frozen=True)
 class Settings:
-    method: str = "statistical"
+    method: str = "hybrid"
     symmetrize: str = "posterior"
-    threshold: float = 0.5
+    threshold: float | None = None
     max_length: int = DEFAULT_MAX_LENGTH
+    from_scratch: bool = False
+    skip_steps: Sequence[str] = ()
     cognate_tests: CognateTests = CognateTests()
 
     def __post_init__(self) -> None:
-        for name, choices in (("method", METHODS), ("symmetrize", DECODINGS)):
-            if getattr(self, name) not in choices:
-                raise UserError(f"--{name} must be one of {', '.join(choices)}")
-        if not 0 < self.threshold < 1:
+        for option, values, choices in (
+            ("method", [self.method], METHODS),
+            ("symmetrize", [self.symmetrize], DECODINGS),
+            ("skip-step", self.skip_steps, STEP_NAMES),
+        ):
+            if not set(values) <= set(choices):
+                raise UserError(f"--{option} must be one of {', '.join(choices)}")
+        if self.threshold is not None and not 0 < self.threshold < 1:
             raise UserError("--threshold must lie between 0 and 1")
         if not 1 <= self.max_length <= HIGHEST_MAX_LENGTH:
             raise UserError(f"--max-length must be from 1 to {HIGHEST_MAX_LENGTH:,}")
+        if self.method == "rules" and self.symmetrize != "posterior":
+            raise UserError("--method rules has no directions for --symmetrize to join")
+
+    @property
+    def scores_links(self) -> bool:
+        """Whether the learned scorer decides the links."""
+        return self.method == "hybrid" and self.symmetrize == "posterior"
+
+    @property
+    def least_probability(self) -> float:
+        """Rules and heuristics have chosen their links already, so by default all are kept."""
+        chosen = self.method == "rules" or self.symmetrize != "posterior"
+        return self.threshold or (0.0 if chosen else 0.5)

@@ -102,7 +102,7 @@ def _look_up(
         middle = (low + high) // 2
         link = links[middle]
         if target[link] == j and source[link] == i:
-            return link  # type: ignore[no-any-return]
+            return link
         if target[link] < j or (target[link] == j and source[link] < i):
             low = middle + 1
         else:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from bitext.errors import UserError
 from bitext.text import TextSource, name_of, read_lines
-from bitext.vocabulary import bounds_of
+from bitext.vocabulary import TokenizedText, bounds_of
 
 MAX_POSITION = 99_999
 MAX_WPT_SENTENCE = 50_000_000
@@ -134,10 +134,11 @@ def read_links(source: TextSource, base: int = 0, encoding: str = "utf-8") -> Li
     return read_link_file(source, base, encoding).possible
 
 
-def check_inside(
-    links: Links, sources: NDArray[np.integer], targets: NDArray[np.integer], name: str
-) -> None:
-    """Refuse a link that points past its sentences, which have these lengths in tokens."""
+def check_against(links: Links, source: TokenizedText, target: TokenizedText, name: str) -> None:
+    """Refuse a link that points past its sentences. The links may cover only the first lines."""
+    if links.bounds[min(len(source), len(links))] < len(links.source):
+        raise UserError(f"{name} has {len(links)} lines but the text has {len(source)}")
+    sources, targets = np.diff(source.bounds), np.diff(target.bounds)
     line = links.line_numbers()
     outside = np.flatnonzero((links.source >= sources[line]) | (links.target >= targets[line]))
     if len(outside):

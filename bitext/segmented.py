@@ -35,17 +35,21 @@ class SegmentedText:
         return self._clinging[self.rows[running]]
 
     @cached_property
-    def arabic_share(self) -> float:
-        """The share of words that are in Arabic script, judged from an even sample."""
+    def word_sample(self) -> list[str]:
+        """Words from all through the text, enough to tell its language by."""
         rows = self.rows[:: len(self.rows) // _SAMPLE + 1]
-        words = self.segments.form_ids[rows[self.segments.kind[rows] == Kind.WORD]].tolist()
-        return sum(has_arabic(self.segments.forms[word]) for word in words) / max(len(words), 1)
+        words = self.segments.form_ids[rows[self.segments.kind[rows] == Kind.WORD]]
+        return [self.segments.forms[word] for word in words.tolist()]
+
+    @cached_property
+    def arabic_share(self) -> float:
+        return sum(map(has_arabic, self.word_sample)) / max(len(self.word_sample), 1)
 
     @cached_property
     def _clinging(self) -> NDArray[np.bool_]:
         mark, bounds = self.segments.kind == Kind.PUNCTUATION, self.segments.bounds
         has_word = np.diff(bounds_of(~mark)[bounds]) > 0
-        return mark & np.repeat(has_word, np.diff(bounds))  # type: ignore[no-any-return]
+        return mark & np.repeat(has_word, np.diff(bounds))
 
 
 def segment_text(text: TokenizedText) -> SegmentedText:

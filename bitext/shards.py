@@ -4,13 +4,15 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from bitext.errors import UserError
 
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
+
+_TOKENS_FOR_THREADS = 10_000
 
 Progress = Callable[[str, int, int], None]
 """Called with the name of a step, the units done and the units in all."""
@@ -61,6 +63,10 @@ class Workers:
 
     threads: int | None = None
     progress: Progress = no_progress
+
+    def unless_small(self, tokens: int) -> "Workers":
+        """One thread where starting more would cost more than the job."""
+        return self if tokens >= _TOKENS_FOR_THREADS else replace(self, threads=1)
 
     def map(
         self, step: str, function: Callable[[Shard], Result], shards: Sequence[Shard]

@@ -19,11 +19,15 @@ Stored = Callable[[], NDArray[Any]]
 Store = Callable[[NDArray[Any]], Stored]
 
 
+def in_memory(array: NDArray[Any]) -> Stored:
+    return lambda: array
+
+
 @contextmanager
 def array_store(on_disk: bool) -> Iterator[Store]:
     """A place to put arrays: a temporary folder that is removed afterwards, or memory."""
     if not on_disk:
-        yield lambda array: lambda: array
+        yield in_memory
         return
     with tempfile.TemporaryDirectory(prefix="smt-suite-", ignore_cleanup_errors=True) as folder:
         yield partial(_spill, Path(folder))
@@ -31,7 +35,7 @@ def array_store(on_disk: bool) -> Iterator[Store]:
 
 def _spill(folder: Path, array: NDArray[Any]) -> Stored:
     if not array.size:  # An empty file can't be mapped.
-        return lambda: array
+        return in_memory(array)
     path = folder / uuid4().hex
     try:
         path.write_bytes(np.ascontiguousarray(array).data)

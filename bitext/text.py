@@ -3,6 +3,7 @@
 import codecs
 import io
 import os
+import sys
 from collections.abc import Iterable, Iterator
 
 from bitext.errors import UserError
@@ -68,7 +69,7 @@ def _decoded_lines(path: PathLike, encoding: str) -> Iterator[str]:
     from xopen import xopen
 
     try:
-        with xopen(path, "rb", threads=0) as raw:
+        with xopen(sys.stdin.buffer if path == "-" else path, "rb", threads=0) as raw:
             text = io.TextIOWrapper(raw, encoding, errors="bitext.mark", newline="\n")
             while line := text.readline(MAX_LINE_CHARACTERS + 1):
                 yield line

@@ -20,7 +20,7 @@ def number_strings(strings: Iterable[str]) -> tuple[list[str], NDArray[np.int32]
     return list(index), ids
 
 
-def bounds_of(lengths: NDArray[np.integer]) -> NDArray[np.int64]:
+def bounds_of(lengths: NDArray[np.integer] | NDArray[np.bool_]) -> NDArray[np.int64]:
     """Where runs of these lengths start in a flat array, and where the last one ends."""
     bounds = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=bounds[1:])

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from aligner.cognates.initialisms import INITIALISM
 from aligner.cognates.readings import Reading, Readings
 from aligner.cognates.skeletons import NO_SKELETON, Ints, consonant_counts, sieve
-from aligner.corpus import Cells, Corpus, Shard
+from aligner.corpus import Cells, Corpus
 from bitext.arabic import has_arabic
 from bitext.vocabulary import number_strings
 
@@ -39,6 +40,8 @@ class Sieve:
     target_skeletons: Ints
     lenient: NDArray[np.bool_]
     capitalised: NDArray[np.bool_]  # For each source form.
+    initialism: NDArray[np.bool_]
+    arabic: NDArray[np.bool_]  # For each target form.
 
     @classmethod
     def of(cls, corpus: Corpus, across_scripts: bool) -> "Sieve":
@@ -59,8 +62,8 @@ class Sieve:
             name, _NAME_CONSONANTS_FOR_LENIENT, _CONSONANTS_FOR_LENIENT
         )
         readings = target.skeletons
-        if not across_scripts and not any(map(has_arabic, forms)):
-            arabic = np.array(list(map(has_arabic, target.plain)), bool)
+        arabic = np.array(list(map(has_arabic, target.plain)), bool)
+        if not across_scripts and corpus.has_arabic_target:
             readings[arabic[target_forms]] = NO_SKELETON
         return cls(
             corpus,
@@ -72,13 +75,15 @@ class Sieve:
             readings,
             lenient,
             capitalised,
+            np.array([f.isupper() and INITIALISM.fullmatch(f) is not None for f in forms], bool),
+            arabic,
         )
 
     def search(self, index: int) -> Candidates:
         shard = self.corpus.shard(index)
         source_rows = self.corpus.source.rows[shard.source.rows]
         target_rows = self.corpus.target.rows[shard.target.rows]
-        same = _matches(
+        same = matching_entries(
             self.source_identity[source_rows],
             shard.source.bounds,
             np.zeros(len(source_rows), bool),
@@ -87,7 +92,7 @@ class Sieve:
         )
         skeletons = self.target_skeletons[target_rows].ravel()
         present = np.flatnonzero(skeletons != NO_SKELETON)
-        source, entry = _matches(
+        source, entry = matching_entries(
             self.source_skeletons[source_rows],
             shard.source.bounds,
             self.lenient[source_rows],
@@ -96,14 +101,14 @@ class Sieve:
         )
         target, reading = np.divmod(present[entry], len(Reading))
         return Candidates(
-            _cells(shard, *same),
-            _cells(shard, source, target),
+            shard.cells(*same),
+            shard.cells(source, target),
             self.source.segments.form_ids[source_rows[source]],
             target_rows[target].astype(np.int64) * len(Reading) + reading,
         )
 
 
-def _matches(
+def matching_entries(
     source: Ints,
     source_bounds: NDArray[np.int64],
     lenient: NDArray[np.bool_],
@@ -117,13 +122,3 @@ def _matches(
         if size <= room:
             return found[:, :size]
         room = size
-
-
-def _cells(shard: Shard, source: NDArray[np.integer], target: NDArray[np.integer]) -> Cells:
-    sentence = np.searchsorted(shard.source.bounds, source, side="right") - 1
-    places = (
-        sentence,
-        source - shard.source.bounds[sentence],
-        target - shard.target.bounds[sentence],
-    )
-    return Cells(*(place.astype(np.int32) for place in places))

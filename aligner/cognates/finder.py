@@ -10,8 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.cognates.candidates import Candidates, Sieve
-from aligner.cognates.similarity import CognateTests, Likeness, compare
+from aligner.cognates.initialisms import match_initialisms
+from aligner.cognates.similarity import CognateTests, Likeness, compare, strength_of_odds
 from aligner.cognates.skeletons import plain_spellings
+from aligner.cognates.split_names import match_split_names
 from aligner.corpus import Cells, Corpus
 from aligner.evidence import Evidence
 from aligner.groups import greatest_in_group
@@ -24,9 +26,6 @@ from fsa_translit import Transliterator
 Floats = NDArray[np.float32]
 Result = TypeVar("Result")
 
-# A sentence offers many wrong partners, so log odds of 0 are far from even. Chosen on dev data.
-_EVEN_ODDS = 5.0
-_ODDS_SPREAD = 1.5
 _SETTLED = 0.5
 _LEAST_STRENGTH = 0.02
 _SAME_START_STRENGTH = 0.5
@@ -64,13 +63,16 @@ def find_cognates(
         found, ids = shards[index], pair_ids[index]
         strength = odds_strength[ids]
         tested = undecided[index]
-        by_tests = _strength_by_tests(
-            found.similar.take(tested), Likeness(*(part[ids[tested]] for part in likeness)), tests
-        )
+        by_tests = _strength_by_tests(found.similar.take(tested), likeness.take(ids[tested]), tests)
         strength[tested] = np.maximum(strength[tested], by_tests)
         kept = strength >= _LEAST_STRENGTH
         identical = Evidence(found.identical, np.ones(len(found.identical.source), np.float32))
-        return Evidence.merged([identical, Evidence(found.similar.take(kept), strength[kept])])
+        parts = [identical, Evidence(found.similar.take(kept), strength[kept])]
+        if transliterator is not None and corpus.has_arabic_target:
+            shard = corpus.shard(index)
+            parts.append(match_split_names(sieve, shard, transliterator))
+            parts.append(match_initialisms(corpus, shard, sieve.initialism))
+        return Evidence.merged(parts)
 
     return list(workers.map("finding cognates", decide, corpus.shard_indices))
 
@@ -96,7 +98,7 @@ class _Pairs:
                 _pick(self.source_words, self.source[chunk]),
                 _pick(self.target_words, self.target[chunk]),
             )
-            return (1 + np.tanh((odds - _EVEN_ODDS) / (2 * _ODDS_SPREAD))) / 2
+            return strength_of_odds(odds)
 
         chosen = np.flatnonzero(self.across_scripts)
         for chunk, scores in _in_chunks(score, chosen, workers):

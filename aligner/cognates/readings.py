@@ -32,6 +32,7 @@ class Readings:
     segments: Segments
     plain: list[str]  # For each form.
     skeletons: Ints  # (rows, readings); NO_SKELETON where a row has no such reading.
+    hyphen: int  # Its form, or -1.
 
     @classmethod
     def of(cls, segments: Segments) -> "Readings":
@@ -62,7 +63,7 @@ class Readings:
         )
         rows = np.flatnonzero(word & ~(after_clitic & np.roll(kind != Kind.CONJUNCTION, 1)))
         skeletons[rows, Reading.LESS_FIRST_LETTER] = shortened[segments.form_ids[rows]]
-        return cls(segments, plain, skeletons)
+        return cls(segments, plain, skeletons, plain.index("-") if "-" in plain else -1)
 
     def spell(self, readings: NDArray[np.integer]) -> list[str]:
         forms, form_ids = self.segments.forms, self.segments.form_ids

@@ -11,6 +11,10 @@ from rapidfuzz.process import cpdist
 
 from bitext.errors import UserError
 
+# A sentence offers many wrong partners, so log odds of 0 are far from even. Chosen on dev data.
+_EVEN_ODDS = 5.0
+_ODDS_SPREAD = 1.5
+
 
 @dataclass(frozen=True)
 class CognateTests:
@@ -29,6 +33,14 @@ class CognateTests:
 class Likeness(NamedTuple):
     same_start: NDArray[np.bool_]
     similarity: NDArray[np.float32]
+
+    def take(self, which: NDArray[np.intp]) -> "Likeness":
+        return Likeness(self.same_start[which], self.similarity[which])
+
+
+def strength_of_odds(odds: NDArray[np.float32]) -> NDArray[np.float32]:
+    """From 0 to 1, given a transliterator's log odds that two words are the same name."""
+    return (1 + np.tanh((odds - _EVEN_ODDS) / (2 * _ODDS_SPREAD))) / 2
 
 
 def compare(left: Sequence[str], right: Sequence[str], tests: CognateTests) -> Likeness:

@@ -51,7 +51,7 @@ def consonant_counts(skeletons: Ints) -> NDArray[np.intp]:
 def joined(first: Ints, second: Ints) -> Ints:
     """The skeletons of words written one after the other."""
     both = first | second.astype(np.int64) << 4 * consonant_counts(first)
-    return (both & (1 << 4 * _KEPT) - 1).astype(np.int32)  # type: ignore[no-any-return]
+    return (both & (1 << 4 * _KEPT) - 1).astype(np.int32)
 
 
 @cache
@@ -81,7 +81,7 @@ def _pack(classes: NDArray[np.uint8], skeletons: Ints) -> None:
 def _one_edit_apart(a: int, b: int) -> bool:
     shift = trailing_zeros(a ^ b | 1 << 4 * _KEPT) & ~3
     a, b, rest = a >> shift, b >> shift, _COMPARED >> shift
-    return ((a ^ b) >> 4 & rest >> 4 == 0) | ((a >> 4 ^ b) & rest == 0) | ((a ^ b >> 4) & rest == 0)  # type: ignore[no-any-return]
+    return ((a ^ b) >> 4 & rest >> 4 == 0) | ((a >> 4 ^ b) & rest == 0) | ((a ^ b >> 4) & rest == 0)
 
 
 @kernel

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,14 +11,13 @@ from numpy.typing import NDArray
 from aligner.corpus import Corpus
 from aligner.evidence import Evidence
 from aligner.statistical.hmm import Hints
-from aligner.statistical.model import Language, Model
+from aligner.statistical.model import Model
 from aligner.statistical.pairs import Keys, find, number_pairs, union
 from aligner.statistical.passes import Grid, Posteriors, Sentences, decode_shard
 from aligner.statistical.stems import StemmedText
 from aligner.statistical.training import train
 from bitext.shards import Workers
-from bitext.spill import Store, array_store
-from bitext.vocabulary import expand_ranges
+from bitext.spill import Store, in_memory
 
 PRIOR_LINKS = 4.0
 """Sure evidence for a cell weighs as much as having seen its two words linked this often."""
@@ -48,6 +49,8 @@ class Decoder:
 
     model: Model
     layout: Layout
+    grids: Sequence[Grid] = ()
+    """Those of training, if they are still at hand."""
 
     @classmethod
     def of(
@@ -60,41 +63,50 @@ class Decoder:
         return cls(model, Layout(corpus, source, target, priors))
 
     def posteriors(self, index: int) -> Posteriors:
-        with array_store(on_disk=False) as store:
-            grid = _bind(self.layout.grid(index, store), self.model.pairs, store)
+        if self.grids:
+            return decode_shard(self.grids[index], self.model)
+        grid = _bind(self.layout.grid(index, in_memory), self.model.pairs, in_memory)
         return decode_shard(grid, self.model)
+
+    def word_counts(self, side: int, running: NDArray[np.int32]) -> NDArray[np.float32]:
+        """Two rows: how often the model saw each of these segments' words, and saw it linked."""
+        language = self.model.target if side else self.model.source
+        words = self.layout.target_words if side else self.layout.source_words
+        return language.word_counts.take(words[running], axis=1)
 
 
 def fit(
-    corpus: Corpus, stems: Sequence[StemmedText], priors: Sequence[Evidence], workers: Workers
+    start: Model,
+    corpus: Corpus,
+    stems: Sequence[StemmedText],
+    priors: Sequence[Evidence],
+    store: Store,
+    workers: Workers,
 ) -> Decoder:
-    """Train on the corpus. Its links then come from the pruned model, just as after a reload."""
-    lines = np.concatenate([np.empty(0, np.int64), *corpus.shard_lines])
+    """Train on the corpus. The decoder needs `store` for as long as it is used."""
     source, target = (
-        _language(stemmed, expand_ranges(text.bounds[lines], np.diff(text.bounds)[lines]))
-        for stemmed, text in zip(stems, (corpus.source, corpus.target), strict=True)
-    )
-    untrained = Model(source, target, np.empty(0, np.int64), np.zeros(1, np.float32))
-    layout = Decoder.of(untrained, corpus, stems, priors).layout
-    with array_store(on_disk=len(corpus.shard_lines) > 1) as store:
-        grids = list(
-            workers.map("pairing words", lambda n: layout.grid(n, store), corpus.shard_indices)
+        language.meeting(stemmed.stems, _frequencies(corpus, text.bounds, stemmed))
+        for language, stemmed, text in zip(
+            (start.source, start.target), stems, corpus.texts, strict=True
         )
-        pairs = union(grid.pairs() for grid in grids)
-        grids = list(workers.map("pairing words", lambda grid: _bind(grid, pairs, store), grids))
-        model = train(replace(untrained, pairs=pairs), grids, workers)
-    return Decoder(model, layout)
+    )
+    start = replace(start, source=source, target=target)
+    layout = Decoder.of(start, corpus, stems, priors).layout
+    grids = list(
+        workers.map("pairing words", partial(layout.grid, store=store), corpus.shard_indices)
+    )
+    pairs = union(chain((grid.pairs() for grid in grids), [start.pairs]))
+    grids = list(workers.map("pairing words", partial(_bind, table=pairs, store=store), grids))
+    return Decoder(train(start, pairs, grids, workers), layout, grids)
 
 
 def _bind(grid: Grid, table: Keys, store: Store) -> Grid:
     return replace(grid, pairs=store(find(table, grid.pairs())))
 
 
-def _language(text: StemmedText, used: NDArray[np.int32]) -> Language:
-    """The words of the `used` segments, in an order that no skipped line can change."""
-    frequency = np.bincount(text.ids[used], minlength=len(text.stems))
-    alphabetical = np.array(
-        sorted(np.flatnonzero(frequency).tolist(), key=text.stems.__getitem__), int
-    )
-    order = alphabetical[np.argsort(-frequency[alphabetical], kind="stable")]
-    return Language.unlinked([text.stems[w] for w in order.tolist()], frequency[order].astype("f4"))
+def _frequencies(corpus: Corpus, bounds: NDArray[np.int64], text: StemmedText) -> NDArray[np.int64]:
+    """Of each stem, in the pairs that are aligned."""
+    aligned = np.zeros(len(bounds) - 1, bool)
+    for lines in corpus.shard_lines:
+        aligned[lines] = True
+    return np.bincount(text.ids[np.repeat(aligned, np.diff(bounds))], minlength=len(text.stems))

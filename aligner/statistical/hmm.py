@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.statistical.lanes import (
+from aligner.lanes import (
     BAND,
     LANES,
     REACH,
@@ -57,7 +57,7 @@ class Hints(NamedTuple):
 
 
 class Problem(NamedTuple):
-    """A shard's sentences. `cells` holds a (source, target) matrix of indices into `weights` each."""
+    """For each sentence pair, `cells` holds a (source, target) matrix of indices into `weights`."""
 
     source: Side
     target: Side

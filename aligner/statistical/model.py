@@ -1,13 +1,14 @@
 """What EM learns, kept as counts, and the probabilities that follow from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from aligner.lanes import BAND, REACH
 from aligner.statistical.hmm import JUMPS, Side
-from aligner.statistical.lanes import BAND, REACH
 from aligner.statistical.pairs import Keys
 from bitext.folders import Arrays, pack_strings, unpack_strings
 
@@ -20,7 +21,7 @@ JUMP_ROWS = OWN_JUMPS + 2
 
 # Chosen on the development sets.
 _NULL_PRIOR = 0.2
-_PAIR_SMOOTHING = 10.0  # Links that every word is taken to have beyond those counted.
+_PAIR_SMOOTHING = 2.5e-4  # The mean count that is added to every pair of words.
 _WORD_JUMP_SMOOTHING = 20.0
 _JUMP_SMOOTHING = 100.0
 
@@ -43,34 +44,60 @@ class Language:
     jumps: Floats  # (JUMP_ROWS, JUMPS): expected jumps from each word.
 
     @classmethod
-    def unlinked(cls, words: list[str], frequency: Floats) -> "Language":
-        return cls(words, frequency, np.zeros_like(frequency), np.zeros((JUMP_ROWS, JUMPS), "f4"))
+    def empty(cls) -> "Language":
+        none = np.empty(0, np.float32)
+        return cls([], none, none, np.zeros((JUMP_ROWS, JUMPS), np.float32))
+
+    def meeting(self, words: list[str], frequency: NDArray[np.int64]) -> "Language":
+        """With these occurrences added. New words follow, by frequency and then by spelling."""
+        ids, known = self.ids_of(words), len(self.words)
+        new = np.flatnonzero((ids == known) & (frequency > 0)).tolist()
+        alphabetical = np.array(sorted(new, key=words.__getitem__), int)
+        order = alphabetical[np.argsort(-frequency[alphabetical], kind="stable")]
+        added = np.bincount(ids, frequency, known + 1)[:known]
+        return Language(
+            self.words + [words[word] for word in order.tolist()],
+            np.append(self.frequency + added, frequency[order]).astype(np.float32),
+            np.pad(self.linked, (0, len(order))),
+            self.jumps,
+        )
+
+    @cached_property
+    def word_counts(self) -> Floats:
+        """Two rows, `frequency` and `linked`, each with a zero for the unknown word."""
+        return np.pad(np.stack([self.frequency, self.linked]), ((0, 0), (0, 1)))
 
     def ids_of(self, words: list[str]) -> NDArray[np.int32]:
         index, unknown = self._index, len(self.words)
         return np.array([index.get(word, unknown) for word in words], np.int32)
 
-    def side(self, words: NDArray[np.int32], bounds: NDArray[np.int64]) -> Side:
-        """The parameters of these running words."""
-        scale, floor, null, jumps = self._parameters
-        return Side(bounds, scale[words], jump_rows(words), floor[words], null[words], jumps)
-
     @cached_property
     def _index(self) -> dict[str, int]:
         return {word: number for number, word in enumerate(self.words)}
 
-    @cached_property
-    def _parameters(self) -> tuple[Floats, ...]:
-        """P(f | e) is (pair count + floor[f]) * scale[e]. The floors are a background model."""
+    def parameters(self, smoothing: float) -> "Parameters":
         frequency = np.append(self.frequency, 1).astype(float)
         linked = np.append(self.linked, 0).astype(float)
-        background = (frequency / frequency.sum() + 1 / len(frequency)) / 2
-        unlinked = np.maximum(frequency - linked, 1e-3)
-        null = unlinked / unlinked.sum() * _NULL_PRIOR / (1 - _NULL_PRIOR)
+        background = (_normalised(frequency) + 1 / len(frequency)) / 2
+        null = _normalised(np.maximum(frequency - linked, 1e-3)) * _NULL_PRIOR / (1 - _NULL_PRIOR)
         any_word = _normalised(self.jumps.sum(axis=0, dtype=float) + _JUMP_SMOOTHING * _FIRST_JUMPS)
         jumps = _normalised(self.jumps + _WORD_JUMP_SMOOTHING * any_word)
-        tables = 1 / (linked + _PAIR_SMOOTHING), _PAIR_SMOOTHING * background, null, jumps
-        return tuple(table.astype(np.float32) for table in tables)
+        tables = 1 / (linked + smoothing), smoothing * background, null, jumps
+        return Parameters(*(table.astype(np.float32) for table in tables))
+
+
+class Parameters(NamedTuple):
+    """By word id. P(f | e) is (the pair's count + floor[f]) * scale[e]; see `hmm.Side`."""
+
+    scale: Floats
+    floor: Floats
+    null: Floats
+    jumps: Floats
+
+    def side(self, words: NDArray[np.int32], bounds: NDArray[np.int64]) -> Side:
+        """The parameters of these running words."""
+        scale, floor, null = (table.take(words) for table in self[:3])
+        return Side(bounds, scale, jump_rows(words), floor, null, self.jumps)
 
 
 @dataclass(frozen=True)
@@ -82,8 +109,23 @@ class Model:
     pairs: Keys
     counts: Floats  # One longer than `pairs`: the last is zero, for any pair not listed.
 
+    @classmethod
+    def empty(cls) -> "Model":
+        return cls(Language.empty(), Language.empty(), np.empty(0, np.int64), np.zeros(1, "f4"))
+
+    def pruned(self, least: float = 0.0) -> "Model":
+        """Without the pairs whose count is `least` or less."""
+        kept = np.flatnonzero(self.counts > least)
+        return replace(self, pairs=self.pairs[kept], counts=self.counts[np.append(kept, -1)])
+
+    @cached_property
+    def parameters(self) -> tuple[Parameters, Parameters]:
+        """Those of the source and of the target."""
+        smoothing = _PAIR_SMOOTHING * (len(self.source.words) + len(self.target.words) + 2) / 2
+        return self.source.parameters(smoothing), self.target.parameters(smoothing)
+
     def to_arrays(self) -> Arrays:
-        arrays = {"pairs": self.pairs, "pair_counts": self.counts}
+        arrays: dict[str, NDArray[Any]] = {"pairs": self.pairs, "pair_counts": self.counts}
         for name, language in (("source", self.source), ("target", self.target)):
             arrays |= {
                 f"{name}_words": pack_strings(language.words),
@@ -106,4 +148,4 @@ class Model:
 
 
 def _normalised(counts: NDArray[np.floating]) -> NDArray[np.floating]:
-    return counts / counts.sum(axis=-1, keepdims=True)  # type: ignore[no-any-return]
+    return counts / counts.sum(axis=-1, keepdims=True)

@@ -76,6 +76,14 @@ def find(table: Keys, keys: Keys) -> NDArray[np.int32]:
     return ids
 
 
+def find_any(table: Keys, keys: Keys) -> NDArray[np.intp]:
+    """As `find`, for keys in any order."""
+    ids = np.searchsorted(table, keys)
+    if len(table):
+        ids[table.take(ids, mode="clip") != keys] = len(table)
+    return ids
+
+
 def _merged(left: Keys, right: Keys) -> Keys:
     if not len(left) or not len(right):
         return left if len(left) else right

@@ -51,7 +51,7 @@ class Posteriors(NamedTuple):
     cells: Cells
     forward: NDArray[np.float32]  # P(the target word comes from the source word)
     reverse: NDArray[np.float32]
-    count: NDArray[np.float32]  # The model's count for the pair of words.
+    pair_count: NDArray[np.float32]  # The model's count for the pair of words.
 
     @property
     def mean(self) -> NDArray[np.float32]:
@@ -84,8 +84,9 @@ def _problem(grid: Grid, model: Model) -> hmm.Problem:
     pairs = grid.pairs()
     weights = np.empty(len(pairs), np.float32)
     _gather(model.counts, pairs, weights)
-    source, target = model.source.side(*grid.source), model.target.side(*grid.target)
-    return hmm.Problem(source, target, grid.cells(), weights, grid.hints)
+    source, target = model.parameters
+    sides = source.side(*grid.source), target.side(*grid.target)
+    return hmm.Problem(*sides, grid.cells(), weights, grid.hints)
 
 
 def _workspace(grid: Grid) -> hmm.Workspace:

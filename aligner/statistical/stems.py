@@ -1,4 +1,4 @@
-"""The words that the statistical models count: folded, stemmed segments."""
+"""The words that the statistical models count: stems or lemmas of segments, folded."""
 
 import re
 import tomllib
@@ -10,6 +10,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from aligner.analysis import Analysis
+from aligner.corpus import Corpus
 from bitext.arabic import fold_all
 from bitext.segmented import SegmentedText
 from bitext.segmenter import Kind
@@ -24,16 +26,29 @@ class StemmedText:
     ids: NDArray[np.int32]
 
 
-def stem_text(text: SegmentedText) -> StemmedText:
+def stems_of(corpus: Corpus) -> list[StemmedText]:
+    """For each side. Lemmas group forms better than stems do, where there is an analysis."""
+    return list(map(_lemmas, corpus.analyses) if corpus.analyses else map(_stems, corpus.texts))
+
+
+def _stems(text: SegmentedText) -> StemmedText:
     segments = text.segments
-    stems = stem_words(segments.forms)
-    form_ids = segments.form_ids.copy()
+    table = _numbered(stem_words(segments.forms), segments.form_ids, segments.kind)
+    return StemmedText(table.stems, table.ids[text.rows])
+
+
+def _lemmas(analysis: Analysis) -> StemmedText:
+    return _numbered(fold_all(analysis.lemmas), analysis.lemma_ids, analysis.kind)
+
+
+def _numbered(words: list[str], ids: NDArray[np.int32], kind: NDArray[np.uint8]) -> StemmedText:
     # An attached pronoun is not the free word that is spelled like it.
-    attached = segments.kind == Kind.PRONOUN
-    pronouns, which = np.unique(form_ids[attached], return_inverse=True)
-    form_ids[attached] = len(stems) + which
-    distinct, stem_ids = number_strings(stems + [f"+{stems[form]}" for form in pronouns])
-    return StemmedText(distinct, stem_ids[form_ids][text.rows])
+    attached = kind == Kind.PRONOUN
+    pronouns = np.unique(ids[attached])
+    distinct, numbers = number_strings(words + [f"+{words[word]}" for word in pronouns.tolist()])
+    numbered = numbers[ids]
+    numbered[attached] = numbers[len(words) + pronouns.searchsorted(ids[attached])]
+    return StemmedText(distinct, numbered)
 
 
 def stem_words(words: Sequence[str]) -> list[str]:

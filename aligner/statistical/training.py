@@ -3,42 +3,47 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aligner.statistical.hmm import JUMPS
 from aligner.statistical.model import JUMP_ROWS, Floats, Model
-from aligner.statistical.pairs import Keys
+from aligner.statistical.pairs import Keys, find
 from aligner.statistical.passes import UNIT, Counts, Grid, count_shard
 from bitext.compiled import kernel
 from bitext.shards import Workers
 
-IBM1_PASSES = 3
-HMM_PASSES = 4
+# Whether each pass is of the HMM. A model that starts from another has less to learn.
+_FROM_NOTHING = (False,) * 3 + (True,) * 4
+_FROM_A_MODEL = (False,) * 1 + (True,) * 3
 
 _NEGLIGIBLE = 1e-3
-"""A pair with a smaller count is dropped when training ends."""
+"""A pair with a smaller count gets zero when training ends."""
 
 
-def train(model: Model, grids: Sequence[Grid], workers: Workers) -> Model:
-    """Learn counts for the pairs of an untrained model, and drop those that end up negligible."""
-    model = replace(model, counts=np.zeros(len(model.pairs) + 1, np.float32))
-    links = np.zeros(len(model.pairs), np.int64)
-    schedule = [False] * IBM1_PASSES + [True] * HMM_PASSES
+def train(start: Model, pairs: Keys, grids: Sequence[Grid], workers: Workers) -> Model:
+    """Learn counts for `pairs`. Those of `start` are added in every pass, as one more shard's."""
+    jumps = np.stack([start.source.jumps, start.target.jumps])
+    given = Counts(find(pairs, start.pairs), _to_units(start.counts[:-1]), _to_units(jumps))
+    links = np.zeros(len(pairs), np.int64)
+    model = replace(start, pairs=pairs, counts=np.zeros(len(pairs) + 1, np.float32))
+    schedule: Sequence[bool] = _FROM_NOTHING
+    if len(start.pairs):
+        model, schedule = _estimate(model, [given], links, 0.0), _FROM_A_MODEL
     for number, use_jumps in enumerate(schedule, 1):
         count = partial(count_shard, model=model, use_jumps=use_jumps)
         step = f"pass {number} of {len(schedule)}, {'HMM' if use_jumps else 'IBM 1'}"
         least = _NEGLIGIBLE if number == len(schedule) else 0.0
-        model = estimate(model, workers.map(step, count, grids), links, least)
-    kept = np.flatnonzero(model.counts)
-    return replace(model, pairs=model.pairs[kept], counts=model.counts[np.append(kept, -1)])
+        model = _estimate(model, chain([given], workers.map(step, count, grids)), links, least)
+    return model
 
 
-def estimate(
+def _estimate(
     model: Model, shards: Iterable[Counts], links: NDArray[np.int64], least: float
 ) -> Model:
-    """The M step, which overwrites `model.counts`. `links` is scratch space, all zero before and after."""
+    """The M step, which overwrites `model.counts`. `links` is all zero before and after."""
     jumps = np.zeros((2, JUMP_ROWS, JUMPS), np.int64)
     for counts in shards:
         _add(links, counts.pairs, counts.links)
@@ -53,6 +58,10 @@ def estimate(
         )
     )
     return replace(model, source=source, target=target)
+
+
+def _to_units(counts: Floats) -> NDArray[np.int64]:
+    return (counts.astype(float) * UNIT).astype(np.int64)
 
 
 def _from_units(counts: NDArray[np.int64]) -> Floats:

@@ -1,6 +1,8 @@
-"""`align`."""
+"""`align`, `lexicon` and `aligner-train`."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import reduce
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,8 +14,12 @@ from smt.cli.options import (
     threads_option,
 )
 
+if TYPE_CHECKING:
+    from aligner import Alignment
+
 # Spelled out, and checked by a test, so that `--help` need not import the aligner.
-METHODS = ("statistical",)
+METHODS = ("hybrid", "rules", "statistical")
+STEPS = ("lexicon", "cognate", "category", "compound")
 DECODINGS = (
     "posterior",
     "forward",
@@ -26,36 +32,86 @@ DECODINGS = (
 )
 FORMATS = ("links", "jsonl", "wpt", "words")
 
+_lexicon_option = click.option(
+    "--lexicon",
+    metavar="FILE",
+    multiple=True,
+    help="A dictionary or glossary, in TSV or CSV. Repeat for several.",
+)
+_encoder_option = click.option(
+    "--encoder",
+    metavar="NAME",
+    help="The encoder for embeddings, by name or folder.  [default: sentence-transformers/LaBSE]",
+)
+_ALIGNING = [
+    click.argument("source"),
+    click.argument("target", required=False),
+    click.option("--method", type=click.Choice(METHODS), help="[default: hybrid]"),
+    click.option(
+        "--with-translit/--without-translit",
+        default=None,
+        help="Match names across scripts.  [default: on when one side is Arabic]",
+    ),
+    click.option("--translit-backend", type=click.Choice(["fsa"]), help="[default: fsa]"),
+    click.option("--translit-model", metavar="DIR", help="A folder from translit-train."),
+    _lexicon_option,
+    click.option(
+        "--embeddings", is_flag=True, default=None, help="Add a neural encoder's evidence; slow."
+    ),
+    _encoder_option,
+    click.option("--gold", metavar="FILE", help="Refit the scorer to links for the first lines."),
+    click.option(
+        "--from-scratch", is_flag=True, default=None, help="Use no shipped lexicon or word model."
+    ),
+    click.option(
+        "--skip-step",
+        "skip_steps",
+        type=click.Choice(STEPS),
+        multiple=True,
+        help="Switch off a step of the rule cascade. Repeat for several.",
+    ),
+    click.option(
+        "--symmetrize",
+        type=click.Choice(DECODINGS),
+        metavar="HOW",
+        help=f"How the two directions are joined: {', '.join(DECODINGS)}.  [default: posterior]",
+    ),
+    click.option(
+        "--threshold", type=float, help="Keep links more probable than this.  [default: 0.5]"
+    ),
+    click.option(
+        "--max-length", type=int, help="Leave longer sentences unlinked.  [default: 1000 tokens]"
+    ),
+    click.option("--save", metavar="DIR", help="Keep the trained model in this folder."),
+    overwrite_option,
+    click.option("--model", metavar="DIR", help="Use a saved model and its options; do not train."),
+    click.option("--conllu", is_flag=True, help="Both files are CoNLL-U, whatever their names."),
+    output_option,
+    encoding_option,
+    threads_option,
+]
+
+
+def _aligning(command: Callable[..., None]) -> Callable[..., None]:
+    return reduce(lambda decorated, option: option(decorated), reversed(_ALIGNING), command)
+
+
+def _align(output: str | None, options: dict[str, Any]) -> "Alignment":
+    import smt
+    from bitext.output import check_output
+
+    check_output(
+        output, [options["source"], options["target"], options["gold"], *options["lexicon"]]
+    )
+    options["skip_steps"] = options["skip_steps"] or None
+    with progress_bar() as progress:
+        return smt.align(**options, progress=progress)
+
 
 @click.command()
-@click.argument("source")
-@click.argument("target", required=False)
-@click.option("--method", type=click.Choice(METHODS), help="[default: statistical]")
-@click.option(
-    "--with-translit/--without-translit",
-    default=None,
-    help="Match names across scripts.  [default: on when one side is Arabic]",
-)
-@click.option("--translit-backend", type=click.Choice(["fsa"]), help="[default: fsa]")
-@click.option("--translit-model", metavar="DIR", help="A folder from translit-train.")
-@click.option(
-    "--symmetrize",
-    type=click.Choice(DECODINGS),
-    metavar="HOW",
-    help=f"How the two directions are joined: {', '.join(DECODINGS)}.  [default: posterior]",
-)
-@click.option("--threshold", type=float, help="Keep links more probable than this.  [default: 0.5]")
-@click.option(
-    "--max-length", type=int, help="Leave longer sentences unlinked.  [default: 1000 tokens]"
-)
-@click.option("--save", metavar="DIR", help="Keep the trained model in this folder.")
-@overwrite_option
-@click.option("--model", metavar="DIR", help="Use a saved model and its options; do not train.")
+@_aligning
 @click.option("--format", "style", type=click.Choice(FORMATS), default="links", show_default=True)
-@output_option
-@encoding_option
-@threads_option
-def align(source: str, target: str | None, style: str, output: str | None, **options: Any) -> None:
+def align(style: str, output: str | None, **options: Any) -> None:
     """Link the words of parallel text.
 
     Give two files that match line by line, or one with ' ||| ' or a tab between the sides. Each
@@ -65,11 +121,104 @@ def align(source: str, target: str | None, style: str, output: str | None, **opt
     Example:
       smt-suite align corpus.en corpus.ar -o corpus.links --save model
     """
-    import smt
     from aligner.formats import FORMATS as WRITERS
-    from bitext.output import check_output, write_lines
+    from bitext.output import write_lines
 
-    check_output(output, [source, target])
+    write_lines(output, WRITERS[style](_align(output, options)))
+
+
+@click.command()
+@_aligning
+@click.option(
+    "--forms",
+    type=click.Choice(["lemma", "surface"]),
+    default="lemma",
+    show_default=True,
+    help="Give lemmas, or words as they were written.",
+)
+@click.option("--function-words", is_flag=True, help="List function words and clitics too.")
+@click.option("--min-count", default=1, show_default=True, help="Leave out rarer pairs.")
+@click.option("--min-weight", default=0.0, show_default=True, help="Leave out weaker pairs.")
+def lexicon(
+    forms: str,
+    function_words: bool,
+    min_count: int,
+    min_weight: float,
+    output: str | None,
+    **options: Any,
+) -> None:
+    """Mine pairs of words, compounds and names from parallel text.
+
+    The text is aligned as by `align`. The result is a table of source, target, kind, count and
+    weight, surest first, which `--lexicon` reads.
+
+    \b
+    Example:
+      smt-suite lexicon corpus.en corpus.ar --min-weight 0.2 -o lexicon.tsv
+    """
+    from aligner.lexicon.mining import lexicon_lines, mine_lexicon
+    from bitext.output import write_lines
+
+    pairs = mine_lexicon(_align(output, options), forms == "surface", function_words)
+    kept = (pair for pair in pairs if pair.links >= min_count and pair.weight >= min_weight)
+    write_lines(output, lexicon_lines(kept))
+
+
+@click.command()
+@click.argument("english")
+@click.argument("arabic")
+@click.option("--gold", metavar="FILE", required=True, help="Links for the first lines.")
+@click.option(
+    "--teach",
+    metavar="N",
+    type=click.IntRange(min=2),
+    required=True,
+    help="How many lines after those the encoder labels.",
+)
+@_lexicon_option
+@_encoder_option
+@click.option("-o", "--output", metavar="DIR", required=True, help="The folder to write.")
+@overwrite_option
+@encoding_option
+@threads_option
+def aligner_train(
+    english: str,
+    arabic: str,
+    gold: str,
+    teach: int,
+    lexicon: tuple[str, ...],
+    encoder: str | None,
+    output: str,
+    overwrite: bool,
+    encoding: str,
+    threads: int | None,
+) -> None:
+    """Make the word model, lexicon and scorers that ship in aligner/data/model.
+
+    This is for maintainers, and needs the embeddings extra.
+
+    \b
+    Example:
+      smt-suite aligner-train all.en all.ar --gold dev.links --teach 14000 -o model
+    """
+    from aligner import Aligner, read_glossary
+    from aligner.pretraining import pretrain
+    from bitext.folders import check_destination, hash_lines
+    from bitext.links import read_link_file
+    from bitext.parallel import read_pairs
+    from bitext.shards import Workers
+    from smt.aligning import DEFAULT_ENCODER, load_encoder
+    from smt.transliterators import load_transliterator
+
+    check_destination(output, overwrite)
+    pairs = list(read_pairs(english, arabic, encoding))
+    labelled = read_link_file(gold, encoding=encoding)
+    glossary = [entry for file in lexicon for entry in read_glossary(file, encoding)]
+    teacher = Aligner(
+        transliterator=load_transliterator(),
+        glossary=glossary,
+        encoder=load_encoder(encoder or DEFAULT_ENCODER),
+    )
     with progress_bar() as progress:
-        alignment = smt.align(source, target, progress=progress, **options)
-    write_lines(output, WRITERS[style](alignment))
+        knowledge = pretrain(teacher, pairs, labelled, teach, Workers(threads, progress))
+    knowledge.save(output, {"pairs": hash_lines(map("\t".join, pairs))}, overwrite)

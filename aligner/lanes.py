@@ -98,6 +98,17 @@ def total(typing_context: Any, value: Any) -> Any:
     return types.float32(_lanes), generate
 
 
+@intrinsic
+def positive(typing_context: Any, value: Any) -> Any:
+    """Each lane, or zero where it is negative."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        zero = _VECTOR([0.0] * LANES)
+        return builder.select(builder.fcmp_ordered(">", arguments[0], zero), arguments[0], zero)
+
+    return _lanes(_lanes), generate
+
+
 def _band(context: Any, builder: Any, signature: Any, arguments: Any) -> Iterator[tuple[Any, Any]]:
     """For each d in the band: the address of row d of a matrix, and `values` shifted by d - REACH.
 
@@ -141,7 +152,7 @@ def band_product(
 def band_accumulate(
     typing_context: Any, matrix: Any, start: Any, stride: Any, values: Any, at: Any, factor: Any
 ) -> Any:
-    """For each d, add `factor * load(values, at + d - REACH)` to `matrix` at `start + d * stride`."""
+    """Add `factor * load(values, at + d - REACH)` to `matrix` at each `start + d * stride`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         for row, shifted in _band(context, builder, signature, arguments):

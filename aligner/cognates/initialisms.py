@@ -1,0 +1,67 @@
+"""Initialisms that Arabic spells out letter by letter: BBC, بي بي سي."""
+
+import re
+import tomllib
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aligner.corpus import Corpus, Shard
+from aligner.evidence import Evidence
+from aligner.words import WrittenWords
+from bitext.arabic import fold
+from bitext.segmenter.clitics import load_clitics
+
+INITIALISM = re.compile(r"(?:[A-Z]\.?){2,6}")
+
+
+def match_initialisms(corpus: Corpus, shard: Shard, initialism: NDArray[np.bool_]) -> Evidence:
+    """Join each initialism to all the words that spell it. The mask is by source form."""
+    source, target = corpus.source, corpus.target
+    forms = source.segments.form_ids[source.rows[shard.source.rows]]
+    places = np.flatnonzero(initialism[forms])
+    found: list[tuple[int, int]] = []
+    if len(places):
+        words = WrittenWords.of(target, shard.target)
+        pieces = target.segments.form_ids[target.rows[shard.target.rows]]
+        sentences = shard.source.bounds.searchsorted(places, side="right") - 1
+        lines: dict[int, str] = {}
+        for place, n in zip(places.tolist(), sentences.tolist(), strict=True):
+            first = words.bounds[n]
+            if n not in lines:
+                edges = words.first[first : words.bounds[n + 1] + 1]
+                spelled = [target.segments.forms[f] for f in pieces[edges[0] : edges[-1]].tolist()]
+                spans = pairwise((edges - edges[0]).tolist())
+                lines[n] = fold(" ".join(["".join(spelled[a:b]) for a, b in spans]))
+            letters = source.segments.forms[forms[place]].replace(".", "")
+            found += [(place, words.head[first + word]) for word in _spelling(letters, lines[n])]
+    sources, targets = np.array(found, np.int64).reshape(-1, 2).T
+    return Evidence(shard.cells(sources, targets), np.ones(len(found), np.float32))
+
+
+def _spelling(letters: str, line: str) -> list[int]:
+    """The positions of the words that name these letters in a row, perhaps with marks between."""
+    names, proclitics = _letter_names()
+    if not all(any(name in line for name in names[letter]) for letter in letters):
+        return []
+    words = [(at, word) for at, word in enumerate(line.split(" ")) if word not in (".", "-")]
+    positions = []
+    for start in range(len(words) - len(letters) + 1):
+        (_, head), *rest = run = words[start : start + len(letters)]
+        if all(
+            word in names[letter] for (_, word), letter in zip(rest, letters[1:], strict=True)
+        ) and any(
+            head.endswith(name) and head.removesuffix(name) in proclitics
+            for name in names[letters[0]]
+        ):
+            positions += [at for at, _ in run]
+    return positions
+
+
+@cache
+def _letter_names() -> tuple[dict[str, list[str]], set[str]]:
+    names = tomllib.loads(Path(__file__).with_name("letter_names.toml").read_text("utf-8"))
+    return names, {"".join(prefix.forms) for prefix in load_clitics().prefixes}

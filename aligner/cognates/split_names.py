@@ -1,0 +1,98 @@
+"""Names written as one word on one side and two on the other: New York, نيويورك."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aligner.cognates.candidates import Sieve, matching_entries
+from aligner.cognates.readings import Reading, Readings
+from aligner.cognates.similarity import strength_of_odds
+from aligner.cognates.skeletons import NO_SKELETON, Ints, consonant_counts, joined
+from aligner.corpus import Shard, Span
+from aligner.evidence import Evidence
+from bitext.segmented import SegmentedText
+from bitext.segmenter import Kind
+from fsa_translit import Transliterator
+
+_FEWEST_CONSONANTS = 3
+_LEAST_GAIN = 2.0  # In log odds over either word alone, or any short word would join a name.
+
+
+class _Runs(NamedTuple):
+    """Runs of places, `first` to `last`, in order. Each is read as one word."""
+
+    first: NDArray[np.intp]
+    last: NDArray[np.intp]
+    skeletons: Ints
+    bounds: NDArray[np.intp]
+
+
+class _Side(NamedTuple):
+    forms: list[str]
+    form_ids: Ints  # For each place.
+    single: _Runs
+    double: _Runs
+
+    def spell(self, runs: _Runs, chosen: Ints) -> list[str]:
+        """Three strings for each run: the whole, its first word and its last."""
+        first, last = runs.first[chosen], runs.last[chosen]
+        spellings: list[str] = []
+        for start, end in zip(first.tolist(), last.tolist(), strict=True):
+            parts = [self.forms[form] for form in self.form_ids[start : end + 1].tolist()]
+            spellings += "".join(parts), parts[0], parts[-1]
+        return spellings
+
+
+def match_split_names(sieve: Sieve, shard: Shard, transliterator: Transliterator) -> Evidence:
+    corpus = sieve.corpus
+    source = _side(corpus.source, sieve.source, shard.source, sieve.capitalised)
+    target = _side(corpus.target, sieve.target, shard.target, sieve.arabic)
+    latin, arabic, ends = [], [], []
+    for left, right in ((source.double, target.single), (source.single, target.double)):
+        exact = np.zeros(len(left.first), bool)
+        ours, theirs = matching_entries(
+            left.skeletons, left.bounds, exact, right.skeletons, right.bounds
+        )
+        latin += source.spell(left, ours)
+        arabic += target.spell(right, theirs)
+        ends.append([left.first[ours], left.last[ours], right.first[theirs], right.last[theirs]])
+    if not latin:
+        return Evidence.none()
+    whole, *parts = transliterator.score_pairs(latin, arabic).reshape(-1, 3).T
+    strength = strength_of_odds(whole)
+    likely = (strength >= 0.5) & (whole > np.maximum(*parts) + _LEAST_GAIN)
+    first, last, other_first, other_last = np.concatenate(ends, axis=1)[:, likely]
+    cells = shard.cells(np.append(first, last), np.append(other_first, other_last))
+    return Evidence(cells, np.tile(strength[likely], 2))
+
+
+def _side(text: SegmentedText, readings: Readings, span: Span, wanted: NDArray[np.bool_]) -> _Side:
+    """`wanted` says which forms may be part of a name."""
+    rows = text.rows[span.rows]
+    form_ids, kind = text.segments.form_ids[rows], text.segments.kind[rows]
+    skeletons = readings.skeletons[rows, Reading.STEM]
+    words = np.flatnonzero(wanted[form_ids] & (skeletons != NO_SKELETON))
+    first, last = words[:-1], words[1:]
+    # Only an article or a hyphen may stand between the two.
+    article = kind[last - 1] == Kind.ARTICLE
+    hyphen = form_ids[last - 1] == readings.hyphen
+    near = (last - first == 1) | ((last - first == 2) & (article | hyphen))
+    near &= span.bounds.searchsorted(first, "right") == span.bounds.searchsorted(last, "right")
+    first, last, article = first[near], last[near], article[near]
+    second = readings.skeletons[
+        rows[last], np.where(article, Reading.WITH_CLITIC_BEFORE, Reading.STEM)
+    ]
+
+    def runs(first: NDArray[np.intp], last: NDArray[np.intp], skeletons: Ints) -> _Runs:
+        long = consonant_counts(skeletons) >= _FEWEST_CONSONANTS
+        return _Runs(
+            first[long], last[long], skeletons[long], first[long].searchsorted(span.bounds)
+        )
+
+    return _Side(
+        text.segments.forms,
+        form_ids,
+        runs(words, words, skeletons[words]),
+        runs(first, last, joined(skeletons[first], second)),
+    )

@@ -1,0 +1,113 @@
+"""Fitting a network by Adam on the log loss."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aligner.hybrid.network import LOG_ODDS_SCALE, WIDTH, Floats, Inputs, Network
+from aligner.lanes import LANES, load, store
+from bitext.compiled import kernel
+
+
+class Examples(NamedTuple):
+    inputs: Inputs
+    labels: Floats  # The probability that each link is right.
+    weights: Floats
+
+    @classmethod
+    def joined(cls, parts: Sequence["Examples"]) -> "Examples":
+        columns = zip(*((*part.inputs, part.labels, part.weights) for part in parts), strict=True)
+        numbers, categories, labels, weights = map(np.concatenate, columns)
+        return cls(Inputs(numbers, categories), labels, weights)
+
+    def take(self, which: NDArray[np.bool_] | NDArray[np.integer]) -> "Examples":
+        inputs = Inputs(self.inputs.numbers[which], self.inputs.categories[which])
+        return Examples(inputs, self.labels[which], self.weights[which])
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """The rate falls to zero over `steps`. `pull` draws the weights back to where they started."""
+
+    steps: int
+    rate: float
+    pull: float
+    dropout: float = 0.0
+    batch: int = 512
+    seed: int = 0
+
+
+def descend(start: Network, examples: Examples, schedule: Schedule) -> Network:
+    random = np.random.default_rng(schedule.seed)
+    network = Network(*(part.copy() for part in start.parts))
+    means, squares = ([np.zeros_like(part) for part in start.parts] for _ in range(2))
+    for step in range(1, schedule.steps + 1):
+        batch = examples.take(random.integers(0, len(examples.labels), schedule.batch))
+        kept = random.random((schedule.batch, WIDTH), np.float32) >= schedule.dropout
+        slopes = gradients(network, batch, kept.astype(np.float32) / (1 - schedule.dropout))
+        rate = schedule.rate * (1 - (step - 1) / schedule.steps)
+        rate *= (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
+        for arrays in zip(network.parts, start.parts, slopes, means, squares, strict=True):
+            _adam(rate, schedule.pull, *(array.reshape(-1) for array in arrays))
+    return network
+
+
+def gradients(network: Network, batch: Examples, mask: Floats) -> list[Floats]:
+    """Of the mean weighted loss, for each of the network's parts. `mask` scales the first layer."""
+    (numbers, categories), (table, first, second, last) = batch.inputs, network.parts
+    summed = numbers @ first
+    _move_rows(table, categories, summed, False)
+    mask = mask * (summed > 0)
+    wide = summed * mask
+    narrow = np.maximum(wide @ second[:-1] + second[-1], 0)
+    log_odds = numbers[:, 0] * LOG_ODDS_SCALE + narrow @ last[:-1] + last[-1]
+
+    at_output = (sigmoid(log_odds) - batch.labels) * batch.weights / len(numbers)
+    at_narrow = np.outer(at_output, last[:-1]) * (narrow > 0)
+    at_wide = at_narrow @ second[:-1].T * mask
+    at_table = np.zeros_like(table)
+    _move_rows(at_table, categories, at_wide, True)
+    return [
+        at_table,
+        numbers.T @ at_wide,
+        np.vstack([wide.T @ at_narrow, at_narrow.sum(axis=0)]),
+        np.append(at_output @ narrow, at_output.sum()),
+    ]
+
+
+def sigmoid(log_odds: Floats) -> Floats:
+    return (1 + np.tanh(log_odds / 2)) / 2
+
+
+@kernel
+def _move_rows(table: Floats, categories: NDArray[np.uint16], rows: Floats, back: bool) -> None:
+    """Add each example's categories' rows of `table` to its own row, or `back` the other way."""
+    for row in range(len(rows)):
+        for column in range(categories.shape[1]):
+            for lane in range(0, WIDTH, LANES):
+                own, shared = row * WIDTH + lane, categories[row, column] * WIDTH + lane
+                both = load(rows, own) + load(table, shared)
+                if back:
+                    store(table, shared, both)
+                else:
+                    store(rows, own, both)
+
+
+@kernel
+def _adam(
+    rate: float,
+    pull: float,
+    weights: Floats,
+    start: Floats,
+    slope: Floats,
+    mean: Floats,
+    square: Floats,
+) -> None:
+    for k in range(len(weights)):
+        step = slope[k] + np.float32(pull) * (weights[k] - start[k])
+        mean[k] += np.float32(0.1) * (step - mean[k])
+        square[k] += np.float32(0.001) * (step * step - square[k])
+        weights[k] -= np.float32(rate) * mean[k] / (np.sqrt(square[k]) + np.float32(1e-6))

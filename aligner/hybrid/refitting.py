@@ -1,0 +1,69 @@
+"""Fitting the scorer's last network to labelled sentences."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from aligner.corpus import Corpus, Shard
+from aligner.decoding import locate
+from aligner.hybrid.candidates import Candidates
+from aligner.hybrid.descent import Examples, Schedule, descend
+from aligner.hybrid.network import Floats, Inputs
+from aligner.hybrid.scorer import Scorer, describe, untrained_network
+from bitext.errors import UserError
+from bitext.links import LinkFile, link_keys
+
+POSSIBLE_WEIGHT = 0.35
+"""Missing a link that is only possible costs less than missing a sure one."""
+
+_REFIT = Schedule(steps=400, rate=2e-3, pull=0.0, dropout=0.2)
+_PULL = 100.0  # Divided by the number of examples: few labels move the weights only a little.
+
+
+def refit(
+    scorer: Scorer,
+    corpus: Corpus,
+    candidates_of: Callable[[int, Shard], Candidates],
+    gold: LinkFile,
+) -> Scorer:
+    """`gold` covers the corpus's first lines. A line with no links counts as not labelled."""
+    networks = list(scorer.networks) or [untrained_network(embeddings=False)]
+    before = replace(scorer, networks=networks[:-1])
+    parts = []
+    for index, lines in enumerate(corpus.shard_lines):
+        if lines[0] < len(gold.possible):
+            shard = corpus.shard(index)
+            candidates, probability = before.score(candidates_of(index, shard))
+            labels = gold_labels(corpus, shard, candidates, gold)
+            parts.append(examples_of(candidates, probability, scorer.reads_embeddings, *labels))
+    if not sum(len(part.labels) for part in parts):
+        raise UserError("--gold has no links for any pair that can be aligned")
+    examples = Examples.joined(parts)
+    schedule = replace(_REFIT, pull=_PULL / len(examples.labels))
+    return replace(
+        scorer, networks=[*networks[:-1], descend(networks[-1], examples, schedule).rounded()]
+    )
+
+
+def gold_labels(
+    corpus: Corpus, shard: Shard, candidates: Candidates, gold: LinkFile
+) -> tuple[Floats, Floats]:
+    """Each candidate's label, and its weight, which is zero where the gold says nothing."""
+    source, target, usable = locate(corpus, shard, candidates.segments)
+    lines = shard.lines[candidates.segments.sentence]
+    keys = link_keys(lines, *corpus.as_given(source, target))
+    sure, possible = (np.isin(keys, links.keys()) for links in (gold.sure, gold.possible))
+    labelled = np.isin(lines, gold.possible.line_numbers()) & usable
+    weights = np.where(possible & ~sure, POSSIBLE_WEIGHT, 1) * labelled
+    return possible.astype(np.float32), weights.astype(np.float32)
+
+
+def examples_of(
+    candidates: Candidates, probability: Floats, embeddings: bool, labels: Floats, weights: Floats
+) -> Examples:
+    """The candidates whose weight is not zero."""
+    inputs = Inputs(
+        *map(np.concatenate, zip(*describe(candidates, probability, embeddings), strict=True))
+    )
+    return Examples(inputs, labels, weights).take(weights > 0)

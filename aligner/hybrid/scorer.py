@@ -1,0 +1,99 @@
+"""A chain of networks. Each sees the probabilities that the one before it gave to all links."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from aligner.hybrid.candidates import FACTS, SIMILARITIES, Candidates, attention
+from aligner.hybrid.context import CONTEXT_COLUMNS, WordCells, describe_context
+from aligner.hybrid.descent import sigmoid
+from aligner.hybrid.network import Floats, Inputs, Network
+from aligner.hybrid.traits import CATEGORIES
+from bitext.folders import Arrays, pack_strings, unpack_strings
+
+PLAIN_COLUMNS = CONTEXT_COLUMNS + FACTS
+EMBEDDING_COLUMNS = PLAIN_COLUMNS + SIMILARITIES + CONTEXT_COLUMNS
+
+_BLOCK = 4_096  # Candidates whose features are held at once, few enough to stay in the cache.
+_HOPELESS = 0.01
+_PARTS = ("table", "first", "second", "last")
+
+
+def untrained_network(embeddings: bool, seed: int = 0) -> Network:
+    return Network.untrained(EMBEDDING_COLUMNS if embeddings else PLAIN_COLUMNS, CATEGORIES, seed)
+
+
+def _reads_embeddings(network: Network) -> bool:
+    return len(network.first) == EMBEDDING_COLUMNS
+
+
+@dataclass(frozen=True)
+class Scorer:
+    networks: Sequence[Network] = ()
+    words: Sequence[Sequence[str]] = ((), ())
+    """For each side, the common words that the networks know by name."""
+
+    @property
+    def reads_embeddings(self) -> bool:
+        return any(map(_reads_embeddings, self.networks))
+
+    def then(self, following: "Scorer") -> "Scorer":
+        return Scorer([*self.networks, *following.networks], self.words)
+
+    def score(self, candidates: Candidates) -> tuple[Candidates, Floats]:
+        """The candidates that are still worth a look, and the probability of each."""
+        probability = candidates.posterior
+        for network in self.networks:
+            blocks = describe(candidates, probability, _reads_embeddings(network))
+            probability = sigmoid(np.concatenate([network.log_odds(block) for block in blocks]))
+            if not candidates.similarities.size:  # An encoder may yet speak for a hopeless one.
+                kept = np.flatnonzero(probability >= _HOPELESS)
+                candidates, probability = candidates.take(kept), probability[kept]
+        return candidates, probability
+
+    def to_arrays(self, name: str) -> Arrays:
+        words = {f"{name}_words{side}": pack_strings(w) for side, w in enumerate(self.words)}
+        return words | {
+            f"{name}_{part}{number}": array.astype(np.float16)
+            for number, network in enumerate(self.networks)
+            for part, array in zip(_PARTS, network.parts, strict=True)
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, name: str) -> "Scorer":
+        networks: list[Network] = []
+        while f"{name}_last{len(networks)}" in arrays:
+            parts = (arrays[f"{name}_{part}{len(networks)}"] for part in _PARTS)
+            networks.append(Network(*(part.astype(np.float32) for part in parts)))
+        return cls(networks, [unpack_strings(arrays[f"{name}_words{side}"]) for side in range(2)])
+
+
+def describe(candidates: Candidates, probability: Floats, embeddings: bool) -> Iterator[Inputs]:
+    """A network's inputs, a few whole sentences at a time."""
+    cells = candidates.cells
+    cuts = np.flatnonzero(np.diff(cells.bounds[:-1] // _BLOCK, prepend=-1)).tolist()
+    for first, end in pairwise([*cuts, len(cells.bounds) - 1]):
+        at, sentences = slice(cells.bounds[first], cells.bounds[end]), slice(first, end + 1)
+        block = WordCells(
+            cells.bounds[sentences] - cells.bounds[first],
+            cells.source[at],
+            cells.target[at],
+            cells.source_bounds[sentences],
+            cells.target_bounds[sentences],
+        )
+        columns = EMBEDDING_COLUMNS if embeddings else PLAIN_COLUMNS
+        numbers = np.empty((len(block.source), columns), np.float32)
+        describe_context(block, probability[at], numbers, 0)
+        numbers[:, CONTEXT_COLUMNS:PLAIN_COLUMNS] = candidates.facts[at]
+        if embeddings:
+            similarities = candidates.similarities[at]
+            numbers[:, PLAIN_COLUMNS : PLAIN_COLUMNS + SIMILARITIES] = similarities
+            describe_context(block, attention(similarities), numbers, PLAIN_COLUMNS + SIMILARITIES)
+        categories = [
+            candidates.source_categories.take(block.source, axis=0),
+            candidates.target_categories.take(block.target, axis=0),
+            candidates.tag_pair[at, None],
+        ]
+        yield Inputs(numbers, np.concatenate(categories, axis=1))

@@ -1,0 +1,1 @@
+"""Bilingual lexicons: reading them, finding their entries in text, and mining them from links."""

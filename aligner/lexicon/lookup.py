@@ -1,0 +1,179 @@
+"""Finding a lexicon's entries in sentence pairs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aligner.corpus import Corpus, Shard, Span, SpanPairs
+from aligner.evidence import Evidence
+from aligner.groups import best_in_groups
+from aligner.lexicon.glossary import Entry
+from aligner.lexicon.phrases import Ints, Occurrences, Phrases
+from aligner.statistical.pairs import join_keys, split_keys
+from bitext.arabic import has_arabic
+from bitext.compiled import kernel
+from bitext.segmenter import Kind
+from bitext.vocabulary import expand_ranges
+
+_AMBIGUITY = 0.25
+"""An entry with no weight gets 1 / (rivals of its source * rivals of its target) ** this."""
+
+
+class Matches(NamedTuple):
+    """The entries found in a shard."""
+
+    spans: SpanPairs
+    strength: NDArray[np.float32]
+
+    @classmethod
+    def joined(cls, parts: Sequence["Matches"]) -> "Matches":
+        if len(parts) == 1:
+            return parts[0]
+        spans = np.concatenate(
+            [np.empty((4, 0), np.int64), *(part.spans for part in parts)], axis=1
+        )
+        strength = np.concatenate([np.empty(0, np.float32), *(part.strength for part in parts)])
+        return cls(SpanPairs(*spans), strength)
+
+    def evidence(self, shard: Shard) -> Evidence:
+        """Every cell of every match. A phrase's strength is shared among its cells."""
+        spans = self.spans
+        widths = spans.target_end - spans.target_first
+        sizes = (spans.source_end - spans.source_first) * widths
+        match = np.repeat(np.arange(len(sizes)), sizes)
+        down, across = np.divmod(expand_ranges(np.zeros_like(sizes), sizes), widths[match])
+        cells = shard.cells(spans.source_first[match] + down, spans.target_first[match] + across)
+        shared = (self.strength / np.sqrt(sizes)).astype(np.float32)[match]
+        return Evidence.merged([Evidence(cells, shared)])
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """Source node s has the translations `bounds[s]:bounds[s + 1]` of `targets` and `weights`."""
+
+    source: Phrases
+    target: Phrases
+    bounds: NDArray[np.int64]
+    targets: Ints
+    weights: NDArray[np.float32]
+
+    @classmethod
+    def build(cls, entries: Sequence[Entry]) -> "Lexicon":
+        """If one term of an entry is Arabic, it goes to the target side, as in a `Corpus`."""
+        terms = [(b, a) if has_arabic(a) and not has_arabic(b) else (a, b) for a, b, _ in entries]
+        source, source_nodes = Phrases.build([term for term, _ in terms])
+        target, target_nodes = Phrases.build([term for _, term in terms])
+        weights = np.array([entry.weight for entry in entries], np.float32)  # None becomes NaN.
+        unweighted = np.isnan(weights)
+        weights[unweighted] = _by_ambiguity(source_nodes[0], target_nodes[0])[unweighted]
+
+        keys = join_keys(source_nodes[:, None], target_nodes[None]).ravel()
+        weights = np.tile(weights, 4)
+        best = best_in_groups(keys, weights)
+        sources, targets = split_keys(keys[best])
+        bounds = np.searchsorted(sources, np.arange(len(source.edges) + 2))
+        return cls(source, target, bounds, targets, weights[best])
+
+    def over(self, corpus: Corpus) -> "Lookup":
+        """Prepare to search a corpus: each of its distinct forms and lemmas is looked up once."""
+        return Lookup(
+            self,
+            corpus,
+            [
+                (
+                    phrases.ids_of(text.segments.forms),
+                    phrases.ids_of(analysis.lemmas if analysis else []),
+                )
+                for phrases, text, analysis in zip(
+                    (self.source, self.target),
+                    corpus.texts,
+                    corpus.analyses or (None, None),
+                    strict=True,
+                )
+            ],
+        )
+
+
+@dataclass(frozen=True)
+class Lookup:
+    lexicon: Lexicon
+    corpus: Corpus
+    word_ids: Sequence[tuple[Ints, Ints]]  # For each side, of its forms and of its lemmas.
+
+    def matches(self, shard: Shard) -> Matches:
+        lexicon = self.lexicon
+        source = self._occurrences(0, lexicon.source, shard.source)
+        target = self._occurrences(1, lexicon.target, shard.target)
+        arguments = (
+            source.node,
+            np.searchsorted(source.first, shard.source.bounds),
+            target.node,
+            np.searchsorted(target.first, shard.target.bounds),
+            lexicon.bounds,
+            lexicon.targets,
+            np.zeros(len(lexicon.target.edges) + 1, np.int32),
+            np.empty(len(target.node), np.int32),
+        )
+        found = np.empty((3, 4 * len(source.node)), np.int64)
+        while (size := _join(*arguments, found)) > found.shape[1]:
+            found = np.empty((3, size), np.int64)
+        left, right, entry = found[:, :size]
+        spans = SpanPairs(
+            source.first[left], source.last[left] + 1, target.first[right], target.last[right] + 1
+        )
+        return Matches(spans, lexicon.weights[entry])
+
+    def _occurrences(self, side: int, phrases: Phrases, span: Span) -> Occurrences:
+        text, (form_ids, lemma_ids) = self.corpus.texts[side], self.word_ids[side]
+        rows = text.rows[span.rows]
+        forms = form_ids[text.segments.form_ids[rows]]
+        analyses = self.corpus.analyses
+        lemmas = lemma_ids[analyses[side].lemma_ids[span.rows]] if analyses else forms
+        # A phrase goes on past an Arabic article, and stops at the end of its sentence.
+        following = np.arange(1, len(rows) + 1)
+        following[:-1] += text.segments.kind[rows[1:]] == Kind.ARTICLE
+        following[following >= np.repeat(span.bounds[1:], np.diff(span.bounds))] = -1
+        return phrases.find(np.stack([forms, lemmas]), following)
+
+
+def _by_ambiguity(source: Ints, target: Ints) -> NDArray[np.floating]:
+    distinct = split_keys(np.unique(join_keys(source, target)))
+    left, right = (np.bincount(a)[b] for a, b in zip(distinct, (source, target), strict=True))
+    return (left * right) ** -_AMBIGUITY
+
+
+@kernel
+def _join(
+    source: NDArray[np.intp],
+    source_bounds: NDArray[np.intp],
+    target: NDArray[np.intp],
+    target_bounds: NDArray[np.intp],
+    bounds: NDArray[np.int64],
+    targets: Ints,
+    latest: Ints,
+    earlier: Ints,
+    found: NDArray[np.int64],
+) -> int:
+    """List (source occurrence, target occurrence, entry) within sentences; return their number.
+
+    `latest` and `earlier` chain a sentence's occurrences of each target node, counting from 1.
+    Columns past the end of `found` are counted but not written.
+    """
+    size = 0
+    for n in range(len(source_bounds) - 1):
+        for right in range(target_bounds[n], target_bounds[n + 1]):
+            earlier[right], latest[target[right]] = latest[target[right]], right + 1
+        for left in range(source_bounds[n], source_bounds[n + 1]):
+            for entry in range(bounds[source[left]], bounds[source[left] + 1]):
+                chained = latest[targets[entry]]
+                while chained:
+                    if size < found.shape[1]:
+                        found[0, size], found[1, size], found[2, size] = left, chained - 1, entry
+                    size += 1
+                    chained = earlier[chained - 1]
+        for right in range(target_bounds[n], target_bounds[n + 1]):
+            latest[target[right]] = 0
+    return size

@@ -1,0 +1,89 @@
+"""One side of a lexicon, as a trie of folded words, and finding its phrases in running text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aligner.statistical.pairs import find_any, join_keys
+from bitext.arabic import clean, fold_all
+from bitext.segmented import segment_text
+from bitext.segmenter import Kind
+from bitext.vocabulary import TokenizedText, bounds_of, number_strings
+
+LONGEST_PHRASE = 12
+"""In segments, not counting Arabic articles. A longer entry is never matched."""
+
+Ints = NDArray[np.int32]
+
+
+class Occurrences(NamedTuple):
+    """Phrases found in a span, in order: the places `first` to `last`, both included."""
+
+    first: NDArray[np.intp]
+    last: NDArray[np.intp]
+    node: NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Phrases:
+    """Edge e joins a node and a word, and leads to node e + 1. Node 0 is the empty phrase."""
+
+    words: dict[str, int]
+    edges: NDArray[np.int64]
+
+    @classmethod
+    def build(cls, terms: Sequence[str]) -> tuple["Phrases", Ints]:
+        """The trie, and two nodes for each term: cut as running text is, and uncut.
+
+        A word alone may look as if it had a clitic (وزير) where its lemma shows that it has none.
+        """
+        lines = [" ".join(term.split()) for term in terms]
+        text = segment_text(TokenizedText.from_lines(lines))
+        table = text.segments
+        uncut = clean("\n".join(lines)).split("\n")[: len(lines)]
+        words, ids = number_strings(fold_all(table.forms + uncut))
+        kept = table.kind[text.rows] != Kind.ARTICLE
+        cut_ids, bounds = ids[table.form_ids[text.rows[kept]]], bounds_of(kept)[text.bounds]
+        sequence = np.concatenate([cut_ids, ids[len(table.forms) :]])
+        starts = np.concatenate([bounds[:-1], len(cut_ids) + np.arange(len(lines))])
+        lengths = np.concatenate([np.diff(bounds), np.diff(text.text.bounds) == 1])
+        lengths[lengths > LONGEST_PHRASE] = 0
+
+        nodes, edges = np.zeros(len(starts), np.int32), np.empty(0, np.int64)
+        for depth in range(lengths.max(initial=0)):
+            going = np.flatnonzero(lengths > depth)
+            steps = join_keys(nodes[going], sequence[starts[going] + depth])
+            level, which = np.unique(steps, return_inverse=True)
+            nodes[going] = len(edges) + 1 + which
+            edges = np.concatenate([edges, level])
+        index = {word: number for number, word in enumerate(words)}
+        return cls(index, edges), nodes.reshape(2, -1)
+
+    def ids_of(self, words: Sequence[str]) -> Ints:
+        index, unknown = self.words, len(self.words)
+        return np.array([index.get(word, unknown) for word in fold_all(words)], np.int32)
+
+    def find(self, keys: Ints, following: NDArray[np.intp]) -> Occurrences:
+        """`keys` holds the ids of each place's form and lemma, in two rows.
+
+        `following` is the next place that may continue a phrase, or -1.
+        """
+        first = last = np.arange(keys.shape[1])
+        node = np.zeros(len(first), np.intp)
+        found = []
+        while len(first):
+            form, lemma = keys[:, last]
+            tried = np.concatenate([np.arange(len(last)), np.flatnonzero(lemma != form)])
+            words = np.concatenate([form, lemma[tried[len(last) :]]])
+            edge = find_any(self.edges, join_keys(node[tried], words))
+            matched = edge < len(self.edges)
+            first, last, node = first[tried[matched]], last[tried[matched]], edge[matched] + 1
+            found.append((first, last, node))
+            going = following[last] >= 0
+            first, last, node = first[going], following[last[going]], node[going]
+        first, last, node = map(np.concatenate, zip(*found, strict=True))
+        order = np.argsort(first, kind="stable")
+        return Occurrences(first[order], last[order], node[order])

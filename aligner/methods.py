@@ -1,0 +1,88 @@
+"""The three ways from a shard to its links."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aligner.alignment import ShardLinks
+from aligner.clues import CorpusClues
+from aligner.corpus import Shard
+from aligner.decoding import by_heuristic, coverage
+from aligner.hybrid.candidates import CandidateFinder, Candidates, Findings
+from aligner.hybrid.scorer import Scorer
+from aligner.reasons import Reason
+from aligner.rules.grammar import IS_CONTENT
+from aligner.settings import Settings
+from aligner.statistical.fitting import Decoder
+
+_SURE_CLUE = 0.5
+
+
+@dataclass(frozen=True)
+class Statistical:
+    settings: Settings
+    clues: CorpusClues
+    decoder: Decoder
+
+    def link(self, index: int, shard: Shard) -> ShardLinks:
+        posteriors = self.decoder.posteriors(index)
+        mean = np.minimum(posteriors.mean, 1)
+        chosen = np.arange(len(mean))
+        if self.settings.symmetrize != "posterior":
+            chosen = np.sort(
+                by_heuristic(self.clues.corpus, shard, posteriors, self.settings.symmetrize)
+            )
+        chosen = chosen[mean[chosen] > self.settings.least_probability]
+        cells = posteriors.cells.take(chosen)
+        reason = np.full(len(chosen), Reason.STATISTICS, np.uint8)
+        if self.clues.glossary:
+            reason[self.decoder.layout.priors[index].at(cells) >= _SURE_CLUE] = Reason.LEXICON
+        reason[self.clues.cognates[index].at(cells) >= _SURE_CLUE] = Reason.COGNATE
+        scores = coverage(shard, posteriors.cells, posteriors.forward * posteriors.reverse)
+        return ShardLinks(cells, mean[chosen], reason, scores)
+
+
+@dataclass(frozen=True)
+class Rules:
+    settings: Settings
+    clues: CorpusClues
+
+    def link(self, index: int, shard: Shard) -> ShardLinks:
+        clues = self.clues.of_shard(index, shard)
+        cells, confidence, reason = self.clues.rule_links(shard, clues, self.settings.skip_steps)
+        kept = confidence > self.settings.least_probability
+        scores = coverage(shard, cells, np.ones_like(confidence), _content(self.clues, shard))
+        return ShardLinks(cells.take(kept), confidence[kept], reason[kept], scores)
+
+
+@dataclass(frozen=True)
+class Hybrid:
+    settings: Settings
+    clues: CorpusClues
+    finder: CandidateFinder
+    scorer: Scorer
+
+    def candidates(self, index: int, shard: Shard) -> Candidates:
+        clues = self.clues.of_shard(index, shard)
+        findings = Findings(
+            self.finder.decoder.posteriors(index),
+            clues.cognates,
+            clues.entries.evidence(shard),
+            self.clues.rule_links(shard, clues, self.settings.skip_steps),
+        )
+        return self.finder.find(shard, findings)
+
+    def link(self, index: int, shard: Shard) -> ShardLinks:
+        candidates, probability = self.scorer.score(self.candidates(index, shard))
+        kept = probability > self.settings.least_probability
+        cells = candidates.segments
+        scores = coverage(shard, cells, probability, _content(self.clues, shard))
+        return ShardLinks(cells.take(kept), probability[kept], candidates.reason[kept], scores)
+
+
+def _content(clues: CorpusClues, shard: Shard) -> list[NDArray[np.bool_]] | None:
+    analyses = clues.corpus.analyses
+    if analyses is None:
+        return None
+    return [IS_CONTENT[a.tags[span.rows]] for a, span in zip(analyses, shard.spans, strict=True)]

@@ -1,0 +1,87 @@
+"""A shard's links so far, which each step of the cascade extends."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aligner.analysis import Analysis
+from aligner.corpus import Shard, Span, SpanPairs
+from aligner.lexicon.phrases import LONGEST_PHRASE
+from aligner.rules import kernels
+from aligner.rules.grammar import IS_CONTENT
+from aligner.rules.kernels import UNLINKED, Demands, Floats, Places, Side
+
+
+class NewLinks(NamedTuple):
+    source: Places
+    target: Places
+    confidence: Floats
+
+
+class Board:
+    def __init__(self, shard: Shard, analyses: tuple[Analysis, Analysis]) -> None:
+        self.shard, self.analyses = shard, analyses
+        spans = shard.source, shard.target
+        self.tags = [a.tags[span.rows] for a, span in zip(analyses, spans, strict=True)]
+        self.source, self.target = map(_unlinked_side, spans, self.tags)
+
+    def link_best(
+        self, sources: Places, targets: Places, strength: Floats, demands: Demands
+    ) -> NewLinks:
+        """Choose among candidates, which come in order of sentence; see `kernels.link_best`."""
+        scores, taken = np.zeros(len(sources), np.float32), np.zeros(len(sources), bool)
+        kernels.link_best(
+            self.source,
+            self.target,
+            np.searchsorted(sources, self.source.bounds),
+            sources,
+            targets,
+            strength,
+            demands,
+            np.empty((len(self.source.low), 6), np.float32),
+            np.empty((len(self.target.low), 6), np.float32),
+            scores,
+            taken,
+        )
+        return NewLinks(sources[taken], targets[taken], scores[taken])
+
+    def fill(self, spans: SpanPairs, orders: NDArray[np.int8], confidence: Floats) -> NewLinks:
+        """Link what is free inside pairs of spans; see `kernels.fill_spans`."""
+        # Each new link has a free word, which gets no more links than a phrase has words.
+        made = np.empty(
+            (3, (len(self.source.low) + len(self.target.low)) * LONGEST_PHRASE), np.int64
+        )
+        size = kernels.fill_spans(self.source, self.target, spans, orders, _room(spans), made)
+        return NewLinks(made[0, :size].copy(), made[1, :size].copy(), confidence[made[2, :size]])
+
+    def free_words(self, spans: SpanPairs) -> Places:
+        """How many content words are free in each source and target span; -1 if links leave."""
+        free = np.empty((2, len(spans.source_first)), np.int64)
+        kernels.count_free(self.source, self.target, spans, _room(spans), free)
+        return free
+
+    def set_links(self, sources: Places, targets: Places) -> None:
+        """Take over links made elsewhere. Only those between content words matter here."""
+        content = self.source.content[sources] & self.target.content[targets]
+        sources, targets = sources[content], targets[content]
+        for side, places, partners in (
+            (self.source, sources, targets),
+            (self.target, targets, sources),
+        ):
+            np.maximum.at(side.high, places, partners)
+            side.low[:] = side.high
+            np.minimum.at(side.low, places, partners)
+
+
+def _unlinked_side(span: Span, tags: NDArray[np.uint8]) -> Side:
+    content = IS_CONTENT[tags]
+    rank = np.cumsum(content) + 0.5 * ~content
+    return Side(span.bounds, content, rank.astype(np.float32), *np.full((2, len(tags)), UNLINKED))
+
+
+def _room(spans: SpanPairs) -> Places:
+    widths = np.maximum(
+        spans.source_end - spans.source_first, spans.target_end - spans.target_first
+    )
+    return np.empty((2, widths.max(initial=1)), np.int64)

@@ -1,0 +1,131 @@
+"""The four steps. Each sees the links of those before it, and adds its own."""
+
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aligner.analysis import UPOS
+from aligner.corpus import Cells
+from aligner.evidence import Evidence
+from aligner.groups import best_in_groups, cross
+from aligner.lexicon.lookup import Matches
+from aligner.reasons import Reason
+from aligner.rules.board import Board, NewLinks
+from aligner.rules.compounds import pair_compounds
+from aligner.rules.grammar import AFFINITY, transfer_orders
+from aligner.rules.kernels import UNLINKED, Demands
+from aligner.statistical.pairs import join_keys
+
+# Chosen on the development set.
+_CONTENT_ENTRY = Demands(floor=0.3, reach=4.0, least=0.01, margin=1.0)
+_FUNCTION_ENTRY = Demands(floor=0.0, reach=1.0, least=0.15, margin=1.0)
+_COGNATE = Demands(floor=0.5, reach=4.0, least=0.1, margin=1.0)
+_SAME_CATEGORY = Demands(floor=0.0, reach=1.5, least=0.4, margin=1.3)
+_LEAST_PHRASE = 0.2
+_TRANSFER_CONFIDENCE = 0.5
+
+_MAY_BE_COGNATE = np.isin(UPOS, ["PROPN", "NUM", "X", "PUNCT", "SYM"])
+_SURE_COGNATE = 0.9
+
+
+class Clues(NamedTuple):
+    """What is known of a shard before any link is made."""
+
+    entries: Matches
+    cognates: Evidence
+
+
+Step = Callable[[Board, Clues], Iterator[NewLinks]]
+
+
+class RuleLinks(NamedTuple):
+    """In order of cell."""
+
+    cells: Cells
+    confidence: NDArray[np.float32]
+    reason: NDArray[np.uint8]
+
+    @classmethod
+    def none(cls) -> "RuleLinks":
+        return cls(*Evidence.none(), np.empty(0, np.uint8))
+
+
+def look_up_lemmas(board: Board, clues: Clues) -> Iterator[NewLinks]:
+    """Entries for content words, then those of several words, then those for function words."""
+    spans, strength = clues.entries
+    single = (spans.source_end - spans.source_first == 1) & (
+        spans.target_end - spans.target_first == 1
+    )
+    best = np.flatnonzero(single)
+    best = best[
+        best_in_groups(
+            join_keys(spans.source_first[best], spans.target_first[best]), strength[best]
+        )
+    ]
+    sources, targets = spans.source_first[best], spans.target_first[best]
+    content = board.source.content[sources] & board.target.content[targets]
+    yield board.link_best(
+        sources[content], targets[content], strength[best[content]], _CONTENT_ENTRY
+    )
+    phrases = np.flatnonzero(~single & (strength >= _LEAST_PHRASE))
+    phrases = phrases[np.argsort(-strength[phrases], kind="stable")]
+    yield board.fill(spans.take(phrases), np.zeros(len(phrases), np.int8), strength[phrases])
+    yield board.link_best(
+        sources[~content], targets[~content], strength[best[~content]], _FUNCTION_ENTRY
+    )
+
+
+def match_cognates(board: Board, clues: Clues) -> Iterator[NewLinks]:
+    """Names, numbers and marks. Any other word must leave no doubt, as a loanword does."""
+    cells, strength = clues.cognates
+    sources, targets = board.shard.places(cells)
+    allowed = _MAY_BE_COGNATE[board.tags[0][sources]] | (strength >= _SURE_COGNATE)
+    yield board.link_best(sources[allowed], targets[allowed], strength[allowed], _COGNATE)
+
+
+def match_categories(board: Board, clues: Clues) -> Iterator[NewLinks]:
+    """Content words of like category that lie among the same links."""
+    sides = board.source, board.target
+    sources, targets = (np.flatnonzero(side.content & (side.low == UNLINKED)) for side in sides)
+    left, right = cross(
+        np.searchsorted(sources, board.source.bounds), np.searchsorted(targets, board.target.bounds)
+    )
+    sources, targets = sources[left], targets[right]
+    affinity = AFFINITY[board.tags[0][sources], board.tags[1][targets]]
+    yield board.link_best(sources, targets, affinity, _SAME_CATEGORY)
+
+
+def transfer_compounds(board: Board, clues: Clues) -> Iterator[NewLinks]:
+    """The remaining words of two compounds that share a link, in the order that a rule gives."""
+    pairs = pair_compounds(board)
+    source, target = (analysis.compounds for analysis in board.analyses)
+    kinds = source.kind[pairs.source], target.kind[pairs.target]
+    orders = transfer_orders(source.kinds, target.kinds)[kinds]
+    ruled = np.flatnonzero(orders)
+    confidence = np.full(len(ruled), _TRANSFER_CONFIDENCE, np.float32)
+    yield board.fill(pairs.spans.take(ruled), orders[ruled], confidence)
+
+
+STEPS: dict[Reason, Step] = {
+    Reason.LEXICON: look_up_lemmas,
+    Reason.COGNATE: match_cognates,
+    Reason.CATEGORY: match_categories,
+    Reason.COMPOUND: transfer_compounds,
+}
+STEP_NAMES = tuple(reason.name.lower() for reason in STEPS)
+
+
+def run_cascade(board: Board, clues: Clues, skipped: Collection[str] = ()) -> RuleLinks:
+    none = np.empty(0, np.int64)
+    made = [(none, none, np.empty(0, np.float32), np.empty(0, np.uint8))]
+    for name, (reason, step) in zip(STEP_NAMES, STEPS.items(), strict=True):
+        if name not in skipped:
+            made += [
+                (*new, np.full(len(new.source), reason, np.uint8)) for new in step(board, clues)
+            ]
+    sources, targets, confidence, reasons = map(np.concatenate, zip(*made, strict=True))
+    order = np.argsort(join_keys(sources, targets), kind="stable")
+    cells = board.shard.cells(sources[order], targets[order])
+    return RuleLinks(cells, np.minimum(confidence[order], 1), reasons[order])

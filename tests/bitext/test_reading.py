@@ -1,0 +1,124 @@
+import bz2
+import gzip
+import lzma
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bitext import UserError, read_lines, split_tokens, text
+from bitext.parallel import read_bitext, read_pairs
+from bitext.vocabulary import TokenizedText
+
+TEXT = "one book\n\nكتاب واحد\n"
+LINES = ["one book", "", "كتاب واحد"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        TEXT.encode(),
+        TEXT.rstrip().encode(),
+        TEXT.encode("utf-8-sig"),
+        TEXT.replace("\n", "\r\n").encode(),
+        gzip.compress(TEXT.encode(), mtime=0),
+        bz2.compress(TEXT.encode()),
+        lzma.compress(TEXT.encode()),
+    ],
+    ids=["plain", "no last line end", "BOM", "CRLF", "gzip", "bzip2", "xz"],
+)
+def test_files_as_people_save_them(write, content):
+    assert list(read_lines(write("text", content))) == LINES
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "windows-1256"])
+def test_other_encodings_need_the_option(write, encoding):
+    path = write("text", TEXT.encode(encoding))
+    assert list(read_lines(path, encoding)) == LINES
+    with pytest.raises(UserError, match="line [13]: .*--encoding"):
+        list(read_lines(path))
+
+
+def test_bad_bytes_are_found_on_their_own_line(write):
+    path = write("text", b"fine\n" * 50_000 + b"bad \xff\n")
+    with pytest.raises(UserError, match="text, line 50001: "):
+        list(read_lines(path))
+
+
+def test_only_a_line_feed_ends_a_line(write):
+    line = "a\u2028b\x85c\x0cd\re"
+    assert list(read_lines(write("text", f"{line}\n{line}\n"))) == [line, line]
+
+
+def test_old_mac_line_ends_are_not_read_as_one_line(write):
+    with pytest.raises(UserError, match="CR alone"):
+        list(read_lines(write("text", "a\rb\r")))
+
+
+def test_unreadable_files_are_refused(write, tmp_path):
+    cut = write("cut.gz", gzip.compress(TEXT.encode() * 100)[:-10])
+    for path in (cut, tmp_path, tmp_path / "absent"):
+        with pytest.raises(UserError, match="cannot read"):
+            list(read_lines(path))
+    with pytest.raises(UserError, match="unknown encoding"):
+        list(read_lines(write("text", TEXT), "klingon"))
+
+
+def test_a_line_past_the_limit_is_refused(write, monkeypatch):
+    monkeypatch.setattr(text, "MAX_LINE_CHARACTERS", 20)
+    with pytest.raises(UserError, match="line 2: over 20 characters"):
+        list(read_lines(write("text", "short\n" + "long " * 10)))
+
+
+def test_tokens_split_at_ascii_spaces_and_tabs_only():
+    assert split_tokens(" 10\u00a0kg \t of  rice ") == ["10\u00a0kg", "of", "rice"]
+
+
+@given(st.lists(st.text("ab \t\u00a0ع", max_size=12), max_size=8))
+def test_tokenized_text_gives_back_its_tokens(lines):
+    tokenized = TokenizedText.from_lines(lines)
+    assert [tokenized.tokens(n) for n in range(len(tokenized))] == list(map(split_tokens, lines))
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["a b ||| x", "", "c |||", "||| y"],
+        ["a b\tx", "", "c\t", "\ty"],
+        ["a b\tx\t\t", "\t\t\t", "c\t\t\t", "\ty\t\t"],
+        ["a b\t|||\tx", " ", "c\t|||", "|||\ty"],
+        ["a\tb ||| x", "", "c |||", "||| y"],
+    ],
+)
+def test_one_file_holds_both_sides(lines):
+    bitext = read_bitext(lines)
+    assert [bitext.source.tokens(n) for n in range(4)] == [["a", "b"], [], ["c"], []]
+    assert [bitext.target.tokens(n) for n in range(4)] == [["x"], [], [], ["y"]]
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (["book||| كتاب"], "line 1: no ' ||| '"),
+        (["a ||| x", "a ||| b ||| c"], "line 2: more than one"),
+        (["a\tx", "b y"], "line 2: no tab"),
+        (["a\tx", "b\ty\tz"], "line 2: more than one tab"),
+        (["", "a\tb ||| c"], "line 2: both"),
+    ],
+)
+def test_a_doubtful_separator_stops_at_its_line(lines, message):
+    with pytest.raises(UserError) as error:
+        read_bitext(lines)
+    assert message in str(error.value)
+    assert "source ||| target" in str(error.value)
+
+
+def test_bars_are_text_in_two_files():
+    assert list(read_pairs(["a ||| b"], ["c"])) == [("a ||| b", "c")]
+
+
+def test_unequal_files_are_refused_with_both_counts(write):
+    short, long = write("short", "a\nb\n"), write("long", "a\nb\nc\nd\n")
+    for files in ((short, long), (long, short)):
+        with pytest.raises(UserError, match="long, line 3: .*long has 4 lines but .*short has 2"):
+            read_bitext(*files)
