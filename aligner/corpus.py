@@ -12,13 +12,15 @@ from numpy.typing import NDArray
 from aligner.analysis import Analysis
 from bitext.links import link_keys
 from bitext.segmented import SegmentedText
-from bitext.vocabulary import bounds_of, expand_ranges
+from bitext.vocabulary import bounds_of, expand_ranges, lengths_of
 
 DEFAULT_MAX_LENGTH = 1_000
 HIGHEST_MAX_LENGTH = 5_000
 
 # Shards are cut by size alone, never by the number of threads, so results don't depend on that.
 _SHARD_CELLS = 2_000_000
+# Short sentences count as longer, so that a shard's words can be numbered in 16 bits.
+_CELLS_PER_SEGMENT = 40
 # A token has few segments, but a run of punctuation can have any number.
 _SEGMENTS_PER_TOKEN = 3
 _LINES_NAMED = 20
@@ -84,7 +86,7 @@ class Shard:
 
     def cells(self, source: NDArray[np.integer], target: NDArray[np.integer]) -> Cells:
         """The inverse of `places`."""
-        sentence = np.searchsorted(self.source.bounds, source, side="right") - 1
+        sentence = self.source.bounds.searchsorted(source, side="right") - 1
         within = source - self.source.bounds[sentence], target - self.target.bounds[sentence]
         return Cells(*(column.astype(np.int32) for column in (sentence, *within)))
 
@@ -130,8 +132,8 @@ def make_corpus(source: SegmentedText, target: SegmentedText, max_length: int) -
     flipped = _only_second_is_arabic(target, source)
     if flipped:
         source, target = target, source
-    sources, targets = np.diff(source.bounds), np.diff(target.bounds)
-    tokens = np.maximum(np.diff(source.text.bounds), np.diff(target.text.bounds))
+    sources, targets = lengths_of(source.bounds), lengths_of(target.bounds)
+    tokens = np.maximum(lengths_of(source.text.bounds), lengths_of(target.text.bounds))
     most_segments = _SEGMENTS_PER_TOKEN * max(max_length, DEFAULT_MAX_LENGTH)
     empty = sources * targets == 0
     too_long = ~empty & (tokens > max_length)
@@ -141,7 +143,7 @@ def make_corpus(source: SegmentedText, target: SegmentedText, max_length: int) -
     _report(too_fine, f"more than {most_segments:,} words and marks on a side", logging.WARNING)
 
     lines = np.flatnonzero(~(empty | too_long | too_fine))
-    cells = (sources * targets)[lines]
+    cells = np.maximum(sources * targets, _CELLS_PER_SEGMENT * targets)[lines]
     shard_of_line = (np.cumsum(cells) - cells) // _SHARD_CELLS
     cuts = [*np.flatnonzero(np.diff(shard_of_line, prepend=-1)).tolist(), len(lines)]
     return Corpus(source, target, flipped, [lines[first:end] for first, end in pairwise(cuts)])

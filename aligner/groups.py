@@ -1,41 +1,58 @@
-"""Operations on groups within arrays. A group is all entries with one non-negative key."""
+"""Operations on groups within arrays. A group is all entries with one key."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.vocabulary import expand_ranges
+from bitext.compiled import kernel
+from bitext.vocabulary import expand_ranges, lengths_of
 
 
 def best_in_groups(keys: NDArray[np.integer], values: NDArray[Any]) -> NDArray[np.intp]:
     """For each group in ascending order, the index of its greatest value; the first wins a tie."""
-    order, group, greatest = _grouped(keys, values)
-    winners = np.flatnonzero(values[order] == greatest[group])
-    return order[winners[np.diff(group[winners], prepend=-1) != 0]]
+    return _winners(keys, values)[0]
 
 
 def greatest_in_group(keys: NDArray[np.integer], values: NDArray[Any]) -> NDArray[Any]:
     """For each entry, the greatest value of its group."""
-    order, group, greatest = _grouped(keys, values)
-    result = np.empty_like(values)
-    result[order] = greatest[group]
-    return result
+    best, group = _winners(keys, values)
+    return values[best[group]]
 
 
 def cross(
     left: NDArray[np.integer], right: NDArray[np.integer]
 ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """Every pair of indices from the same group, given where the groups of two arrays start."""
-    sizes = np.diff(left)
-    partners = np.repeat(np.diff(right), sizes)
+    sizes = lengths_of(left)
+    partners = np.repeat(lengths_of(right), sizes)
     lefts = np.repeat(np.arange(left[-1], dtype=np.int32), partners)
-    return lefts, expand_ranges(np.repeat(right[:-1], sizes), partners)
+    return lefts, expand_ranges(right[:-1].repeat(sizes), partners)
 
 
-def _grouped(
+def _winners(
     keys: NDArray[np.integer], values: NDArray[Any]
-) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[Any]]:
-    order = np.argsort(keys, kind="stable")
-    opens = np.diff(keys[order], prepend=-1) != 0
-    return order, np.cumsum(opens) - 1, np.maximum.reduceat(values[order], np.flatnonzero(opens))
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The best entry of each group, and the group of each entry."""
+    best, group = np.empty((2, len(keys)), np.intp)
+    keys, values = keys.astype(np.int64, copy=False), np.ascontiguousarray(values, np.float32)
+    return best[: _scan(keys, values, keys.argsort(kind="stable"), best, group)], group
+
+
+@kernel
+def _scan(
+    keys: NDArray[np.int64],
+    values: NDArray[np.float32],
+    order: NDArray[np.intp],
+    best: NDArray[np.intp],
+    group: NDArray[np.intp],
+) -> int:
+    groups = 0
+    for entry in order:
+        if not groups or keys[entry] != keys[best[groups - 1]]:
+            best[groups] = entry
+            groups += 1
+        elif values[entry] > values[best[groups - 1]]:
+            best[groups - 1] = entry
+        group[entry] = groups - 1
+    return groups

@@ -10,6 +10,7 @@ from bitext.errors import UserError
 from bitext.links import LinkFile, Links, check_against, link_keys, read_link_file
 from bitext.parallel import Bitext
 from bitext.text import TextSource, name_of
+from bitext.vocabulary import lengths_of
 
 _log = logging.getLogger(__name__)
 
@@ -99,7 +100,7 @@ def sentence_counts(found: Links, gold: LinkFile, linked_only: bool = False) -> 
             counted &= np.isin(link_keys(line, ours, zero), link_keys(gold_line, theirs, zero))
     hits = (counted, np.isin(keys, gold.sure.keys()), np.isin(keys, gold.possible.keys()))
     size, sure_hits, possible_hits = (np.bincount(line[hit], minlength=len(found)) for hit in hits)
-    return np.column_stack([size, np.diff(gold.sure.bounds), sure_hits, possible_hits])
+    return np.column_stack([size, lengths_of(gold.sure.bounds), sure_hits, possible_hits])
 
 
 def _pooled(found: Links, gold: LinkFile, linked_only: bool) -> Scores:

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from bitext.compiled import kernel
 from bitext.errors import UserError
 from bitext.links import Links
+from bitext.vocabulary import distinct
 
 # For each growing heuristic, how many of a link's two words must be free in the final step.
 _FREE_WORDS_AT_END = {"grow-diag": 3, "grow-diag-final": 1, "grow-diag-final-and": 2}
@@ -22,7 +23,7 @@ def symmetrize(forward: Links, reverse: Links, heuristic: str = "grow-diag-final
     if len(forward) != len(reverse):
         raise UserError(f"the forward links have {len(forward)} lines, the reverse {len(reverse)}")
     forward_keys, reverse_keys = forward.keys(), reverse.keys()
-    keys = np.union1d(forward_keys, reverse_keys)
+    keys = distinct(np.append(forward_keys, reverse_keys))
     kept = choose_links(
         Links.from_keys(keys, len(forward)),
         np.isin(keys, forward_keys),

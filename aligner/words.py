@@ -14,7 +14,7 @@ from bitext.segmenter import Kind
 from bitext.vocabulary import bounds_of
 
 PROCLITICS = (Kind.CONJUNCTION, Kind.PREPOSITION, Kind.FUTURE, Kind.ARTICLE)
-_IS_PROCLITIC = np.isin(np.arange(len(Kind)), PROCLITICS)
+IS_PROCLITIC = np.isin(np.arange(len(Kind)), PROCLITICS)
 
 
 class WrittenWords(NamedTuple):
@@ -30,7 +30,7 @@ class WrittenWords(NamedTuple):
         kind, token = text.segments.kind[text.rows[span.rows]], text.token[span.rows]
         pronoun = kind == Kind.PRONOUN
         opens = np.ones(len(kind) + 1, bool)
-        attached = (_IS_PROCLITIC[kind[:-1]] & (kind[1:] != Kind.PUNCTUATION)) | pronoun[1:]
+        attached = (IS_PROCLITIC[kind[:-1]] & (kind[1:] != Kind.PUNCTUATION)) | pronoun[1:]
         opens[1:-1] = ~attached | (token[1:] != token[:-1])
         opens[span.bounds] = True
         first = np.flatnonzero(opens)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from bitext.errors import UserError
 from bitext.text import TextSource, name_of, read_lines
-from bitext.vocabulary import TokenizedText, bounds_of
+from bitext.vocabulary import TokenizedText, bounds_of, distinct
 
 MAX_POSITION = 99_999
 MAX_WPT_SENTENCE = 50_000_000
@@ -56,9 +56,9 @@ class Links:
 
     @classmethod
     def from_lists(cls, lines: Iterable[Iterable[tuple[int, int]]]) -> "Links":
-        distinct = [sorted(set(line)) for line in lines]
-        pairs = np.array(list(chain.from_iterable(distinct)), np.int32).reshape(-1, 2)
-        lengths = np.array([len(line) for line in distinct], np.int64)
+        ordered = [sorted(set(line)) for line in lines]
+        pairs = np.array(list(chain.from_iterable(ordered)), np.int32).reshape(-1, 2)
+        lengths = np.array([len(line) for line in ordered], np.int64)
         return cls(bounds_of(lengths), pairs[:, 0].copy(), pairs[:, 1].copy())
 
     def __len__(self) -> int:
@@ -101,8 +101,8 @@ class Links:
             span = slice(bounds[0], bounds[-1])
             # Few distinct links occur, so each is formatted once.
             keys = link_keys(np.zeros(1, np.int64), self.source[span], self.target[span])
-            distinct, which = np.unique(keys, return_inverse=True)
-            labels = np.array([f"{i}-{j}" for i, j in Links.from_keys(distinct, 1)[0]], object)
+            occurring, which = np.unique(keys, return_inverse=True)
+            labels = np.array([f"{i}-{j}" for i, j in Links.from_keys(occurring, 1)[0]], object)
             written = labels[which].tolist()
             for start, end in pairwise((bounds - bounds[0]).tolist()):
                 yield " ".join(written[start:end])
@@ -125,7 +125,7 @@ def read_link_file(source: TextSource, base: int = 0, encoding: str = "utf-8") -
     numbered = _WPT_LINE.fullmatch(next(filter(str.strip, lines), "")) is not None
     rows, count = _parse_wpt(lines, name) if numbered else _parse_links(lines, name, base)
     keys = link_keys(rows[:, 0], rows[:, 1], rows[:, 3])
-    sure, possible = (Links.from_keys(np.unique(k), count) for k in (keys[rows[:, 2] == 1], keys))
+    sure, possible = (Links.from_keys(distinct(k), count) for k in (keys[rows[:, 2] == 1], keys))
     return LinkFile(sure, possible, numbered)
 
 

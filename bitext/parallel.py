@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 
 from bitext.errors import UserError
-from bitext.text import TextSource, name_of, read_lines, split_tokens
-from bitext.vocabulary import TextBuilder, TokenizedText
+from bitext.text import TextSource, name_of, read_lines
+from bitext.vocabulary import TextBuilder, TokenizedText, in_blocks
 
 _BARS = re.compile(r"(?<![^ \t])\|\|\|(?![^ \t])")
 _EXPECTED = "Write 'source ||| target' or 'source<TAB>target', or give two files"
@@ -29,9 +29,9 @@ def read_bitext(
 ) -> Bitext:
     """Read and check all pairs. Without `target`, each line of `source` holds both sides."""
     sources, targets = TextBuilder(), TextBuilder()
-    for source_line, target_line in read_pairs(source, target, encoding):
-        sources.add(split_tokens(source_line))
-        targets.add(split_tokens(target_line))
+    for block in in_blocks(read_pairs(source, target, encoding)):
+        sources.add_lines([line for line, _ in block])
+        targets.add_lines([line for _, line in block])
     return Bitext(sources.build(), targets.build())
 
 

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.arabic import has_arabic
+from bitext.compiled import kernel
 from bitext.segmenter import Kind, Segments, segment_tokens
-from bitext.vocabulary import TokenizedText, bounds_of, expand_ranges
+from bitext.vocabulary import TokenizedText, bounds_of, lengths_of
 
 _SAMPLE = 5_000
 
@@ -49,18 +50,31 @@ class SegmentedText:
     def _clinging(self) -> NDArray[np.bool_]:
         mark, bounds = self.segments.kind == Kind.PUNCTUATION, self.segments.bounds
         has_word = np.diff(bounds_of(~mark)[bounds]) > 0
-        return mark & np.repeat(has_word, np.diff(bounds))
+        return mark & has_word.repeat(lengths_of(bounds))
 
 
 def segment_text(text: TokenizedText) -> SegmentedText:
     segments = segment_tokens(text.types)
-    sizes = np.diff(segments.bounds).astype(np.int32)[text.ids]
-    line_lengths = np.diff(text.bounds)
-    positions = expand_ranges(np.zeros_like(line_lengths), line_lengths)
-    return SegmentedText(
-        text,
-        segments,
-        rows=expand_ranges(segments.bounds[text.ids], sizes),
-        token=np.repeat(positions, sizes),
-        bounds=bounds_of(sizes)[text.bounds],
-    )
+    size = int(lengths_of(segments.bounds)[text.ids].sum())
+    rows, token = np.empty(size, np.int32), np.empty(size, np.int32)
+    bounds = np.zeros(len(text) + 1, np.int64)
+    _run_together(text.ids, text.bounds, segments.bounds, rows, token, bounds)
+    return SegmentedText(text, segments, rows, token, bounds)
+
+
+@kernel
+def _run_together(
+    ids: NDArray[np.int32],
+    lines: NDArray[np.int64],
+    rows_of_type: NDArray[np.int32],
+    rows: NDArray[np.int32],
+    token: NDArray[np.int32],
+    bounds: NDArray[np.int64],
+) -> None:
+    size = 0
+    for line in range(len(lines) - 1):
+        for at in range(lines[line], lines[line + 1]):
+            for row in range(rows_of_type[ids[at]], rows_of_type[ids[at] + 1]):
+                rows[size], token[size] = row, at - lines[line]
+                size += 1
+        bounds[line + 1] = size

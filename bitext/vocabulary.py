@@ -2,15 +2,28 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
-from itertools import count
+from itertools import count, islice
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.text import split_tokens
+from bitext.codes import encode, number_runs
+from bitext.compiled import kernel
+
+Number = TypeVar("Number", bound=np.integer)
+Item = TypeVar("Item")
+
+_LINES_IN_A_BLOCK = 16_384
+
+
+def in_blocks(lines: Iterable[Item]) -> Iterator[list[Item]]:
+    remaining = iter(lines)
+    while block := list(islice(remaining, _LINES_IN_A_BLOCK)):
+        yield block
 
 
 def number_strings(strings: Iterable[str]) -> tuple[list[str], NDArray[np.int32]]:
@@ -23,16 +36,39 @@ def number_strings(strings: Iterable[str]) -> tuple[list[str], NDArray[np.int32]
 def bounds_of(lengths: NDArray[np.integer] | NDArray[np.bool_]) -> NDArray[np.int64]:
     """Where runs of these lengths start in a flat array, and where the last one ends."""
     bounds = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=bounds[1:])
+    lengths.cumsum(out=bounds[1:])
     return bounds
+
+
+def lengths_of(bounds: NDArray[Number]) -> NDArray[Number]:
+    """The inverse of `bounds_of`; `np.diff` takes four times as long on a single sentence."""
+    return bounds[1:] - bounds[:-1]
+
+
+def distinct(numbers: NDArray[Number]) -> NDArray[Number]:
+    """As `np.unique`, whose hash table is many times slower than this sort."""
+    ordered = np.sort(numbers)
+    new = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=new[1:])
+    return ordered[new]
 
 
 def expand_ranges(starts: NDArray[np.integer], lengths: NDArray[np.integer]) -> NDArray[np.int32]:
     """`range(start, start + length)` for each start and length, joined into one array."""
-    ends = np.cumsum(lengths, dtype=np.int32)
-    indices = np.repeat((starts + lengths - ends).astype(np.int32), lengths)
-    indices += np.arange(len(indices), dtype=np.int32)
+    indices = np.empty(lengths.sum(), np.int32)
+    _expand(starts.astype(np.int32), lengths.astype(np.int32), indices)
     return indices
+
+
+@kernel
+def _expand(
+    starts: NDArray[np.int32], lengths: NDArray[np.int32], indices: NDArray[np.int32]
+) -> None:
+    size = 0
+    for run in range(len(starts)):
+        for step in range(lengths[run]):
+            indices[size + step] = starts[run] + step
+        size += lengths[run]
 
 
 @dataclass(frozen=True)
@@ -46,8 +82,8 @@ class TokenizedText:
     @classmethod
     def from_lines(cls, lines: Iterable[str]) -> "TokenizedText":
         builder = TextBuilder()
-        for line in lines:
-            builder.add(split_tokens(line))
+        for block in in_blocks(lines):
+            builder.add_lines(block)
         return builder.build()
 
     def __len__(self) -> int:
@@ -73,6 +109,14 @@ class TextBuilder:
     def add(self, tokens: list[str]) -> None:
         self._ids.extend(map(self._index.__getitem__, tokens))
         self._bounds.append(len(self._ids))
+
+    def add_lines(self, lines: Sequence[str]) -> None:
+        """As `add(split_tokens(line))` for each line, in a fraction of the time."""
+        types, ids, ends = number_runs(encode(" ".join([*lines, ""]).replace("\t", " ")), " ")
+        numbers = np.array([self._index[token] if token else -1 for token in types], np.int32)[ids]
+        line_ends = np.cumsum([len(line) + 1 for line in lines])
+        self._bounds.extend((len(self._ids) + ends[numbers >= 0].searchsorted(line_ends)).tolist())
+        self._ids.frombytes(numbers[numbers >= 0].tobytes())
 
     def build(self) -> TokenizedText:
         return TokenizedText(

@@ -10,28 +10,15 @@ needs torch and transformers.
 import argparse
 import subprocess
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 
-from bitext.segmenter.treebank import read_treebank
-from bitext.text import read_lines
+from common import ROOT, smt_suite, table, training_parts
 
-ROOT = Path(__file__).resolve().parents[1]
+from bitext.output import write_lines
+from bitext.segmenter.treebank import read_treebank
+
 # The shippable parts of the parallel text. The teacher labels one line in so many of each.
 PARTS = {"geneval": 1, "xquad": 1, "mintaka": 2, "tatoeba": 10, "tico19": 4}
-
-
-def table(path: Path) -> list[list[str]]:
-    return [line.split("\t") for line in read_lines(path)]
-
-
-def write(path: Path, lines: Iterable[str]) -> None:
-    path.write_text("".join(f"{line}\n" for line in lines), "utf-8", newline="\n")
-
-
-def smt_suite(*arguments: object) -> None:
-    command = [sys.executable, "-c", "from smt.cli import main; main()", *map(str, arguments)]
-    subprocess.run(command, check=True)
 
 
 def prepare_names(names: Path, work: Path) -> None:
@@ -42,24 +29,25 @@ def prepare_names(names: Path, work: Path) -> None:
     pairs = [row for s in sources for row in table(s / "train.tsv") if row[1] not in held_out]
     cities = [(row[3], row[4].split("|")[0]) for row in table(names / "geonames.tsv.gz")]
     census = [name for name, share in table(names / "us-census.tsv.gz") if float(share) > 0]
-    write(work / "persons.en", dict.fromkeys([*census, *(row[0] for row in pairs)]))
-    write(work / "persons.ar", dict.fromkeys(row[1] for row in pairs))
+    write_lines(work / "persons.en", dict.fromkeys([*census, *(row[0] for row in pairs)]))
+    write_lines(work / "persons.ar", dict.fromkeys(row[1] for row in pairs))
     for side, language in enumerate(("en", "ar")):
-        write(work / f"places.{language}", (c[side] for c in cities if c[1] not in held_out))
+        write_lines(work / f"places.{language}", (c[side] for c in cities if c[1] not in held_out))
     romanized = table(names / "ala-lc.tsv.gz")[1:]
-    write(work / "romanized.tsv", ("\t".join(row) for row in romanized if row[0] not in held_out))
+    write_lines(
+        work / "romanized.tsv", ("\t".join(row) for row in romanized if row[0] not in held_out)
+    )
 
 
 def prepare_text(data: Path, work: Path) -> None:
-    spans = {name: (int(a) - 1, int(b)) for name, a, b in table(data / "en-ar/train.parts.tsv")}
     for language in "ar", "en":
-        lines = list(read_lines(data / f"en-ar/train.{language}.gz"))
-        write(work / f"text.{language}", (x for p in PARTS for x in lines[slice(*spans[p])]))
-    taught = [line for part, step in PARTS.items() for line in lines[slice(*spans[part], step)]]
+        parts = training_parts(data, language)
+        write_lines(work / f"text.{language}", (line for part in PARTS for line in parts[part]))
+    taught = [line for part, step in PARTS.items() for line in parts[part][::step]]
     for treebank, share in ("en-pud", slice(None)), ("en-ewt-train", slice(0, 4000, 2)):
         sentences = list(read_treebank(data / f"treebanks/{treebank}.conllu.gz"))[share]
         taught += [" ".join(token.text for token in tokens) for tokens in sentences]
-    write(work / "taught.en", taught)
+    write_lines(work / "taught.en", taught)
 
 
 def main() -> None:

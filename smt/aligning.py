@@ -133,7 +133,7 @@ class WordAligner:
             "analysed": trained.analysed,
         }
         arrays = {
-            **trained.model.pruned().to_arrays(),
+            **trained.model.to_arrays(),
             **trained.scorer.to_arrays("scorer"),
             **pack_entries(self._aligner.glossary),
         }

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.analysis.languages import read_data
-from bitext.segmenter.characters import Codes, join_codes
+from bitext.codes import Codes
+from bitext.segmenter.characters import join_codes
 from bitext.segmenter.features import Keys, hash_words
 
 

@@ -17,7 +17,7 @@ from bitext.vocabulary import number_strings
 _SHORTEST_NAME = 2
 _CONSONANTS_FOR_EXACT = 3
 _CONSONANTS_FOR_LENIENT = 4
-_NAME_CONSONANTS_FOR_LENIENT = 2
+_NAME_CONSONANTS_FOR_LENIENT = 3
 
 
 class Candidates(NamedTuple):
@@ -46,11 +46,16 @@ class Sieve:
     @classmethod
     def of(cls, corpus: Corpus, across_scripts: bool) -> "Sieve":
         """`across_scripts` says whether Arabic-script words can be compared with Latin ones."""
-        source, target = Readings.of(corpus.source.segments), Readings.of(corpus.target.segments)
+        source = Readings.of(corpus.source.segments, with_clitics=False)
+        target = Readings.of(corpus.target.segments, with_clitics=corpus.has_arabic_target)
         source_forms, target_forms = source.segments.form_ids, target.segments.form_ids
         _, identity = number_strings(source.plain + target.plain)
-        source_identity, target_identity = np.split(identity, [len(source.plain)])
-        source_identity[~np.isin(source_identity, target_identity)] = NO_SKELETON
+        source_identity, target_identity = (
+            identity[: len(source.plain)],
+            identity[len(source.plain) :],
+        )
+        shared = np.bincount(target_identity, minlength=len(identity)) > 0
+        source_identity[~shared[source_identity]] = NO_SKELETON
 
         forms = source.segments.forms
         capitalised = np.array([f[:1].isupper() and len(f) >= _SHORTEST_NAME for f in forms], bool)
@@ -97,7 +102,7 @@ class Sieve:
             shard.source.bounds,
             self.lenient[source_rows],
             skeletons[present],
-            np.searchsorted(present, shard.target.bounds * len(Reading)),
+            present.searchsorted(shard.target.bounds * len(Reading)),
         )
         target, reading = np.divmod(present[entry], len(Reading))
         return Candidates(

@@ -20,7 +20,7 @@ from aligner.groups import greatest_in_group
 from aligner.statistical.pairs import join_keys, split_keys
 from bitext.arabic import has_arabic
 from bitext.shards import Workers
-from bitext.vocabulary import bounds_of, number_strings
+from bitext.vocabulary import bounds_of, distinct, number_strings
 from fsa_translit import Transliterator
 
 Floats = NDArray[np.float32]
@@ -56,7 +56,7 @@ def find_cognates(
         return _still_open(sieve, index, shards[index], pairs, pair_ids[index], odds_strength)
 
     undecided = list(workers.map("finding cognates", open_cells, corpus.shard_indices))
-    wanted = np.unique(np.concatenate([ids[o] for ids, o in zip(pair_ids, undecided, strict=True)]))
+    wanted = distinct(np.concatenate([ids[o] for ids, o in zip(pair_ids, undecided, strict=True)]))
     likeness = pairs.likeness(wanted, transliterator, tests, workers)
 
     def decide(index: int) -> Evidence:
@@ -113,20 +113,22 @@ class _Pairs:
         workers: Workers,
     ) -> Likeness:
         """The best result of each test over a word's spellings, for the `wanted` pairs."""
+        best = Likeness(np.zeros(len(self.source), bool), np.zeros(len(self.source), np.float32))
+        if not len(wanted):
+            return best
         spellings = {word: [self.target_words[word]] for word in self.target[wanted].tolist()}
         if transliterator is not None:
-            arabic = np.unique(self.target[wanted[self.across_scripts[wanted]]])
+            arabic = distinct(self.target[wanted[self.across_scripts[wanted]]])
             romanise = partial(_romanise, transliterator, self.target_words)
             for chunk, found in _in_chunks(romanise, arabic, workers):
                 spellings.update(zip(chunk.tolist(), found, strict=True))
         offered = [spellings[word] for word in self.target[wanted].tolist()]
-        pair = np.repeat(wanted, [len(words) for words in offered])
+        pair = wanted.repeat([len(words) for words in offered])
         each = compare(
             plain_spellings(_pick(self.source_words, self.source[pair])),
             plain_spellings([word for words in offered for word in words]),
             tests,
         )
-        best = Likeness(np.zeros(len(self.source), bool), np.zeros(len(self.source), np.float32))
         for result, values in zip(best, each, strict=True):
             np.maximum.at(result, pair, values)
         return best

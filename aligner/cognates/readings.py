@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.cognates.skeletons import NO_SKELETON, Ints, joined, plain_spellings, skeletons_of
+from aligner.words import IS_PROCLITIC
 from bitext.segmenter import Kind, Segments
 from bitext.segmenter.clitics import load_clitics
 
@@ -35,48 +36,48 @@ class Readings:
     hyphen: int  # Its form, or -1.
 
     @classmethod
-    def of(cls, segments: Segments) -> "Readings":
+    def of(cls, segments: Segments, with_clitics: bool) -> "Readings":
         plain = [
             _DIGIT_GROUPING.sub("", word) if word[:1].isdigit() else word
             for word in plain_spellings(segments.forms)
         ]
-        kind = segments.kind
         own = skeletons_of(plain)[segments.form_ids]
-        skeletons = np.full((len(kind), len(Reading)), NO_SKELETON, np.int32)
-        word = kind == Kind.WORD
-        proclitic = np.isin(kind, [Kind.CONJUNCTION, Kind.PREPOSITION, Kind.FUTURE, Kind.ARTICLE])
-        continues = np.ones(len(kind) + 1, bool)
-        continues[segments.bounds] = False
-        after_clitic = word & continues[:-1] & np.roll(proclitic, 1)
-        before_pronoun = word & continues[1:] & np.roll(kind == Kind.PRONOUN, -1)
-
-        skeletons[word, Reading.STEM] = own[word]
-        rows = np.flatnonzero(after_clitic)
-        skeletons[rows, Reading.WITH_CLITIC_BEFORE] = joined(own[rows - 1], own[rows])
-        rows = np.flatnonzero(before_pronoun)
-        skeletons[rows, Reading.WITH_PRONOUN] = joined(own[rows], own[rows + 1])
-        letters = {prefix.letters for prefix in load_clitics().prefixes}
-        uncut = np.array([len(form) > 3 and form[0] in letters for form in plain], bool)
-        shortened = np.full(len(plain), NO_SKELETON, np.int32)
-        shortened[uncut] = skeletons_of(
-            [plain[form][1:] for form in np.flatnonzero(uncut).tolist()]
-        )
-        rows = np.flatnonzero(word & ~(after_clitic & np.roll(kind != Kind.CONJUNCTION, 1)))
-        skeletons[rows, Reading.LESS_FIRST_LETTER] = shortened[segments.form_ids[rows]]
+        skeletons = np.full((len(own), len(Reading)), NO_SKELETON, np.int32)
+        skeletons[:, Reading.STEM] = np.where(segments.kind == Kind.WORD, own, NO_SKELETON)
+        if with_clitics:
+            _add_clitic_readings(segments, plain, own, skeletons)
         return cls(segments, plain, skeletons, plain.index("-") if "-" in plain else -1)
 
     def spell(self, readings: NDArray[np.integer]) -> list[str]:
         forms, form_ids = self.segments.forms, self.segments.form_ids
         rows, ways = np.divmod(readings, len(Reading))
-        first = form_ids[rows - (ways == Reading.WITH_CLITIC_BEFORE)].tolist()
-        second = form_ids[rows + (ways == Reading.WITH_PRONOUN)].tolist()
+        before, after = ways == Reading.WITH_CLITIC_BEFORE, ways == Reading.WITH_PRONOUN
+        cut = ways == Reading.LESS_FIRST_LETTER
+        columns = form_ids[rows - before], form_ids[rows + after], before | after, cut
         return [
-            forms[a] + forms[b] if two else forms[a][cut:]
-            for a, b, two, cut in zip(
-                first,
-                second,
-                np.isin(ways, [Reading.WITH_CLITIC_BEFORE, Reading.WITH_PRONOUN]).tolist(),
-                (ways == Reading.LESS_FIRST_LETTER).tolist(),
-                strict=True,
-            )
+            forms[first] + forms[second] if two else forms[first][start:]
+            for first, second, two, start in zip(*(c.tolist() for c in columns), strict=True)
         ]
+
+
+def _add_clitic_readings(segments: Segments, plain: list[str], own: Ints, skeletons: Ints) -> None:
+    kind = segments.kind
+    word = kind == Kind.WORD
+    same_token = np.ones(len(kind) + 1, bool)
+    same_token[segments.bounds] = False
+    same_token = same_token[1:-1]  # For each row but the last: whether the next is of its token.
+
+    rows = np.flatnonzero(same_token & IS_PROCLITIC[kind[:-1]] & word[1:])
+    skeletons[rows + 1, Reading.WITH_CLITIC_BEFORE] = joined(own[rows], own[rows + 1])
+    may_hide_clitic = word.copy()
+    may_hide_clitic[rows + 1] = kind[rows] == Kind.CONJUNCTION
+    rows = np.flatnonzero(same_token & word[:-1] & (kind[1:] == Kind.PRONOUN))
+    skeletons[rows, Reading.WITH_PRONOUN] = joined(own[rows], own[rows + 1])
+
+    letters = load_clitics().written_prefixes
+    uncut = [n for n, form in enumerate(plain) if len(form) > 3 and form[0] in letters]
+    shortened = np.full(len(plain), NO_SKELETON, np.int32)
+    shortened[uncut] = skeletons_of([plain[form][1:] for form in uncut])
+    skeletons[may_hide_clitic, Reading.LESS_FIRST_LETTER] = shortened[
+        segments.form_ids[may_hide_clitic]
+    ]

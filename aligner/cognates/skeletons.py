@@ -16,6 +16,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from bitext.arabic import fold
+from bitext.codes import encode
 from bitext.compiled import kernel
 
 Ints = NDArray[np.int32]
@@ -23,6 +24,7 @@ Ints = NDArray[np.int32]
 NO_SKELETON = -1
 _KEPT = 6  # Consonants stored: one more than are compared, since one may be skipped.
 _COMPARED = (1 << 4 * (_KEPT - 1)) - 1
+_POWERS = 16 ** np.arange(_KEPT, dtype=np.int32)
 _END = 15  # The class of the line feed between words.
 _ACCENTS = re.compile("[\u0300-\u036f\u0653-\u0655]")
 
@@ -38,14 +40,13 @@ def skeletons_of(plain: Sequence[str]) -> Ints:
     text = "\n".join([*plain, ""])
     for pattern, letters in spellings:
         text = pattern.sub(letters, text)
-    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
     skeletons = np.zeros(len(plain), np.int32)
-    _pack(classes[codes], skeletons)
+    _pack(classes.take(encode(text)), skeletons)
     return skeletons
 
 
 def consonant_counts(skeletons: Ints) -> NDArray[np.intp]:
-    return np.searchsorted(16 ** np.arange(_KEPT), skeletons, side="right")
+    return _POWERS.searchsorted(skeletons, side="right")
 
 
 def joined(first: Ints, second: Ints) -> Ints:

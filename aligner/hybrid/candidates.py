@@ -22,6 +22,7 @@ from aligner.statistical.stems import StemmedText
 from aligner.words import WrittenWords
 from bitext.arabic import clean
 from bitext.segmenter import Kind
+from bitext.vocabulary import distinct, lengths_of
 
 SIMILARITIES = 6
 
@@ -120,7 +121,7 @@ class CandidateFinder:
 
         listed = [keys_of(part.cells) for part in findings]
         matrices = self._similarities(shard, words)
-        keys = np.unique(
+        keys = distinct(
             np.concatenate(
                 [
                     listed[0],
@@ -251,6 +252,6 @@ def _beside_strong_links(
 
 def _progress(words: WrittenWords) -> Floats:
     """How far through its sentence each word is."""
-    lengths = np.diff(words.bounds)
-    position = np.arange(len(words.head)) - np.repeat(words.bounds[:-1], lengths)
-    return ((position + 0.5) / np.repeat(lengths, lengths)).astype(np.float32)
+    lengths = lengths_of(words.bounds)
+    position = np.arange(len(words.head)) - words.bounds[:-1].repeat(lengths)
+    return ((position + 0.5) / lengths.repeat(lengths)).astype(np.float32)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from aligner.hybrid.network import LOG_ODDS_SCALE, Floats
 from aligner.statistical.pairs import join_keys
 from bitext.compiled import kernel
+from bitext.vocabulary import lengths_of
 
 Ints = NDArray[np.int32]
 Bounds = NDArray[np.int64]
@@ -43,7 +44,7 @@ class WordCells(NamedTuple):
 
 def describe_context(cells: WordCells, probability: Floats, into: Floats, column: int) -> None:
     """Write `CONTEXT_COLUMNS` features into each cell's row of `into`, from `column` on."""
-    sources, targets = (int(np.diff(bounds).max()) + 2 * _MARGIN for bounds in cells[3:])
+    sources, targets = (int(lengths_of(bounds).max()) + 2 * _MARGIN for bounds in cells[3:])
     rooms = (
         np.empty(shape, np.float32) for shape in (sources * targets, (sources, 6), (targets, 6))
     )

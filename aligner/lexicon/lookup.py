@@ -12,11 +12,16 @@ from aligner.evidence import Evidence
 from aligner.groups import best_in_groups
 from aligner.lexicon.glossary import Entry
 from aligner.lexicon.phrases import Ints, Occurrences, Phrases
+from aligner.rules.grammar import IS_CONTENT
 from aligner.statistical.pairs import join_keys, split_keys
 from bitext.arabic import has_arabic
 from bitext.compiled import kernel
 from bitext.segmenter import Kind
-from bitext.vocabulary import expand_ranges
+from bitext.vocabulary import distinct, expand_ranges, lengths_of
+
+# An entry's terms match cut or uncut in any combination, or else both by family.
+_SOURCE_WAYS, _TARGET_WAYS = np.array([(0, 0), (0, 1), (1, 0), (1, 1), (2, 2)]).T
+_BY_FAMILY = 0.07
 
 _AMBIGUITY = 0.25
 """An entry with no weight gets 1 / (rivals of its source * rivals of its target) ** this."""
@@ -70,38 +75,29 @@ class Lexicon:
         unweighted = np.isnan(weights)
         weights[unweighted] = _by_ambiguity(source_nodes[0], target_nodes[0])[unweighted]
 
-        keys = join_keys(source_nodes[:, None], target_nodes[None]).ravel()
-        weights = np.tile(weights, 4)
+        keys = join_keys(source_nodes[_SOURCE_WAYS], target_nodes[_TARGET_WAYS]).ravel()
+        weights = np.outer(np.where(_SOURCE_WAYS == 2, _BY_FAMILY, 1), weights).astype("f4").ravel()
         best = best_in_groups(keys, weights)
         sources, targets = split_keys(keys[best])
-        bounds = np.searchsorted(sources, np.arange(len(source.edges) + 2))
+        bounds = sources.searchsorted(np.arange(len(source.edges) + 2))
         return cls(source, target, bounds, targets, weights[best])
 
     def over(self, corpus: Corpus) -> "Lookup":
         """Prepare to search a corpus: each of its distinct forms and lemmas is looked up once."""
-        return Lookup(
-            self,
-            corpus,
-            [
-                (
-                    phrases.ids_of(text.segments.forms),
-                    phrases.ids_of(analysis.lemmas if analysis else []),
-                )
-                for phrases, text, analysis in zip(
-                    (self.source, self.target),
-                    corpus.texts,
-                    corpus.analyses or (None, None),
-                    strict=True,
-                )
-            ],
-        )
+        word_ids = []
+        for side, phrases in enumerate((self.source, self.target)):
+            forms = corpus.texts[side].segments.forms
+            lemmas = corpus.analyses[side].lemmas if corpus.analyses else forms
+            ways = phrases.ids_of(forms), phrases.ids_of(lemmas), phrases.ids_of(lemmas, True)
+            word_ids.append(ways)
+        return Lookup(self, corpus, word_ids)
 
 
 @dataclass(frozen=True)
 class Lookup:
     lexicon: Lexicon
     corpus: Corpus
-    word_ids: Sequence[tuple[Ints, Ints]]  # For each side, of its forms and of its lemmas.
+    word_ids: Sequence[tuple[Ints, Ints, Ints]]  # For each side: of forms, lemmas and families.
 
     def matches(self, shard: Shard) -> Matches:
         lexicon = self.lexicon
@@ -109,9 +105,9 @@ class Lookup:
         target = self._occurrences(1, lexicon.target, shard.target)
         arguments = (
             source.node,
-            np.searchsorted(source.first, shard.source.bounds),
+            source.first.searchsorted(shard.source.bounds),
             target.node,
-            np.searchsorted(target.first, shard.target.bounds),
+            target.first.searchsorted(shard.target.bounds),
             lexicon.bounds,
             lexicon.targets,
             np.zeros(len(lexicon.target.edges) + 1, np.int32),
@@ -127,21 +123,24 @@ class Lookup:
         return Matches(spans, lexicon.weights[entry])
 
     def _occurrences(self, side: int, phrases: Phrases, span: Span) -> Occurrences:
-        text, (form_ids, lemma_ids) = self.corpus.texts[side], self.word_ids[side]
-        rows = text.rows[span.rows]
-        forms = form_ids[text.segments.form_ids[rows]]
-        analyses = self.corpus.analyses
-        lemmas = lemma_ids[analyses[side].lemma_ids[span.rows]] if analyses else forms
+        text, (of_form, of_lemma, of_family) = self.corpus.texts[side], self.word_ids[side]
+        rows, analyses = text.rows[span.rows], self.corpus.analyses
+        forms = text.segments.form_ids[rows]
+        lemmas = analyses[side].lemma_ids[span.rows] if analyses else forms
+        keys = np.stack([of_form[forms], of_lemma[lemmas], of_family[lemmas]])
+        keys[2, ~IS_CONTENT[analyses[side].tags[span.rows]] if analyses else slice(None)] = len(
+            phrases.words
+        )
         # A phrase goes on past an Arabic article, and stops at the end of its sentence.
         following = np.arange(1, len(rows) + 1)
         following[:-1] += text.segments.kind[rows[1:]] == Kind.ARTICLE
-        following[following >= np.repeat(span.bounds[1:], np.diff(span.bounds))] = -1
-        return phrases.find(np.stack([forms, lemmas]), following)
+        following[following >= span.bounds[1:].repeat(lengths_of(span.bounds))] = -1
+        return phrases.find(keys, following)
 
 
 def _by_ambiguity(source: Ints, target: Ints) -> NDArray[np.floating]:
-    distinct = split_keys(np.unique(join_keys(source, target)))
-    left, right = (np.bincount(a)[b] for a, b in zip(distinct, (source, target), strict=True))
+    pairs = split_keys(distinct(join_keys(source, target)))
+    left, right = (np.bincount(a)[b] for a, b in zip(pairs, (source, target), strict=True))
     return (left * right) ** -_AMBIGUITY
 
 

@@ -1,7 +1,11 @@
 """One side of a lexicon, as a trie of folded words, and finding its phrases in running text."""
 
+import re
+import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +15,7 @@ from aligner.statistical.pairs import find_any, join_keys
 from bitext.arabic import clean, fold_all
 from bitext.segmented import segment_text
 from bitext.segmenter import Kind
-from bitext.vocabulary import TokenizedText, bounds_of, number_strings
+from bitext.vocabulary import TokenizedText, bounds_of, lengths_of, number_strings
 
 LONGEST_PHRASE = 12
 """In segments, not counting Arabic articles. A longer entry is never matched."""
@@ -36,7 +40,7 @@ class Phrases:
 
     @classmethod
     def build(cls, terms: Sequence[str]) -> tuple["Phrases", Ints]:
-        """The trie, and two nodes for each term: cut as running text is, and uncut.
+        """The trie, and three nodes for each term: cut as running text is, uncut, and its family.
 
         A word alone may look as if it had a clitic (وزير) where its lemma shows that it has none.
         """
@@ -44,12 +48,14 @@ class Phrases:
         text = segment_text(TokenizedText.from_lines(lines))
         table = text.segments
         uncut = clean("\n".join(lines)).split("\n")[: len(lines)]
-        words, ids = number_strings(fold_all(table.forms + uncut))
+        uncut = fold_all(uncut)
+        words, ids = number_strings(fold_all(table.forms) + uncut + _families(uncut))
         kept = table.kind[text.rows] != Kind.ARTICLE
         cut_ids, bounds = ids[table.form_ids[text.rows[kept]]], bounds_of(kept)[text.bounds]
         sequence = np.concatenate([cut_ids, ids[len(table.forms) :]])
-        starts = np.concatenate([bounds[:-1], len(cut_ids) + np.arange(len(lines))])
-        lengths = np.concatenate([np.diff(bounds), np.diff(text.text.bounds) == 1])
+        starts = np.concatenate([bounds[:-1], len(cut_ids) + np.arange(2 * len(lines))])
+        single = lengths_of(text.text.bounds) == 1
+        lengths = np.concatenate([lengths_of(bounds), single, single])
         lengths[lengths > LONGEST_PHRASE] = 0
 
         nodes, edges = np.zeros(len(starts), np.int32), np.empty(0, np.int64)
@@ -60,14 +66,15 @@ class Phrases:
             nodes[going] = len(edges) + 1 + which
             edges = np.concatenate([edges, level])
         index = {word: number for number, word in enumerate(words)}
-        return cls(index, edges), nodes.reshape(2, -1)
+        return cls(index, edges), nodes.reshape(3, -1)
 
-    def ids_of(self, words: Sequence[str]) -> Ints:
+    def ids_of(self, words: Sequence[str], families: bool = False) -> Ints:
+        keys = _families(fold_all(words)) if families else fold_all(words)
         index, unknown = self.words, len(self.words)
-        return np.array([index.get(word, unknown) for word in fold_all(words)], np.int32)
+        return np.array([index.get(word, unknown) for word in keys], np.int32)
 
     def find(self, keys: Ints, following: NDArray[np.intp]) -> Occurrences:
-        """`keys` holds the ids of each place's form and lemma, in two rows.
+        """`keys` holds the ids of each place's form, lemma and family, in three rows.
 
         `following` is the next place that may continue a phrase, or -1.
         """
@@ -75,15 +82,40 @@ class Phrases:
         node = np.zeros(len(first), np.intp)
         found = []
         while len(first):
-            form, lemma = keys[:, last]
-            tried = np.concatenate([np.arange(len(last)), np.flatnonzero(lemma != form)])
-            words = np.concatenate([form, lemma[tried[len(last) :]]])
-            edge = find_any(self.edges, join_keys(node[tried], words))
+            offered = keys.take(last, axis=1)
+            useful = offered < len(self.words)
+            useful[1] &= offered[1] != offered[0]
+            tried, words = useful.nonzero()[1], offered[useful]
+            if found:
+                edge = find_any(self.edges, join_keys(node[tried], words))
+            else:
+                edge = self._first_edges[words]
             matched = edge < len(self.edges)
             first, last, node = first[tried[matched]], last[tried[matched]], edge[matched] + 1
             found.append((first, last, node))
-            going = following[last] >= 0
+            going = (following[last] >= 0) & self._goes_on[node]
             first, last, node = first[going], following[last[going]], node[going]
         first, last, node = map(np.concatenate, zip(*found, strict=True))
         order = np.argsort(first, kind="stable")
         return Occurrences(first[order], last[order], node[order])
+
+    @cached_property
+    def _first_edges(self) -> NDArray[np.intp]:
+        return find_any(self.edges, np.arange(len(self.words)))
+
+    @cached_property
+    def _goes_on(self) -> NDArray[np.bool_]:
+        return np.bincount(self.edges >> 32, minlength=len(self.edges) + 1) > 0
+
+
+def _families(folded: list[str]) -> list[str]:
+    text = "\n".join([*folded, ""])
+    for pattern in _family_patterns():
+        text = pattern.sub("", text)
+    return [f" {key}" for key in text.split("\n")[:-1]]  # No word starts with a space.
+
+
+@cache
+def _family_patterns() -> list[re.Pattern[str]]:
+    rules = tomllib.loads(Path(__file__).with_name("families.toml").read_text("utf-8"))
+    return [re.compile(pattern, re.MULTILINE) for pattern in rules["remove"]]

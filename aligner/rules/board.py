@@ -34,7 +34,7 @@ class Board:
         kernels.link_best(
             self.source,
             self.target,
-            np.searchsorted(sources, self.source.bounds),
+            sources.searchsorted(self.source.bounds),
             sources,
             targets,
             strength,
@@ -44,7 +44,8 @@ class Board:
             scores,
             taken,
         )
-        return NewLinks(sources[taken], targets[taken], scores[taken])
+        confidence = scores[taken] / (scores[taken] + demands.least)  # Even at the least score.
+        return NewLinks(sources[taken], targets[taken], confidence)
 
     def fill(self, spans: SpanPairs, orders: NDArray[np.int8], confidence: Floats) -> NewLinks:
         """Link what is free inside pairs of spans; see `kernels.fill_spans`."""

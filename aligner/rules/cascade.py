@@ -19,10 +19,10 @@ from aligner.rules.kernels import UNLINKED, Demands
 from aligner.statistical.pairs import join_keys
 
 # Chosen on the development set.
-_CONTENT_ENTRY = Demands(floor=0.3, reach=4.0, least=0.01, margin=1.0)
-_FUNCTION_ENTRY = Demands(floor=0.0, reach=1.0, least=0.15, margin=1.0)
-_COGNATE = Demands(floor=0.5, reach=4.0, least=0.1, margin=1.0)
-_SAME_CATEGORY = Demands(floor=0.0, reach=1.5, least=0.4, margin=1.3)
+_CONTENT_ENTRY = Demands(floor=0.15, reach=2.0, crossing=0.5, beside=0.2, least=0.003, margin=1.1)
+_FUNCTION_ENTRY = Demands(floor=0.0, reach=1.0, crossing=2.0, beside=0.2, least=0.04, margin=2.0)
+_COGNATE = Demands(floor=0.5, reach=4.0, crossing=1.0, beside=0.2, least=0.1, margin=1.0)
+_SAME_CATEGORY = Demands(floor=0.0, reach=8.0, crossing=1.0, beside=0.2, least=0.45, margin=1.2)
 _LEAST_PHRASE = 0.2
 _TRANSFER_CONFIDENCE = 0.5
 
@@ -90,7 +90,7 @@ def match_categories(board: Board, clues: Clues) -> Iterator[NewLinks]:
     sides = board.source, board.target
     sources, targets = (np.flatnonzero(side.content & (side.low == UNLINKED)) for side in sides)
     left, right = cross(
-        np.searchsorted(sources, board.source.bounds), np.searchsorted(targets, board.target.bounds)
+        sources.searchsorted(board.source.bounds), targets.searchsorted(board.target.bounds)
     )
     sources, targets = sources[left], targets[right]
     affinity = AFFINITY[board.tags[0][sources], board.tags[1][targets]]
@@ -128,4 +128,4 @@ def run_cascade(board: Board, clues: Clues, skipped: Collection[str] = ()) -> Ru
     sources, targets, confidence, reasons = map(np.concatenate, zip(*made, strict=True))
     order = np.argsort(join_keys(sources, targets), kind="stable")
     cells = board.shard.cells(sources[order], targets[order])
-    return RuleLinks(cells, np.minimum(confidence[order], 1), reasons[order])
+    return RuleLinks(cells, confidence[order], reasons[order])

@@ -30,6 +30,8 @@ class Demands(NamedTuple):
 
     floor: float
     reach: float  # In content words: the distance over which nearness falls by a factor of e.
+    crossing: float  # The distance added where the two sides disagree on the order.
+    beside: float  # The nearness added by each link right beside the candidate.
     least: float
     margin: float  # How many times its best rival it must score, even in the last round.
 
@@ -62,6 +64,29 @@ def _find_anchors(side: Side, other: Side, n: int, anchors: Floats) -> None:
 
 
 @kernel
+def _near(along: float, across: float, demands: Demands) -> float:
+    """1 for a link that is one step from an anchor on both sides, in the same direction."""
+    apart = abs(along) + abs(across) + demands.crossing * (along * across < 0)
+    near = 1 / (1 + (apart - 2) / (8 * demands.reach))
+    near *= near
+    near *= near
+    return near * near  # Close to exp((2 - apart) / reach), and much faster.
+
+
+@kernel
+def _links_beside(source: Side, n: int, i: int, j: int) -> int:
+    """On how many sides the word next to `i` is linked to one of the two words next to `j`.
+
+    Function words count here, and the second word allows for an article.
+    """
+    found = 0
+    for step in (-1, 1):
+        if source.bounds[n] <= i + step < source.bounds[n + 1] and source.low[i + step] != UNLINKED:
+            found += 1 <= (source.low[i + step] - j) * step <= 2
+    return found
+
+
+@kernel
 def link_best(
     source: Side,
     target: Side,
@@ -82,7 +107,7 @@ def link_best(
     """
     for n in range(len(bounds) - 1):
         caution = 4.0
-        for _ in range(_ROUNDS):
+        for _ in range(_ROUNDS if bounds[n] < bounds[n + 1] else 0):
             _find_anchors(source, target, n, source_room)
             _find_anchors(target, source, n, target_room)
             for k in range(bounds[n], bounds[n + 1]):
@@ -96,11 +121,14 @@ def link_best(
                 here, there = source.rank[i], target.rank[j]
                 nearness = 0.0
                 for at in range(0, 4, 2):
-                    apart = abs(here - source_room[i, at]) + abs(there - source_room[i, at + 1])
-                    nearness += np.exp((2 - apart) / demands.reach)
-                    apart = abs(there - target_room[j, at]) + abs(here - target_room[j, at + 1])
-                    nearness += np.exp((2 - apart) / demands.reach)
-                scores[k] = score = np.float32(strength[k] * (demands.floor + nearness / 4))
+                    nearness += _near(
+                        here - source_room[i, at], there - source_room[i, at + 1], demands
+                    )
+                    nearness += _near(
+                        there - target_room[j, at], here - target_room[j, at + 1], demands
+                    )
+                nearness = nearness / 4 + demands.beside * _links_beside(source, n, i, j)
+                scores[k] = score = np.float32(strength[k] * (demands.floor + nearness))
                 waiting |= scores[k] >= demands.least
                 source_room[i, 5] = max(source_room[i, 5], min(source_room[i, 4], score))
                 target_room[j, 5] = max(target_room[j, 5], min(target_room[j, 4], score))
@@ -108,14 +136,17 @@ def link_best(
                 target_room[j, 4] = max(target_room[j, 4], score)
             if not waiting:
                 break
+            stuck = caution <= demands.margin
             for k in range(bounds[n], bounds[n + 1]):
                 i, j = sources[k], targets[k]
                 free = source.low[i] == UNLINKED and target.low[j] == UNLINKED
                 best = scores[k] >= max(source_room[i, 4], target_room[j, 4], demands.least)
                 rival = max(source_room[i, 5], target_room[j, 5])
                 if free and best and scores[k] >= rival * max(caution, demands.margin):
-                    taken[k] = True
+                    taken[k], stuck = True, False
                     link(source, target, i, j)
+            if stuck:
+                break
             caution = max(caution / 1.6, 1.0)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +10,15 @@ from numpy.typing import NDArray
 from aligner.corpus import Corpus
 from aligner.evidence import Evidence
 from aligner.statistical.hmm import Hints
-from aligner.statistical.model import Model
-from aligner.statistical.pairs import Keys, find, number_pairs, union
+from aligner.statistical.model import Model, Tables
+from aligner.statistical.pairs import find, number_pairs
 from aligner.statistical.passes import Grid, Posteriors, Sentences, decode_shard
 from aligner.statistical.stems import StemmedText
+from aligner.statistical.table import PairTable
 from aligner.statistical.training import train
 from bitext.shards import Workers
 from bitext.spill import Store, in_memory
+from bitext.vocabulary import lengths_of
 
 PRIOR_LINKS = 4.0
 """Sure evidence for a cell weighs as much as having seen its two words linked this often."""
@@ -33,14 +34,14 @@ class Layout:
     priors: Sequence[Evidence]
 
     def grid(self, index: int, store: Store) -> Grid:
-        """One shard's grid. Its `pairs` are still keys, until `_bind` gives them ids."""
+        """One shard's grid. Its `pairs` are still keys, until a table gives them ids."""
         shard, (cells, strength) = self.corpus.shard(index), self.priors[index]
         source = Sentences(self.source_words[shard.source.rows], shard.source.bounds)
         target = Sentences(self.target_words[shard.target.rows], shard.target.bounds)
-        keys, pair_ids = number_pairs(*source, *target)
-        bounds = np.searchsorted(cells.sentence, np.arange(len(shard.lines) + 1))
+        keys, bases, offsets = number_pairs(*source, *target)
+        bounds = cells.sentence.searchsorted(np.arange(len(shard.lines) + 1))
         hints = Hints(bounds, cells.source, cells.target, strength * np.float32(PRIOR_LINKS))
-        return Grid(source, target, hints, store(pair_ids), store(keys))
+        return Grid(source, target, hints, bases, store(offsets), store(keys))
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,8 @@ class Decoder:
 
     model: Model
     layout: Layout
-    grids: Sequence[Grid] = ()
-    """Those of training, if they are still at hand."""
+    training: tuple[Sequence[Grid], Tables] | None = None
+    """The grids that the model was trained on, which need not be made again."""
 
     @classmethod
     def of(
@@ -63,10 +64,12 @@ class Decoder:
         return cls(model, Layout(corpus, source, target, priors))
 
     def posteriors(self, index: int) -> Posteriors:
-        if self.grids:
-            return decode_shard(self.grids[index], self.model)
-        grid = _bind(self.layout.grid(index, in_memory), self.model.pairs, in_memory)
-        return decode_shard(grid, self.model)
+        if self.training:
+            grids, tables = self.training
+            return decode_shard(grids[index], tables)
+        grid = self.layout.grid(index, in_memory)
+        grid = replace(grid, pairs=in_memory(find(self.model.pairs, grid.pairs())))
+        return decode_shard(grid, self.model.tables)
 
     def word_counts(self, side: int, running: NDArray[np.int32]) -> NDArray[np.float32]:
         """Two rows: how often the model saw each of these segments' words, and saw it linked."""
@@ -95,13 +98,12 @@ def fit(
     grids = list(
         workers.map("pairing words", partial(layout.grid, store=store), corpus.shard_indices)
     )
-    pairs = union(chain((grid.pairs() for grid in grids), [start.pairs]))
-    grids = list(workers.map("pairing words", partial(_bind, table=pairs, store=store), grids))
-    return Decoder(train(start, pairs, grids, workers), layout, grids)
-
-
-def _bind(grid: Grid, table: Keys, store: Store) -> Grid:
-    return replace(grid, pairs=store(find(table, grid.pairs())))
+    keys = [in_memory(start.pairs), *(grid.pairs for grid in grids)]
+    table = PairTable.of(keys, len(source.words), store, workers)
+    ids = workers.map("pairing words", lambda grid: store(table.find(grid.pairs())), grids)
+    grids = [replace(grid, pairs=pairs) for grid, pairs in zip(grids, ids, strict=True)]
+    model, tables = train(start, table, grids, workers)
+    return Decoder(model, layout, (grids, tables))
 
 
 def _frequencies(corpus: Corpus, bounds: NDArray[np.int64], text: StemmedText) -> NDArray[np.int64]:
@@ -109,4 +111,4 @@ def _frequencies(corpus: Corpus, bounds: NDArray[np.int64], text: StemmedText) -
     aligned = np.zeros(len(bounds) - 1, bool)
     for lines in corpus.shard_lines:
         aligned[lines] = True
-    return np.bincount(text.ids[np.repeat(aligned, np.diff(bounds))], minlength=len(text.stems))
+    return np.bincount(text.ids[aligned.repeat(lengths_of(bounds))], minlength=len(text.stems))

@@ -34,6 +34,7 @@ JUMPS = BAND + 1
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
+Offsets = NDArray[np.uint16]
 
 
 class Side(NamedTuple):
@@ -57,11 +58,12 @@ class Hints(NamedTuple):
 
 
 class Problem(NamedTuple):
-    """For each sentence pair, `cells` holds a (source, target) matrix of indices into `weights`."""
+    """`bases` and `offsets` give each cell's index into `weights`; see `pairs.Numbering`."""
 
     source: Side
     target: Side
-    cells: Ints
+    bases: Ints
+    offsets: Offsets
     weights: Floats
     hints: Hints
 
@@ -225,14 +227,14 @@ def _infer(
 def _infer_both(
     problem: Problem,
     n: int,
-    cells: Ints,
+    cells: Offsets,
     use_jumps: bool,
     work: Workspace,
     source_jumps: NDArray[np.float64],
     target_jumps: NDArray[np.float64],
 ) -> tuple[int, int]:
     """Leave sentence n's posteriors in `work`, and return its two lengths."""
-    source, target, _, weights, hints = problem
+    source, target, bases, _, weights, hints = problem
     sources = source.bounds[n + 1] - source.bounds[n]
     targets = target.bounds[n + 1] - target.bounds[n]
     forward, reverse = work.forward, work.reverse
@@ -240,8 +242,9 @@ def _infer_both(
     _clear(forward, targets * source_width)
     _clear(reverse, sources * target_width)
     for i in range(sources):
+        base = np.uint64(bases[source.bounds[n] + i])
         for j in range(targets):
-            weight = weights[np.uint32(cells[np.uint64(i * targets + j)])]
+            weight = weights[base + cells[np.uint64(i * targets + j)]]
             forward[np.uint64(j * source_width + i + 1)] = weight
             reverse[np.uint64(i * target_width + j + 1)] = weight
     for hint in range(hints.bounds[n], hints.bounds[n + 1]):
@@ -263,15 +266,16 @@ def count_pairs(
     target_jumps: NDArray[np.float64],
 ) -> None:
     """Agreement (Liang, Taskar and Klein 2006): a cell counts the product of its two posteriors."""
-    forward, reverse, cells = work.forward, work.reverse, problem.cells
+    forward, reverse, cells = work.forward, work.reverse, problem.offsets
     for n in range(len(problem.source.bounds) - 1):
         sources, targets = _infer_both(
             problem, n, cells, use_jumps, work, source_jumps, target_jumps
         )
         source_width, target_width = _width(sources), _width(targets)
         for i in range(sources):
+            base = np.uint64(problem.bases[problem.source.bounds[n] + i])
             for j in range(targets):
-                pair_counts[np.uint32(cells[np.uint64(i * targets + j)])] += (
+                pair_counts[base + cells[np.uint64(i * targets + j)]] += (
                     forward[np.uint64(j * source_width + i + 1)]
                     * reverse[np.uint64(i * target_width + j + 1)]
                 )
@@ -292,7 +296,7 @@ def list_posteriors(
 
     A column of `places` is (sentence, i, j); one of `values` is (forward, reverse, pair weight).
     """
-    forward, reverse, cells = work.forward, work.reverse, problem.cells
+    forward, reverse, cells = work.forward, work.reverse, problem.offsets
     found = 0
     for n in range(len(problem.source.bounds) - 1):
         sources, targets = _infer_both(problem, n, cells, use_jumps, work, no_counts, no_counts)
@@ -304,7 +308,8 @@ def list_posteriors(
                 if one_way + other_way >= least:
                     places[0, found], places[1, found], places[2, found] = n, i, j
                     values[0, found], values[1, found] = one_way, other_way
-                    values[2, found] = problem.weights[cells[i * targets + j]]
+                    base = problem.bases[problem.source.bounds[n] + i]
+                    values[2, found] = problem.weights[base + cells[i * targets + j]]
                     found += 1
         cells = cells[sources * targets :]
     return found

@@ -20,8 +20,8 @@ JUMP_ROWS = OWN_JUMPS + 2
 """The sentence's start, those words, and all other words."""
 
 # Chosen on the development sets.
-_NULL_PRIOR = 0.2
-_PAIR_SMOOTHING = 2.5e-4  # The mean count that is added to every pair of words.
+_NULL_PRIOR = 0.12
+_PAIR_SMOOTHING = 4e-4  # The mean count that is added to every pair of words.
 _WORD_JUMP_SMOOTHING = 20.0
 _JUMP_SMOOTHING = 100.0
 
@@ -100,6 +100,19 @@ class Parameters(NamedTuple):
         return Side(bounds, scale, jump_rows(words), floor, null, self.jumps)
 
 
+class Tables(NamedTuple):
+    """All that a pass needs of a model."""
+
+    source: Parameters
+    target: Parameters
+    counts: Floats
+
+    @classmethod
+    def of(cls, source: Language, target: Language, counts: Floats) -> "Tables":
+        smoothing = _PAIR_SMOOTHING * (len(source.words) + len(target.words) + 2) / 2
+        return cls(source.parameters(smoothing), target.parameters(smoothing), counts)
+
+
 @dataclass(frozen=True)
 class Model:
     """Both directions share the expected count of links between each pair of words."""
@@ -113,16 +126,14 @@ class Model:
     def empty(cls) -> "Model":
         return cls(Language.empty(), Language.empty(), np.empty(0, np.int64), np.zeros(1, "f4"))
 
-    def pruned(self, least: float = 0.0) -> "Model":
+    def pruned(self, least: float) -> "Model":
         """Without the pairs whose count is `least` or less."""
         kept = np.flatnonzero(self.counts > least)
         return replace(self, pairs=self.pairs[kept], counts=self.counts[np.append(kept, -1)])
 
     @cached_property
-    def parameters(self) -> tuple[Parameters, Parameters]:
-        """Those of the source and of the target."""
-        smoothing = _PAIR_SMOOTHING * (len(self.source.words) + len(self.target.words) + 2) / 2
-        return self.source.parameters(smoothing), self.target.parameters(smoothing)
+    def tables(self) -> Tables:
+        return Tables.of(self.source, self.target, self.counts)
 
     def to_arrays(self) -> Arrays:
         arrays: dict[str, NDArray[Any]] = {"pairs": self.pairs, "pair_counts": self.counts}

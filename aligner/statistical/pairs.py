@@ -5,13 +5,14 @@ pair's id is its index there.
 """
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from bitext.compiled import kernel
-from bitext.vocabulary import bounds_of
+from bitext.vocabulary import bounds_of, lengths_of
 
 Keys = NDArray[np.int64]
 
@@ -24,24 +25,33 @@ def split_keys(keys: Keys) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     return (keys >> 32).astype(np.int32), keys.astype(np.int32)
 
 
+class Numbering(NamedTuple):
+    """Some sentences' table of pairs, and the id of the pair in each of their cells.
+
+    `offsets` holds, sentence after sentence, a (source length, target length) matrix. A cell's id
+    is its offset plus the base of its source word. That halves the grid, the largest thing in EM.
+    """
+
+    keys: Keys
+    bases: NDArray[np.int32]
+    offsets: NDArray[np.uint16]
+
+
 def number_pairs(
     source: NDArray[np.int32],
     source_bounds: NDArray[np.int64],
     target: NDArray[np.int32],
     target_bounds: NDArray[np.int64],
-) -> tuple[Keys, NDArray[np.int32]]:
-    """The table of these sentences' pairs, and their grid.
-
-    The grid holds, sentence after sentence, a (source length, target length) matrix of pair ids.
-    """
-    source_lengths = np.diff(source_bounds)
+) -> Numbering:
+    """The target side may have at most 65,536 distinct words."""
+    source_lengths = lengths_of(source_bounds)
     sentence = np.repeat(np.arange(len(source_lengths)), source_lengths)
-    row_bounds = bounds_of(np.diff(target_bounds)[sentence])
+    row_bounds = bounds_of(lengths_of(target_bounds)[sentence])
     # Sorting word and position as one number is much faster than a stable argsort.
     by_word = np.sort(join_keys(source, np.arange(len(source))))
     target_words, target_ranks = np.unique(target, return_inverse=True)
     keys = np.empty(row_bounds[-1], np.int64)
-    grid = np.empty(row_bounds[-1], np.int32)
+    bases, offsets = np.empty(len(source), np.int32), np.empty(row_bounds[-1], np.uint16)
     used = _number_rows(
         by_word,
         row_bounds,
@@ -49,11 +59,10 @@ def number_pairs(
         target_ranks.astype(np.uint32),
         target_words,
         np.zeros(len(target_words) // 64 + 1, np.int64),
-        np.empty(len(target_words), np.int32),
-        keys,
-        grid,
+        np.empty(len(target_words), np.uint16),
+        Numbering(keys, bases, offsets),
     )
-    return keys[:used].copy(), grid
+    return Numbering(keys[:used], bases, offsets)
 
 
 def union(tables: Iterable[Keys]) -> Keys:
@@ -78,7 +87,7 @@ def find(table: Keys, keys: Keys) -> NDArray[np.int32]:
 
 def find_any(table: Keys, keys: Keys) -> NDArray[np.intp]:
     """As `find`, for keys in any order."""
-    ids = np.searchsorted(table, keys)
+    ids = table.searchsorted(keys)
     if len(table):
         ids[table.take(ids, mode="clip") != keys] = len(table)
     return ids
@@ -99,16 +108,15 @@ def _number_rows(
     target_ranks: NDArray[np.uint32],
     target_words: NDArray[np.int32],
     seen: NDArray[np.int64],
-    id_of_rank: NDArray[np.int32],
-    keys: Keys,
-    grid: NDArray[np.int32],
+    offset_of_rank: NDArray[np.uint16],
+    numbering: Numbering,
 ) -> int:
     """For one source word at a time: mark its partners in a bit set, number them, fill its rows."""
-    used = 0
-    first = 0
+    keys, bases, offsets = numbering
+    used = first = 0
     while first < len(by_word):
         word = by_word[first] >> 32
-        end = first
+        end, base = first, used
         while end < len(by_word) and by_word[end] >> 32 == word:
             row = by_word[end] & 0xFFFFFFFF
             ranks = target_ranks[row_targets[row] :]
@@ -120,16 +128,16 @@ def _number_rows(
             while bits:
                 rank = block * 64 + trailing_zeros(bits)
                 bits &= bits - 1
-                id_of_rank[rank] = used
+                offset_of_rank[rank] = used - base
                 keys[used] = word << 32 | target_words[rank]
                 used += 1
             seen[block] = 0
         for occurrence in range(first, end):
             row = by_word[occurrence] & 0xFFFFFFFF
             ranks = target_ranks[row_targets[row] :]
-            cells = grid[row_bounds[row] :]
+            bases[row], cells = base, offsets[row_bounds[row] :]
             for j in range(row_bounds[row + 1] - row_bounds[row]):
-                cells[j] = id_of_rank[ranks[j]]
+                cells[j] = offset_of_rank[ranks[j]]
         first = end
     return used
 

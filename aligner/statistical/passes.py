@@ -1,4 +1,4 @@
-"""The passes over one shard. Each needs nothing but that shard and the model."""
+"""The passes over one shard. Each needs nothing but that shard and the model's tables."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from aligner.corpus import Cells
 from aligner.statistical import hmm
-from aligner.statistical.model import JUMP_ROWS, Model
+from aligner.statistical.model import JUMP_ROWS, Tables
 from bitext.compiled import kernel
 from bitext.spill import Stored
+from bitext.vocabulary import lengths_of
 
 UNIT = 2**28
 """Counts are multiples of 1 / UNIT, so adding them in any order gives the same bits."""
@@ -28,12 +29,13 @@ class Sentences(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
-    """A shard as EM sees it. `cells` index `pairs`, which index the model's pairs."""
+    """A shard as EM sees it. `bases` and `offsets` index `pairs`, which index `Tables.counts`."""
 
     source: Sentences
     target: Sentences
     hints: hmm.Hints
-    cells: Stored
+    bases: NDArray[np.int32]
+    offsets: Stored
     pairs: Stored
 
 
@@ -58,21 +60,21 @@ class Posteriors(NamedTuple):
         return (self.forward + self.reverse) / np.float32(2)
 
 
-def count_shard(grid: Grid, model: Model, use_jumps: bool) -> Counts:
+def count_shard(grid: Grid, tables: Tables, use_jumps: bool) -> Counts:
     """The E step: of IBM 1, or with `use_jumps` of the HMM."""
     pairs = grid.pairs()
     counts, jumps = np.zeros(len(pairs), np.float32), np.zeros((2, JUMP_ROWS, hmm.JUMPS))
-    hmm.count_pairs(_problem(grid, model), use_jumps, _workspace(grid), counts, *jumps)
+    hmm.count_pairs(_problem(grid, tables), use_jumps, _workspace(grid), counts, *jumps)
     counted, links = np.empty(len(pairs) + 1, np.int32), np.empty(len(pairs) + 1, np.int64)
     size = _to_units(pairs, counts, counted, links)
     return Counts(counted[:size], links[:size], (jumps * UNIT).astype(np.int64))
 
 
-def decode_shard(grid: Grid, model: Model) -> Posteriors:
-    problem = _problem(grid, model)
+def decode_shard(grid: Grid, tables: Tables) -> Posteriors:
+    problem = _problem(grid, tables)
     # Each word's posteriors sum to at most one, which bounds the number of cells listed.
     words = len(grid.source.words) + len(grid.target.words)
-    room = min(len(problem.cells), int(words / _LEAST_POSTERIOR * 1.01))
+    room = min(len(problem.offsets), int(words / _LEAST_POSTERIOR * 1.01))
     places, values = np.empty((3, room), np.int32), np.empty((3, room), np.float32)
     size = hmm.list_posteriors(
         problem, True, _workspace(grid), np.empty((0, 0)), _LEAST_POSTERIOR, places, values
@@ -80,17 +82,16 @@ def decode_shard(grid: Grid, model: Model) -> Posteriors:
     return Posteriors(Cells(*places[:, :size].copy()), *values[:, :size].copy())
 
 
-def _problem(grid: Grid, model: Model) -> hmm.Problem:
+def _problem(grid: Grid, tables: Tables) -> hmm.Problem:
     pairs = grid.pairs()
     weights = np.empty(len(pairs), np.float32)
-    _gather(model.counts, pairs, weights)
-    source, target = model.parameters
-    sides = source.side(*grid.source), target.side(*grid.target)
-    return hmm.Problem(*sides, grid.cells(), weights, grid.hints)
+    _gather(tables.counts, pairs, weights)
+    sides = tables.source.side(*grid.source), tables.target.side(*grid.target)
+    return hmm.Problem(*sides, grid.bases, grid.offsets(), weights, grid.hints)
 
 
 def _workspace(grid: Grid) -> hmm.Workspace:
-    return hmm.workspace(np.diff(grid.source.bounds), np.diff(grid.target.bounds))
+    return hmm.workspace(lengths_of(grid.source.bounds), lengths_of(grid.target.bounds))
 
 
 @kernel

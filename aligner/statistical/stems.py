@@ -15,7 +15,7 @@ from aligner.corpus import Corpus
 from bitext.arabic import fold_all
 from bitext.segmented import SegmentedText
 from bitext.segmenter import Kind
-from bitext.vocabulary import number_strings
+from bitext.vocabulary import distinct, number_strings
 
 
 @dataclass(frozen=True)
@@ -44,11 +44,11 @@ def _lemmas(analysis: Analysis) -> StemmedText:
 def _numbered(words: list[str], ids: NDArray[np.int32], kind: NDArray[np.uint8]) -> StemmedText:
     # An attached pronoun is not the free word that is spelled like it.
     attached = kind == Kind.PRONOUN
-    pronouns = np.unique(ids[attached])
-    distinct, numbers = number_strings(words + [f"+{words[word]}" for word in pronouns.tolist()])
+    pronouns = distinct(ids[attached])
+    stems, numbers = number_strings(words + [f"+{words[word]}" for word in pronouns.tolist()])
     numbered = numbers[ids]
     numbered[attached] = numbers[len(words) + pronouns.searchsorted(ids[attached])]
-    return StemmedText(distinct, numbered)
+    return StemmedText(stems, numbered)
 
 
 def stem_words(words: Sequence[str]) -> list[str]:

@@ -9,55 +9,67 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.statistical.hmm import JUMPS
-from aligner.statistical.model import JUMP_ROWS, Floats, Model
-from aligner.statistical.pairs import Keys, find
+from aligner.statistical.model import JUMP_ROWS, Floats, Language, Model, Tables
+from aligner.statistical.pairs import Keys
 from aligner.statistical.passes import UNIT, Counts, Grid, count_shard
+from aligner.statistical.table import PairTable
 from bitext.compiled import kernel
 from bitext.shards import Workers
 
 # Whether each pass is of the HMM. A model that starts from another has less to learn.
-_FROM_NOTHING = (False,) * 3 + (True,) * 4
-_FROM_A_MODEL = (False,) * 1 + (True,) * 3
+_FROM_NOTHING = (False,) * 3 + (True,) * 3
+_FROM_A_MODEL = (False,) + (True,) * 2
 
 _NEGLIGIBLE = 1e-3
 """A pair with a smaller count gets zero when training ends."""
 
 
-def train(start: Model, pairs: Keys, grids: Sequence[Grid], workers: Workers) -> Model:
-    """Learn counts for `pairs`. Those of `start` are added in every pass, as one more shard's."""
+def train(
+    start: Model, table: PairTable, grids: Sequence[Grid], workers: Workers
+) -> tuple[Model, Tables]:
+    """Learn counts for the table's pairs. Those of `start` are added in every pass, like a shard's.
+
+    The model lists only the pairs that kept a count; the tables still fit the grids.
+    """
     jumps = np.stack([start.source.jumps, start.target.jumps])
-    given = Counts(find(pairs, start.pairs), _to_units(start.counts[:-1]), _to_units(jumps))
-    links = np.zeros(len(pairs), np.int64)
-    model = replace(start, pairs=pairs, counts=np.zeros(len(pairs) + 1, np.float32))
+    given = Counts(table.find(start.pairs), _to_units(start.counts[:-1]), _to_units(jumps))
+    links, counts = np.zeros(len(table), np.int64), np.zeros(len(table) + 1, np.float32)
+    languages: Sequence[Language] = start.source, start.target
     schedule: Sequence[bool] = _FROM_NOTHING
     if len(start.pairs):
-        model, schedule = _estimate(model, [given], links, 0.0), _FROM_A_MODEL
+        languages, schedule = _estimate(languages, [given], table, links, counts, 0), _FROM_A_MODEL
     for number, use_jumps in enumerate(schedule, 1):
-        count = partial(count_shard, model=model, use_jumps=use_jumps)
+        tables = Tables.of(languages[0], languages[1], counts)
         step = f"pass {number} of {len(schedule)}, {'HMM' if use_jumps else 'IBM 1'}"
-        least = _NEGLIGIBLE if number == len(schedule) else 0.0
-        model = _estimate(model, chain([given], workers.map(step, count, grids)), links, least)
-    return model
+        shards = workers.map(step, partial(count_shard, tables=tables, use_jumps=use_jumps), grids)
+        least = _NEGLIGIBLE if number == len(schedule) else 0
+        languages = _estimate(languages, chain([given], shards), table, links, counts, least)
+    pairs = np.concatenate([keys[counts[at] > 0] for at, keys in table.parts()])
+    source, target = languages
+    model = Model(source, target, pairs, np.append(counts[counts > 0], np.float32(0)))
+    return model, Tables.of(source, target, counts)
 
 
 def _estimate(
-    model: Model, shards: Iterable[Counts], links: NDArray[np.int64], least: float
-) -> Model:
-    """The M step, which overwrites `model.counts`. `links` is all zero before and after."""
+    languages: Sequence[Language],
+    shards: Iterable[Counts],
+    table: PairTable,
+    links: NDArray[np.int64],
+    counts: Floats,
+    least: float,
+) -> list[Language]:
+    """The M step, which overwrites `counts`. `links` is all zero before and after."""
     jumps = np.zeros((2, JUMP_ROWS, JUMPS), np.int64)
-    for counts in shards:
-        _add(links, counts.pairs, counts.links)
-        jumps += counts.jumps
-    languages = model.source, model.target
-    source_linked, target_linked = (np.zeros(len(side.words), np.int64) for side in languages)
-    _collect(model.pairs, links, int(least * UNIT), model.counts, source_linked, target_linked)
-    source, target = (
-        replace(side, linked=_from_units(linked), jumps=_from_units(side_jumps))
-        for side, linked, side_jumps in zip(
-            languages, (source_linked, target_linked), jumps, strict=True
-        )
-    )
-    return replace(model, source=source, target=target)
+    for shard in shards:
+        _add(links, shard.pairs, shard.links)
+        jumps += shard.jumps
+    linked = [np.zeros(len(language.words), np.int64) for language in languages]
+    for at, keys in table.parts():
+        _collect(keys, links[at], int(least * UNIT), counts[at], *linked)
+    return [
+        replace(language, linked=_from_units(linked[side]), jumps=_from_units(jumps[side]))
+        for side, language in enumerate(languages)
+    ]
 
 
 def _to_units(counts: Floats) -> NDArray[np.int64]:

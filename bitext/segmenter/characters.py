@@ -10,10 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext import arabic
+from bitext.codes import Codes, encode
 from bitext.segmenter.kernels import ARABIC, DIGIT, LETTER, MARK, SPACE, SYMBOL
 from bitext.vocabulary import bounds_of
-
-Codes = NDArray[np.uint32]
 
 _CLASS_OF_CATEGORY = {"L": LETTER, "N": DIGIT, "M": MARK, "Z": SPACE}
 _ARABIC_LETTER = re.compile(f"[{arabic.LETTERS}]")
@@ -37,14 +36,6 @@ class CleanText:
     classes: NDArray[np.uint8]
     offsets: NDArray[np.int32]
     bounds: NDArray[np.int64]
-
-
-def encode(text: str) -> Codes:
-    return np.frombuffer(bytearray(text, "utf-32-le", "surrogatepass"), np.uint32)
-
-
-def decode(codes: Codes) -> str:
-    return str(codes.data, "utf-32-le", "surrogatepass")
 
 
 def join_codes(tokens: Sequence[str]) -> tuple[Codes, NDArray[np.int64]]:

@@ -13,8 +13,8 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from bitext.codes import encode
 from bitext.segmenter import kernels
-from bitext.segmenter.characters import encode
 from bitext.segmenter.segments import Kind
 
 
@@ -59,6 +59,7 @@ class Clitics:
         self.rules = rules
         self.prefixes = list(_prefixes(rules))
         self.suffixes = list(_suffixes(rules))
+        self.written_prefixes = {prefix.letters for prefix in self.prefixes}
         self._pool = ""
         self.prefix_table = np.array([self._prefix_row(p) for p in self.prefixes], np.int64)
         self.suffix_table = np.array([self._suffix_row(s) for s in self.suffixes], np.int64)

@@ -38,7 +38,6 @@ _PREFIX, _SUFFIX, _STEM, _FIRST, _LAST, _COUNTS, _TRIMMED = map(
 BARE, DEFINITE, CONTEXTS, POSSESSED, LISTED = 0, 3, 5, 8, 10
 
 _NUMBER, _PUNCTUATION = int(Kind.NUMBER), int(Kind.PUNCTUATION)
-_NEWLINE = ord("\n")
 _MIXER = 0x2545F4914F6CDD1D
 
 
@@ -257,10 +256,10 @@ def write_rows(
     edges: Array,
     kinds: Array,
     text: Array,
-) -> int:
+) -> tuple[int, int]:
     """Write each row's start and end in `codes`, its kind, and its form and a newline in `text`.
 
-    Returns the number of rows.
+    Returns the number of rows and the length of the text.
     """
     row, size = 0, np.int64(0)
     for piece in range(len(start)):
@@ -287,29 +286,4 @@ def write_rows(
             edges[0, row], edges[1, row] = edges[1, row - 1], last
             kinds[row] = suffixes[s, PART_KIND]
             row += 1
-    return row
-
-
-@kernel
-def number_forms(text: Array, slots: Array, starts: Array, form_ids: Array) -> int:
-    """Number the lines of `text` by first sight, and move the distinct ones to its front.
-
-    `slots` is a zeroed hash table whose size is a power of two. Returns the new length.
-    """
-    forms, size, first = 0, np.int64(0), np.int64(0)
-    for row in range(len(form_ids)):
-        last = first
-        while text[last] != _NEWLINE:
-            last += 1
-        length = last + 1 - first
-        slot = _hash(text, first, last) & (len(slots) - 1)
-        while slots[slot] and not _same(text, starts[slots[slot] - 1], text, first, length):
-            slot = (slot + 1) & (len(slots) - 1)
-        if not slots[slot]:
-            starts[forms] = size
-            size = _copy(text, first, length, text, size)
-            forms += 1
-            slots[slot] = forms
-        form_ids[row] = slots[slot] - 1
-        first = last + 1
-    return int(size)
+    return row, int(size)

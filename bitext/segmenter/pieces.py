@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from bitext.codes import Codes, decode, encode
 from bitext.segmenter import kernels
-from bitext.segmenter.characters import CleanText, Codes, decode, encode
+from bitext.segmenter.characters import CleanText
 from bitext.segmenter.kernels import DIGIT, LETTER, MARK, SYMBOL
 
 

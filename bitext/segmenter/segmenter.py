@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from bitext.codes import Codes, number_runs
 from bitext.errors import UserError
 from bitext.folders import Arrays, load_folder, save_folder
 from bitext.segmenter import evidence, kernels
-from bitext.segmenter.characters import CleanText, Codes, clean_tokens, decode
+from bitext.segmenter.characters import CleanText, clean_tokens
 from bitext.segmenter.clitics import load_clitics
 from bitext.segmenter.features import KeyTable, choose
 from bitext.segmenter.pieces import Pieces, find_pieces
@@ -20,6 +21,7 @@ from bitext.text import PathLike
 
 _KIND, _VERSION = "segmenter", 1
 _BATCH = 1024  # words whose features are held at once, few enough to stay in the processor's cache
+_TOKENS_AT_A_TIME = 16_384  # keeps the working arrays small
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,11 @@ class Segmenter:
 
     def segment(self, tokens: Sequence[str]) -> Segments:
         """Cut each token by itself, whatever else is in the list."""
+        if len(tokens) > _TOKENS_AT_A_TIME:
+            starts = range(0, len(tokens), _TOKENS_AT_A_TIME)
+            return Segments.joined(
+                [self.segment(tokens[n : n + _TOKENS_AT_A_TIME]) for n in starts]
+            )
         text = clean_tokens(tokens)
         pieces = find_pieces(text)
         return _tabulate(text, pieces, self._choose_affixes(text.codes, pieces))
@@ -80,7 +87,7 @@ def _tabulate(text: CleanText, pieces: Pieces, chosen: NDArray[np.int32]) -> Seg
     room = len(pieces.start) + int(np.count_nonzero(chosen)) * kernels.MOST_PARTS
     edges, kinds = np.empty((2, room), np.int64), np.empty(room, np.uint8)
     forms = np.empty(len(text.codes) + len(pieces.start) * clitics.most_added, np.uint32)
-    rows = kernels.write_rows(
+    rows, size = kernels.write_rows(
         text.codes,
         pieces.start,
         pieces.end,
@@ -93,9 +100,7 @@ def _tabulate(text: CleanText, pieces: Pieces, chosen: NDArray[np.int32]) -> Seg
         kinds,
         forms,
     )
-    form_ids = np.empty(rows, np.int32)
-    slots = np.zeros(2 << rows.bit_length(), np.int32)
-    size = kernels.number_forms(forms, slots, np.empty(rows, np.int64), form_ids)
+    spelled = number_runs(forms[:size], "\n")
     first, last = edges[:, :rows]
     offsets = text.offsets
     offsets[text.bounds[:-1]] = 0  # Silent characters that open a token go with its first row.
@@ -104,6 +109,6 @@ def _tabulate(text: CleanText, pieces: Pieces, chosen: NDArray[np.int32]) -> Seg
         start=offsets[first],
         end=offsets[last],
         kind=kinds[:rows],
-        form_ids=form_ids,
-        forms=decode(forms[:size]).split("\n")[:-1],
+        form_ids=spelled.ids,
+        forms=spelled.strings,
     )

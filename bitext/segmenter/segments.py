@@ -1,10 +1,14 @@
 """What the segmenter returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
+
+from bitext.vocabulary import bounds_of, number_strings
 
 
 class Kind(IntEnum):
@@ -35,6 +39,18 @@ class Segments:
     kind: NDArray[np.uint8]
     form_ids: NDArray[np.int32]
     forms: list[str]
+
+    @classmethod
+    def joined(cls, tables: Sequence["Segments"]) -> "Segments":
+        """One table for the tokens of several."""
+        forms, numbers = number_strings(chain.from_iterable(table.forms for table in tables))
+        firsts = bounds_of(np.array([len(table.forms) for table in tables]))
+        columns = (
+            (np.diff(t.bounds), t.start, t.end, t.kind, numbers[first:][t.form_ids])
+            for t, first in zip(tables, firsts, strict=False)
+        )
+        sizes, start, end, kind, form_ids = map(np.concatenate, zip(*columns, strict=True))
+        return cls(bounds_of(sizes).astype(np.int32), start, end, kind, form_ids, forms)
 
     def forms_of(self, token: int) -> list[str]:
         rows = slice(self.bounds[token], self.bounds[token + 1])

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aligner.statistical import hmm
 from aligner.lanes import BAND, REACH
+from aligner.statistical import hmm
 from aligner.statistical.pairs import find, number_pairs, split_keys, union
 from bitext.vocabulary import bounds_of
 

@@ -1,0 +1,48 @@
+"""Rebuild the aligner's shipped word model, lexicon and scorers with `smt-suite aligner-train`.
+
+    python experiments/build_aligner_model.py DATA WORK
+
+DATA is the folder of public data, of which only the parts that may train shipped models are read.
+WORK receives the prepared files. This needs the embeddings extra.
+"""
+
+import argparse
+from pathlib import Path
+
+from common import ROOT, smt_suite, training_parts
+
+from bitext.output import write_lines
+from bitext.text import read_lines
+
+# The teacher labels one line in so many of each part, favouring long sentences.
+PARTS = {"pud": 1, "xquad": 1, "geneval": 1, "tico19": 2, "mintaka": 4, "tatoeba": 12}
+
+
+def treebank_sentences(path: Path) -> list[str]:
+    prefix = "# text = "
+    return [line.removeprefix(prefix) for line in read_lines(path) if line.startswith(prefix)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path)
+    data, work = vars(parser.parse_args()).values()
+    work.mkdir(exist_ok=True)
+    for language in "en", "ar":
+        parts = training_parts(data, language)
+        parts["pud"] = treebank_sentences(data / f"treebanks/{language}-pud.conllu.gz")
+        taught = [line for part, step in PARTS.items() for line in parts[part][::step]]
+        rest = [x for part, step in PARTS.items() for n, x in enumerate(parts[part]) if n % step]
+        labelled = read_lines(data / f"gold/news-dev.{language}")
+        write_lines(work / f"text.{language}", [*labelled, *taught, *rest])
+    smt_suite(
+        *("aligner-train", work / "text.en", work / "text.ar"),
+        *("--gold", data / "gold/news-dev.links", "--teach", len(taught)),
+        *(f"--lexicon={path}" for path in sorted(data.glob("lexicons/*.tsv.gz"))),
+        *("-o", ROOT / "aligner/data/model", "--overwrite"),
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,56 @@
+"""What the experiments share: files, running commands, and tables."""
+
+import subprocess
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from bitext.text import read_lines
+
+ROOT = Path(__file__).resolve().parents[1]
+PROGRAMS = Path(sys.executable).parent
+
+# A process inherits its parent's peak memory, so a small one in between does the measuring.
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print(time.perf_counter() - start, peak / (2**20 if sys.platform == "darwin" else 2**10))
+"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def measure(*command: object, env: dict[str, str] | None = None) -> Cost:
+    """The wall time and peak resident memory of a whole process."""
+    wrapped = [sys.executable, "-c", _MEASURE, *map(str, command)]
+    report = subprocess.run(wrapped, check=True, stdout=subprocess.PIPE, env=env).stdout
+    return Cost(*map(float, report.split()))
+
+
+def smt_suite(*arguments: object, env: dict[str, str] | None = None) -> Cost:
+    return measure(PROGRAMS / "smt-suite", *arguments, env=env)
+
+
+def table(path: Path) -> list[list[str]]:
+    return [line.split("\t") for line in read_lines(path)]
+
+
+def training_parts(data: Path, language: str) -> dict[str, list[str]]:
+    """One side of the English-Arabic training text, by part."""
+    lines = list(read_lines(data / f"en-ar/train.{language}.gz"))
+    spans = table(data / "en-ar/train.parts.tsv")
+    return {name: lines[int(first) - 1 : int(last)] for name, first, last in spans}
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """In Markdown, with one decimal."""
+    print(f"\n{title}\n")
+    for row in (header, ["---"] * len(header), *rows):
+        cells = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row)
+        print(f"| {' | '.join(cells)} |", flush=True)
