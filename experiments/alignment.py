@@ -102,7 +102,7 @@ def compare_compiling(bible: Benchmark, work: Path) -> None:
 def compare_romanisers(data: Path) -> None:
     measures = measure_romaniser(data)
     rows = [
-        [system, 100 - scores.wer, scores.top[10], round(measures.names_per_second[system])]
+        [system, 100 - scores.wer, scores.top_k, round(measures.names_per_second[system])]
         for (test, system), scores in measures.accuracy.items()
         if test == "Wikidata test" and system in measures.names_per_second
     ]

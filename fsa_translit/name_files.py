@@ -1,19 +1,17 @@
 """Tables of names as people save them: pairs of spellings, and names with their counts."""
 
-import csv
 import logging
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 from bitext.arabic import clean, has_arabic
 from bitext.errors import UserError
-from bitext.text import TextSource, name_of, read_lines
+from bitext.tables import read_rows
+from bitext.text import TextSource, name_of
 
 _log = logging.getLogger(__name__)
 
-_SEPARATORS = "\t;,"
-_ROWS_TO_CHOOSE_SEPARATOR = 50
 _MAX_HEADING_ROWS = 5
 # Three digits after a point may be thousands or a fraction, so that form is refused.
 _COUNT = re.compile(r"(?![1-9]\d{0,2}\.\d{3}$)\d{1,15}(\.\d+)?([eE][-+]?\d{1,2})?")
@@ -94,7 +92,7 @@ def _read_table(
     rows: list[Row] = []
     headings: list[UserError] = []
     columns: list[int] = []
-    for number, cells in _cells(source, encoding):
+    for number, cells in read_rows(source, encoding):
         if not rows and not columns:
             header = [cell.lower() for cell in cells]
             if names[0] in header and names[1] in header:
@@ -121,22 +119,3 @@ def _read_table(
 def _without_empty_ends(cells: list[str]) -> list[str]:
     filled = [column for column, cell in enumerate(cells) if cell]
     return cells[filled[0] : filled[-1] + 1] if filled else ["", ""]
-
-
-def _cells(source: TextSource, encoding: str) -> Iterator[tuple[int, list[str]]]:
-    """The line number and cells of each row that has any."""
-    lines = list(read_lines(source, encoding))
-    sample = [line for line in lines if line.strip()][:_ROWS_TO_CHOOSE_SEPARATOR]
-    separator = max(_SEPARATORS, key=lambda mark: sum(mark in line for line in sample))
-    # Tab-separated lists hold unpaired quotation marks, and no name holds a tab.
-    quote = None if separator == "\t" else '"'
-    for number, line in enumerate(lines, 1):
-        try:  # A line at a time, so that a stray quotation mark cannot swallow the rows below it.
-            row = next(
-                csv.reader([line], delimiter=separator, quotechar=quote, skipinitialspace=True)
-            )
-        except csv.Error as error:
-            raise UserError.at(name_of(source), number, str(error)) from None
-        cells = [cell.strip().strip('"') for cell in row]
-        if any(cells):
-            yield number, cells

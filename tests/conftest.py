@@ -1,9 +1,11 @@
 from pathlib import Path
+from random import Random
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
+import smt
 from smt.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -39,3 +41,46 @@ def write(tmp_path):
         return path
 
     return write_file
+
+
+@pytest.fixture(scope="session")
+def example():
+    """The bundled English and Arabic lines."""
+    folder = Path(__file__).resolve().parents[1] / "examples"
+    return [(folder / f"news.{side}").read_text("utf-8").splitlines() for side in ("en", "ar")]
+
+
+@pytest.fixture(scope="session")
+def cipher():
+    """Source lines, target lines and true links of an invented pair of languages.
+
+    Each word has one translation. Neighbours sometimes swap, and the target has a stray particle.
+    """
+    random = Random(0)
+    sources, targets, links = [], [], []
+    words = ["".join(random.choices("bdfgklmnprst", k=5)) for _ in range(160)]
+    for _ in range(400):
+        chosen = random.choices(range(80), k=random.randint(3, 12))
+        order = list(range(len(chosen)))
+        if random.random() < 0.5:
+            at = random.randrange(len(order) - 1)
+            order[at : at + 2] = order[at + 1], order[at]
+        if random.random() < 0.3:
+            order.insert(random.randrange(len(order)), None)
+        sources.append(" ".join(words[word] for word in chosen))
+        targets.append(" ".join("uh" if i is None else words[80 + chosen[i]] for i in order))
+        links.append(" ".join(f"{i}-{j}" for j, i in enumerate(order) if i is not None))
+    return sources, targets, links
+
+
+@pytest.fixture(scope="session")
+def linked_words():
+    """Align one pair, and give each link's reason by its two tokens."""
+
+    def link(source, target, **options):
+        left, right = source.split(), target.split()
+        return {
+            (left[i], right[j]): why for i, j, _, why in smt.align([source], [target], **options)[0]
+        }
+
+    return link

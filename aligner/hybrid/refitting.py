@@ -1,4 +1,4 @@
-"""Fitting the scorer's last network to labelled sentences."""
+"""Fitting the scorer's networks to labelled sentences."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,15 +10,15 @@ from aligner.decoding import locate
 from aligner.hybrid.candidates import Candidates
 from aligner.hybrid.descent import Examples, Schedule, descend
 from aligner.hybrid.network import Floats, Inputs
-from aligner.hybrid.scorer import Scorer, describe, untrained_network
+from aligner.hybrid.scorer import Scorer, describe, reads_embeddings, untrained_network
 from bitext.errors import UserError
 from bitext.links import LinkFile, link_keys
 
 POSSIBLE_WEIGHT = 0.35
 """Missing a link that is only possible costs less than missing a sure one."""
 
-_REFIT = Schedule(steps=400, rate=2e-3, pull=0.0, dropout=0.2)
-_PULL = 100.0  # Divided by the number of examples: few labels move the weights only a little.
+_REFIT = Schedule(steps=300, rate=1e-3, pull=0.0)
+_PULL = 400.0  # Divided by the number of examples: few labels move the weights only a little.
 
 
 def refit(
@@ -28,22 +28,21 @@ def refit(
     gold: LinkFile,
 ) -> Scorer:
     """`gold` covers the corpus's first lines. A line with no links counts as not labelled."""
-    networks = list(scorer.networks) or [untrained_network(embeddings=False)]
-    before = replace(scorer, networks=networks[:-1])
-    parts = []
-    for index, lines in enumerate(corpus.shard_lines):
-        if lines[0] < len(gold.possible):
-            shard = corpus.shard(index)
-            candidates, probability = before.score(candidates_of(index, shard))
+    labelled = [n for n, lines in enumerate(corpus.shard_lines) if lines[0] < len(gold.possible)]
+    shards = [(shard := corpus.shard(n), candidates_of(n, shard)) for n in labelled]
+    refitted = replace(scorer, networks=[])
+    for network in scorer.networks or [untrained_network(embeddings=False)]:
+        parts = []
+        for shard, offered in shards:
+            candidates, probability = refitted.score(offered)
             labels = gold_labels(corpus, shard, candidates, gold)
-            parts.append(examples_of(candidates, probability, scorer.reads_embeddings, *labels))
-    if not sum(len(part.labels) for part in parts):
-        raise UserError("--gold has no links for any pair that can be aligned")
-    examples = Examples.joined(parts)
-    schedule = replace(_REFIT, pull=_PULL / len(examples.labels))
-    return replace(
-        scorer, networks=[*networks[:-1], descend(networks[-1], examples, schedule).rounded()]
-    )
+            parts.append(examples_of(candidates, probability, reads_embeddings(network), *labels))
+        size = sum(len(part.labels) for part in parts)
+        if not size:
+            raise UserError("--gold has no links for any pair that can be aligned")
+        network = descend(network, Examples.joined(parts), replace(_REFIT, pull=_PULL / size))
+        refitted = refitted.then(Scorer([network.rounded()]))
+    return refitted
 
 
 def gold_labels(

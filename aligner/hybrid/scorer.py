@@ -25,7 +25,7 @@ def untrained_network(embeddings: bool, seed: int = 0) -> Network:
     return Network.untrained(EMBEDDING_COLUMNS if embeddings else PLAIN_COLUMNS, CATEGORIES, seed)
 
 
-def _reads_embeddings(network: Network) -> bool:
+def reads_embeddings(network: Network) -> bool:
     return len(network.first) == EMBEDDING_COLUMNS
 
 
@@ -37,7 +37,7 @@ class Scorer:
 
     @property
     def reads_embeddings(self) -> bool:
-        return any(map(_reads_embeddings, self.networks))
+        return any(map(reads_embeddings, self.networks))
 
     def then(self, following: "Scorer") -> "Scorer":
         return Scorer([*self.networks, *following.networks], self.words)
@@ -46,7 +46,7 @@ class Scorer:
         """The candidates that are still worth a look, and the probability of each."""
         probability = candidates.posterior
         for network in self.networks:
-            blocks = describe(candidates, probability, _reads_embeddings(network))
+            blocks = describe(candidates, probability, reads_embeddings(network))
             probability = sigmoid(np.concatenate([network.log_odds(block) for block in blocks]))
             if not candidates.similarities.size:  # An encoder may yet speak for a hopeless one.
                 kept = np.flatnonzero(probability >= _HOPELESS)

@@ -80,7 +80,7 @@ class Phrases:
         """
         first = last = np.arange(keys.shape[1])
         node = np.zeros(len(first), np.intp)
-        found = []
+        found: list[tuple[NDArray[np.intp], ...]] = []
         while len(first):
             offered = keys.take(last, axis=1)
             useful = offered < len(self.words)

@@ -59,12 +59,12 @@ def obvious_inference(states, emitted, n, weights, use_jumps, jump_counts):
 def test_kernels_match_the_obvious_version(use_jumps):
     random = np.random.default_rng(0)
     source, target = (random_side(random, lengths) for lengths in zip(*LENGTHS, strict=True))
-    grids = [random.integers(0, 50, shape).astype("i4") for shape in LENGTHS]
+    grids = [random.integers(0, 50, shape).astype("u2") for shape in LENGTHS]
     weights = (random.random(50) ** 4).astype("f4")
     hint_bounds = np.array([0, 0, 1, 1, 1, 1, 1])
     hints = hmm.Hints(hint_bounds, np.array([30], "i4"), np.array([2], "i4"), np.array([4], "f4"))
     cells = np.concatenate([grid.ravel() for grid in grids])
-    problem = hmm.Problem(source, target, cells, weights, hints)
+    problem = hmm.Problem(source, target, np.zeros(source.bounds[-1], "i4"), cells, weights, hints)
 
     expected_pairs, expected_jumps, expected = np.zeros(50), np.zeros((2, ROWS, hmm.JUMPS)), []
     for n, grid in enumerate(grids):
@@ -96,7 +96,8 @@ def test_every_cell_gets_the_id_of_its_pair(pairs):
         for side in zip(*pairs, strict=True)
         for part in (np.concatenate(side).astype("i4"), bounds_of(np.array(list(map(len, side)))))
     ]
-    keys, grid = number_pairs(*sides)
+    keys, bases, offsets = number_pairs(*sides)
+    grid = offsets + bases.repeat([len(target) for source, target in pairs for _ in source])
     expected = [(e, f) for source, target in pairs for e in source for f in target]
     table = list(zip(*(words.tolist() for words in split_keys(keys)), strict=True))
     assert table == sorted(set(expected))
