@@ -18,7 +18,7 @@ DEFAULT_MAX_LENGTH = 1_000
 HIGHEST_MAX_LENGTH = 5_000
 
 # Shards are cut by size alone, never by the number of threads, so results don't depend on that.
-_SHARD_CELLS = 2_000_000
+_SHARD_CELLS = 1_000_000
 # Short sentences count as longer, so that a shard's words can be numbered in 16 bits.
 _CELLS_PER_SEGMENT = 40
 # A token has few segments, but a run of punctuation can have any number.

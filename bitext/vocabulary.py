@@ -17,7 +17,7 @@ from bitext.compiled import kernel
 Number = TypeVar("Number", bound=np.integer)
 Item = TypeVar("Item")
 
-_LINES_IN_A_BLOCK = 16_384
+_LINES_IN_A_BLOCK = 4_096
 
 
 def in_blocks(lines: Iterable[Item]) -> Iterator[list[Item]]:

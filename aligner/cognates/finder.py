@@ -33,7 +33,7 @@ _BEST_MATCH_STRENGTH = 0.5
 
 _SPELLINGS = 3
 _SHORTEST_WORD = 4  # Jaro-Winkler says little about shorter words.
-_CHUNK = 5_000
+_CHUNK = 2_000
 _NOT_LETTERS = re.compile(r"[- 'ʿʾ]")
 
 

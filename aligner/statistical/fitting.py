@@ -13,12 +13,11 @@ from aligner.statistical.hmm import Hints
 from aligner.statistical.model import Model, Tables
 from aligner.statistical.pairs import find, number_pairs
 from aligner.statistical.passes import Grid, Posteriors, Sentences, decode_shard
-from aligner.statistical.stems import StemmedText
+from aligner.statistical.stems import RunningIds, StemmedText
 from aligner.statistical.table import PairTable
 from aligner.statistical.training import train
 from bitext.shards import Workers
 from bitext.spill import Store, in_memory
-from bitext.vocabulary import lengths_of
 
 PRIOR_LINKS = 4.0
 """Sure evidence for a cell weighs as much as having seen its two words linked this often."""
@@ -29,8 +28,8 @@ class Layout:
     """A corpus with a word id for each running segment, and each shard's prior evidence."""
 
     corpus: Corpus
-    source_words: NDArray[np.int32]
-    target_words: NDArray[np.int32]
+    source_words: RunningIds
+    target_words: RunningIds
     priors: Sequence[Evidence]
 
     def grid(self, index: int, store: Store) -> Grid:
@@ -41,7 +40,7 @@ class Layout:
         keys, bases, offsets = number_pairs(*source, *target)
         bounds = cells.sentence.searchsorted(np.arange(len(shard.lines) + 1))
         hints = Hints(bounds, cells.source, cells.target, strength * np.float32(PRIOR_LINKS))
-        return Grid(source, target, hints, bases, store(offsets), store(keys))
+        return Grid(source, target, hints, store(bases), store(offsets), store(keys))
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ class Decoder:
         cls, model: Model, corpus: Corpus, stems: Sequence[StemmedText], priors: Sequence[Evidence]
     ) -> "Decoder":
         source, target = (
-            language.ids_of(text.stems)[text.ids]
+            text.ids.through(language.ids_of(text.stems))
             for language, text in zip((model.source, model.target), stems, strict=True)
         )
         return cls(model, Layout(corpus, source, target, priors))
@@ -88,10 +87,8 @@ def fit(
 ) -> Decoder:
     """Train on the corpus. The decoder needs `store` for as long as it is used."""
     source, target = (
-        language.meeting(stemmed.stems, _frequencies(corpus, text.bounds, stemmed))
-        for language, stemmed, text in zip(
-            (start.source, start.target), stems, corpus.texts, strict=True
-        )
+        language.meeting(stems[side].stems, _frequencies(corpus, side, stems[side]))
+        for side, language in enumerate((start.source, start.target))
     )
     start = replace(start, source=source, target=target)
     layout = Decoder.of(start, corpus, stems, priors).layout
@@ -106,9 +103,9 @@ def fit(
     return Decoder(model, layout, (grids, tables))
 
 
-def _frequencies(corpus: Corpus, bounds: NDArray[np.int64], text: StemmedText) -> NDArray[np.int64]:
+def _frequencies(corpus: Corpus, side: int, text: StemmedText) -> NDArray[np.int64]:
     """Of each stem, in the pairs that are aligned."""
-    aligned = np.zeros(len(bounds) - 1, bool)
-    for lines in corpus.shard_lines:
-        aligned[lines] = True
-    return np.bincount(text.ids[aligned.repeat(lengths_of(bounds))], minlength=len(text.stems))
+    counts = np.zeros(len(text.stems), np.int64)
+    for index in corpus.shard_indices:
+        np.add.at(counts, text.ids[corpus.shard(index).spans[side].rows], 1)
+    return counts

@@ -34,7 +34,7 @@ class Grid:
     source: Sentences
     target: Sentences
     hints: hmm.Hints
-    bases: NDArray[np.int32]
+    bases: Stored
     offsets: Stored
     pairs: Stored
 
@@ -65,7 +65,8 @@ def count_shard(grid: Grid, tables: Tables, use_jumps: bool) -> Counts:
     pairs = grid.pairs()
     counts, jumps = np.zeros(len(pairs), np.float32), np.zeros((2, JUMP_ROWS, hmm.JUMPS))
     hmm.count_pairs(_problem(grid, tables), use_jumps, _workspace(grid), counts, *jumps)
-    counted, links = np.empty(len(pairs) + 1, np.int32), np.empty(len(pairs) + 1, np.int64)
+    room = np.count_nonzero(counts >= np.float32(1 / UNIT)) + 1
+    counted, links = np.empty(room, np.int32), np.empty(room, np.int64)
     size = _to_units(pairs, counts, counted, links)
     return Counts(counted[:size], links[:size], (jumps * UNIT).astype(np.int64))
 
@@ -87,7 +88,7 @@ def _problem(grid: Grid, tables: Tables) -> hmm.Problem:
     weights = np.empty(len(pairs), np.float32)
     _gather(tables.counts, pairs, weights)
     sides = tables.source.side(*grid.source), tables.target.side(*grid.target)
-    return hmm.Problem(*sides, grid.bases, grid.offsets(), weights, grid.hints)
+    return hmm.Problem(*sides, grid.bases(), grid.offsets(), weights, grid.hints)
 
 
 def _workspace(grid: Grid) -> hmm.Workspace:

@@ -19,11 +19,25 @@ from bitext.vocabulary import distinct, number_strings
 
 
 @dataclass(frozen=True)
+class RunningIds:
+    """An id for each running segment, looked up on demand to spare an array as long as the text."""
+
+    of_row: NDArray[np.int32]
+    rows: NDArray[np.int32]
+
+    def __getitem__(self, running: NDArray[np.integer]) -> NDArray[np.int32]:
+        return self.of_row.take(self.rows.take(running))
+
+    def through(self, new_ids: NDArray[np.int32]) -> "RunningIds":
+        return RunningIds(new_ids[self.of_row], self.rows)
+
+
+@dataclass(frozen=True)
 class StemmedText:
     """Running segment s counts as the word `stems[ids[s]]`."""
 
     stems: list[str]
-    ids: NDArray[np.int32]
+    ids: RunningIds
 
 
 def stems_of(corpus: Corpus) -> list[StemmedText]:
@@ -33,22 +47,25 @@ def stems_of(corpus: Corpus) -> list[StemmedText]:
 
 def _stems(text: SegmentedText) -> StemmedText:
     segments = text.segments
-    table = _numbered(stem_words(segments.forms), segments.form_ids, segments.kind)
-    return StemmedText(table.stems, table.ids[text.rows])
+    stems, ids = _numbered(stem_words(segments.forms), segments.form_ids, segments.kind)
+    return StemmedText(stems, RunningIds(ids, text.rows))
 
 
 def _lemmas(analysis: Analysis) -> StemmedText:
-    return _numbered(fold_all(analysis.lemmas), analysis.lemma_ids, analysis.kind)
+    stems, ids = _numbered(fold_all(analysis.lemmas), analysis.lemma_ids, analysis.kind)
+    return StemmedText(stems, RunningIds(np.arange(len(stems), dtype=np.int32), ids))
 
 
-def _numbered(words: list[str], ids: NDArray[np.int32], kind: NDArray[np.uint8]) -> StemmedText:
+def _numbered(
+    words: list[str], ids: NDArray[np.int32], kind: NDArray[np.uint8]
+) -> tuple[list[str], NDArray[np.int32]]:
     # An attached pronoun is not the free word that is spelled like it.
     attached = kind == Kind.PRONOUN
     pronouns = distinct(ids[attached])
     stems, numbers = number_strings(words + [f"+{words[word]}" for word in pronouns.tolist()])
     numbered = numbers[ids]
     numbered[attached] = numbers[len(words) + pronouns.searchsorted(ids[attached])]
-    return StemmedText(stems, numbered)
+    return stems, numbered
 
 
 def stem_words(words: Sequence[str]) -> list[str]:

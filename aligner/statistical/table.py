@@ -13,6 +13,7 @@ from bitext.spill import Store, Stored
 from bitext.vocabulary import bounds_of, distinct
 
 _TABLES_PER_PART = 4
+_MOST_PARTS = 32  # Every part visits every table, so their number must not grow with the corpus.
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class PairTable:
     ) -> "PairTable":
         """The union of tables whose source words are numbered below `words`, commonest first."""
         # Common words have many partners, so the early parts get fewer words.
-        shares = np.linspace(0, 1, len(tables) // _TABLES_PER_PART + 2) ** 3
+        shares = np.linspace(0, 1, min(len(tables) // _TABLES_PER_PART, _MOST_PARTS) + 2) ** 3
         cuts = distinct((shares * (words + 1)).astype(np.int64)) << 32
 
         def merge(limits: tuple[int, int]) -> tuple[int, Stored]:
