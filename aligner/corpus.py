@@ -98,7 +98,7 @@ class Shard:
 
 @dataclass(frozen=True)
 class Corpus:
-    """If one side is Arabic, it is the target here; `flipped` says that the user gave it first."""
+    """An Arabic side is the target here; `flipped` says that the user gave the target first."""
 
     source: SegmentedText
     target: SegmentedText
@@ -112,7 +112,7 @@ class Corpus:
 
     @property
     def has_arabic_target(self) -> bool:
-        return _only_second_is_arabic(self.source, self.target)
+        return only_second_is_arabic(self.source, self.target)
 
     def as_given(self, source: Either, target: Either) -> tuple[Either, Either]:
         """Two things in the order of the user's sides, or back again."""
@@ -127,9 +127,10 @@ class Corpus:
         return range(len(self.shard_lines))
 
 
-def make_corpus(source: SegmentedText, target: SegmentedText, max_length: int) -> Corpus:
+def make_corpus(
+    source: SegmentedText, target: SegmentedText, max_length: int, flipped: bool = False
+) -> Corpus:
     """Report the pairs that can't be aligned, and share the others among shards."""
-    flipped = _only_second_is_arabic(target, source)
     if flipped:
         source, target = target, source
     sources, targets = lengths_of(source.bounds), lengths_of(target.bounds)
@@ -149,7 +150,7 @@ def make_corpus(source: SegmentedText, target: SegmentedText, max_length: int) -
     return Corpus(source, target, flipped, [lines[first:end] for first, end in pairwise(cuts)])
 
 
-def _only_second_is_arabic(first: SegmentedText, second: SegmentedText) -> bool:
+def only_second_is_arabic(first: SegmentedText, second: SegmentedText) -> bool:
     return first.arabic_share < _ARABIC_SIDE <= second.arabic_share
 
 

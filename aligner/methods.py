@@ -10,12 +10,14 @@ from aligner.clues import CorpusClues
 from aligner.corpus import Shard
 from aligner.decoding import by_heuristic, coverage
 from aligner.hybrid.candidates import CandidateFinder, Candidates, Findings
-from aligner.hybrid.scorer import Scorer
+from aligner.hybrid.scorer import Scorer, calibrated
 from aligner.reasons import Reason
 from aligner.rules.grammar import IS_CONTENT
 from aligner.settings import Settings
 from aligner.statistical.fitting import Decoder
 
+_POSTERIOR_THRESHOLD = 0.5
+_HYBRID_THRESHOLD = 0.6  # Above even, since a link that is merely possible is hardly missed.
 _SURE_CLUE = 0.5
 
 
@@ -28,12 +30,11 @@ class Statistical:
     def link(self, index: int, shard: Shard) -> ShardLinks:
         posteriors = self.decoder.posteriors(index)
         mean = np.minimum(posteriors.mean, 1)
-        chosen = np.arange(len(mean))
-        if self.settings.symmetrize != "posterior":
-            chosen = np.sort(
-                by_heuristic(self.clues.corpus, shard, posteriors, self.settings.symmetrize)
-            )
-        chosen = chosen[mean[chosen] > self.settings.least_probability]
+        if self.settings.symmetrize == "posterior":
+            chosen = np.flatnonzero(mean > (self.settings.threshold or _POSTERIOR_THRESHOLD))
+        else:
+            chosen = by_heuristic(self.clues.corpus, shard, posteriors, self.settings.symmetrize)
+            chosen = chosen[mean[chosen] > (self.settings.threshold or 0)]
         cells = posteriors.cells.take(chosen)
         reason = np.full(len(chosen), Reason.STATISTICS, np.uint8)
         if self.clues.glossary:
@@ -51,7 +52,7 @@ class Rules:
     def link(self, index: int, shard: Shard) -> ShardLinks:
         clues = self.clues.of_shard(index, shard)
         cells, confidence, reason = self.clues.rule_links(shard, clues, self.settings.skip_steps)
-        kept = confidence > self.settings.least_probability
+        kept = confidence > (self.settings.threshold or 0)
         scores = coverage(shard, cells, np.ones_like(confidence), _content(self.clues, shard))
         return ShardLinks(cells.take(kept), confidence[kept], reason[kept], scores)
 
@@ -74,10 +75,11 @@ class Hybrid:
         return self.finder.find(shard, findings)
 
     def link(self, index: int, shard: Shard) -> ShardLinks:
-        candidates, probability = self.scorer.score(self.candidates(index, shard))
-        kept = probability > self.settings.least_probability
+        candidates, cautious = self.scorer.score(self.candidates(index, shard))
+        probability = calibrated(cautious)
+        kept = probability > (self.settings.threshold or _HYBRID_THRESHOLD)
         cells = candidates.segments
-        scores = coverage(shard, cells, probability, _content(self.clues, shard))
+        scores = coverage(shard, cells, cautious, _content(self.clues, shard))
         return ShardLinks(cells.take(kept), probability[kept], candidates.reason[kept], scores)
 
 

@@ -19,7 +19,6 @@ from aligner.hybrid.descent import Examples, Schedule, descend
 from aligner.hybrid.network import Floats, Network
 from aligner.hybrid.refitting import examples_of, gold_labels
 from aligner.hybrid.scorer import Scorer, untrained_network
-from aligner.hybrid.traits import OWN_WORDS
 from aligner.inputs import Pairs, read_input
 from aligner.knowledge import Knowledge
 from aligner.lexicon.glossary import Entry
@@ -58,8 +57,7 @@ def pretrain(
         raise UserError(f"this needs an encoder and at least {labelled + teach} pairs")
     school = _School(aligner, _Remembering(aligner.encoder), pairs, gold, workers)
     text = np.arange(labelled, len(pairs))
-    first = school.knowledge_of(text, Scorer())
-    words = [side.words[:OWN_WORDS] for side in (first.model.source, first.model.target)]
+    scorer = Scorer.naming_words_of(school.knowledge_of(text, Scorer()).model)
 
     with_encoder: list[_Sample] = []
     plain: list[_Sample] = []
@@ -67,13 +65,12 @@ def pretrain(
     for half in range(2):
         taught = text[:teach][np.arange(teach) // run % 2 == half]
         others = np.setdiff1d(text, taught)
-        knowledge = replace(school.knowledge_of(others, Scorer()), scorer=Scorer((), words))
+        knowledge = replace(school.knowledge_of(others, Scorer()), scorer=scorer)
         student = replace(aligner, glossary=(), encoder=None, knowledge=knowledge)
         with_encoder += school.samples(replace(student, encoder=school.encoder), taught, others)
         for situation in _situations(student, aligner.glossary, taught, others, half):
             plain += school.samples(*situation)
 
-    scorer = Scorer((), words)
     teachers = [Scorer([_fit_to_gold(scorer, with_encoder, seed)]) for seed in range(_TEACHERS)]
     keys, labels = _teach(teachers, [sample for sample in with_encoder if not sample.gold])
     for seed in range(_STUDENTS):
@@ -101,7 +98,7 @@ def _situations(
         np.array_split(taught[1::2], len(taught) // 2 // _SMALL_CORPUS + 1)
     ):
         yield replace(student, glossary=glossary if number % 3 == 0 else ()), lines, none
-    unaided = replace(student, settings=Settings(from_scratch=True))
+    unaided = replace(student, settings=Settings(languages="en-ar", from_scratch=True))
     if half:
         yield replace(unaided, transliterator=None), taught[::4], others[::6]
     else:
@@ -137,13 +134,12 @@ class _School:
         """The word model of these lines, and the lexicon of the links that `scorer` makes there."""
         aligner = replace(
             self.aligner,
-            settings=Settings(from_scratch=True),
+            settings=Settings(languages="en-ar", from_scratch=True),
             encoder=None,
             knowledge=replace(Knowledge.empty(), scorer=scorer),
         )
         alignment, trained = aligner.run(self._read(lines), self.workers)
-        if trained is None or not trained.analysed:
-            raise UserError("the text must be English and Arabic")
+        assert trained is not None
         entries = [
             Entry(pair.source, pair.target, pair.weight)
             for pair in mine_lexicon(alignment, function_words=True)

@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 
 from bitext.errors import UserError
 from bitext.links import LinkFile, Links, check_against, link_keys, read_link_file
-from bitext.parallel import Bitext
 from bitext.text import TextSource, name_of
-from bitext.vocabulary import lengths_of
+from bitext.vocabulary import TokenizedText, lengths_of
 
 _log = logging.getLogger(__name__)
 
@@ -46,7 +45,7 @@ def score(
     first_lines: bool = False,
     linked_only: bool = False,
     swap: bool = False,
-    text: Bitext | None = None,
+    text: tuple[TokenizedText, TokenizedText] | None = None,
     encoding: str = "utf-8",
 ) -> Scores:
     """Score links against gold.
@@ -58,12 +57,14 @@ def score(
     found_name, gold_name = name_of(found, "the output"), name_of(gold, "the gold")  # type: ignore[arg-type]
     if found_name == gold_name == name_of("-"):
         raise UserError("only one of the two files can be standard input")
+    reference = read_link_file(gold, gold_base, encoding)
     if not isinstance(found, Links):
         file = read_link_file(found, encoding=encoding)
+        if file.has_possible_links and not reference.has_possible_links:
+            _log.warning(f"{found_name} has possible links, as gold does. The gold goes second")
         links, open_ended = file.possible, file.numbered or not len(file.possible.source)
     else:
         links, open_ended = found, False
-    reference = read_link_file(gold, gold_base, encoding)
     if not len(reference.possible.source):
         raise UserError(f"{gold_name} has no links to score against")
 
@@ -80,8 +81,8 @@ def score(
     links = (links.swapped() if swap else links).resized(gold_lines)
 
     if text is not None:
-        check_against(reference.possible, text.source, text.target, gold_name)
-        check_against(links, text.source, text.target, found_name)
+        check_against(reference.possible, *text, gold_name)
+        check_against(links, *text, found_name)
     scores = _pooled(links, reference, linked_only)
     _warn_of_misread_gold(links, reference, gold_name, gold_base, linked_only, scores)
     return scores

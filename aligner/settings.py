@@ -10,12 +10,14 @@ from aligner.symmetrize import HEURISTICS
 from bitext.errors import UserError
 
 METHODS = ("hybrid", "rules", "statistical")
+LANGUAGES = ("auto", "en-ar", "other")
 DECODINGS = ("posterior", *HEURISTICS)
 
 
 @dataclass(frozen=True)
 class Settings:
     method: str = "hybrid"
+    languages: str = "auto"
     symmetrize: str = "posterior"
     threshold: float | None = None
     max_length: int = DEFAULT_MAX_LENGTH
@@ -26,13 +28,14 @@ class Settings:
     def __post_init__(self) -> None:
         for option, values, choices in (
             ("method", [self.method], METHODS),
+            ("languages", [self.languages], LANGUAGES),
             ("symmetrize", [self.symmetrize], DECODINGS),
             ("skip-step", self.skip_steps, STEP_NAMES),
         ):
             if not set(values) <= set(choices):
                 raise UserError(f"--{option} must be one of {', '.join(choices)}")
         if self.threshold is not None and not 0 < self.threshold < 1:
-            raise UserError("--threshold must lie between 0 and 1")
+            raise UserError("--threshold must be above 0 and below 1")
         if not 1 <= self.max_length <= HIGHEST_MAX_LENGTH:
             raise UserError(f"--max-length must be from 1 to {HIGHEST_MAX_LENGTH:,}")
         if self.method == "rules" and self.symmetrize != "posterior":
@@ -42,9 +45,3 @@ class Settings:
     def scores_links(self) -> bool:
         """Whether the learned scorer decides the links."""
         return self.method == "hybrid" and self.symmetrize == "posterior"
-
-    @property
-    def least_probability(self) -> float:
-        """Rules and heuristics have chosen their links already, so by default all are kept."""
-        chosen = self.method == "rules" or self.symmetrize != "posterior"
-        return self.threshold or (0.0 if chosen else 0.5)

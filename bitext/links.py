@@ -1,5 +1,6 @@
 """Word links for a corpus, and the files that hold them."""
 
+import operator
 import re
 from array import array
 from collections.abc import Iterable, Iterator
@@ -73,7 +74,7 @@ class Links:
 
     def span(self, line: int) -> slice:
         """Where a line's links lie in the flat arrays."""
-        line = range(len(self))[line]
+        line = range(len(self))[operator.index(line)]
         return slice(self.bounds[line], self.bounds[line + 1])
 
     def line_numbers(self) -> NDArray[np.int64]:
@@ -116,6 +117,10 @@ class LinkFile:
     possible: Links
     numbered: bool
     """A WPT03 file numbers its sentences, so it can't show empty ones at its end."""
+
+    @property
+    def has_possible_links(self) -> bool:
+        return len(self.possible.source) > len(self.sure.source)
 
 
 def read_link_file(source: TextSource, base: int = 0, encoding: str = "utf-8") -> LinkFile:

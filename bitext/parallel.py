@@ -55,11 +55,14 @@ def _pairs_of_two_files(
             longer, shorter = name_of(source, "the source"), name_of(target, "the target")
             if source_line is None:
                 longer, shorter = shorter, longer
-            total = matched + 1 + sum(1 for _ in pairs)
+            blank = [
+                not (a or b or "").strip() for a, b in chain([(source_line, target_line)], pairs)
+            ]
             raise UserError.at(
                 longer,
                 matched + 1,
-                f"no line to match it: {longer} has {total} lines but {shorter} has {matched}",
+                f"no line to match it: {longer} has {matched + len(blank)} lines "
+                f"but {shorter} has {matched}" + ". The extra lines are blank" * all(blank),
             )
         yield source_line, target_line
 
@@ -78,7 +81,8 @@ def _pairs_of_one_file(source: TextSource, encoding: str) -> Iterator[tuple[str,
     for number, line in enumerate(chain(seen, lines), 1):
         sides = split(line) if line.strip(" \t") else ["", ""]
         if len(sides) == 1:
-            raise UserError.at(name, number, f"no {separator} between the two sides. {_EXPECTED}")
+            missing = separator if number > len(seen) else "' ||| ' or tab"
+            raise UserError.at(name, number, f"no {missing} between the two sides. {_EXPECTED}")
         if len(sides) > 2:
             raise UserError.at(
                 name, number, f"more than one {separator}, so the split is ambiguous. {_EXPECTED}"

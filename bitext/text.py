@@ -77,4 +77,10 @@ def _decoded_lines(path: PathLike, encoding: str) -> Iterator[str]:
         raise UserError(f"unknown encoding '{encoding}'. Try utf-8 or windows-1256") from None
     except Exception as error:  # Each decompressor has an exception type of its own.
         cause = getattr(error, "strerror", None) or error
-        raise UserError(f"cannot read {name_of(path)}: {cause}") from error
+        looks_like_text = (
+            isinstance(error, OSError) and " " in str(path) and os.sep not in str(path)
+        )
+        hint = (
+            ". A string names a file; from Python, give text as a list of lines" * looks_like_text
+        )
+        raise UserError(f"cannot read {name_of(path)}: {cause}{hint}") from error

@@ -53,6 +53,8 @@ class FsaTransliterator:
 
     def score_pairs(self, latin: Sequence[str], arabic: Sequence[str]) -> NDArray[np.float32]:
         """Case, accents, vowel marks and whatever is not a letter are ignored."""
+        if isinstance(latin, str) or isinstance(arabic, str):
+            raise UserError("expected lists of words, not strings")
         if len(latin) != len(arabic):
             raise UserError(f"{len(latin)} Latin words cannot pair with {len(arabic)} Arabic ones")
         return self._pair_scorer.score(latin, arabic)

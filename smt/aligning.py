@@ -1,7 +1,7 @@
 """Aligning from Python. This is where a transliterator is chosen and a model is saved or opened."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
@@ -38,10 +38,11 @@ class Options(TypedDict, total=False):
 
     model: PathLike | None
     method: str | None
+    languages: str | None
     with_translit: bool | None
     translit_backend: str | None
     translit_model: PathLike | None
-    lexicon: PathLike | Sequence[PathLike | tuple[str, str] | Entry] | None
+    lexicon: PathLike | Mapping[str, str] | Sequence[PathLike | tuple[str, str] | Entry] | None
     embeddings: bool | None
     encoder: str | None
     from_scratch: bool | None
@@ -65,6 +66,8 @@ class WordAligner:
         glossary += _read_lexicons(given.pop("lexicon", ()), self._encoding)
         if "translit_backend" in given:
             saved.pop("translit_model", None)
+        if isinstance(given.get("skip_steps"), str):
+            given["skip_steps"] = [given["skip_steps"]]
         if "encoder" in given:
             given.setdefault("embeddings", True)
         chosen = _CHOICES | saved | given
@@ -119,7 +122,7 @@ class WordAligner:
             raise UserError(_NEEDS_SCORER.format("--embeddings"))
         if trained is None:
             return
-        for name in ("method", "from_scratch"):
+        for name in ("method", "languages", "from_scratch"):
             if getattr(settings, name) != saved[name]:
                 raise UserError(f"--{name.replace('_', '-')} differs from the saved model's")
         if trained.scorer.reads_embeddings and not self._choices["embeddings"]:
@@ -180,6 +183,8 @@ def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder:
 def _read_lexicons(lexicons: Any, encoding: str) -> list[Entry]:
     """Each item is a file, or an entry by itself."""
     entries: list[Entry] = []
+    if isinstance(lexicons, Mapping):
+        lexicons = lexicons.items()
     for item in [lexicons] if isinstance(lexicons, str | os.PathLike) else lexicons:
         if isinstance(item, str | os.PathLike):
             entries += read_glossary(item, encoding)

@@ -17,8 +17,9 @@ from bitext.links import LinkFile, link_keys
 POSSIBLE_WEIGHT = 0.35
 """Missing a link that is only possible costs less than missing a sure one."""
 
-_REFIT = Schedule(steps=300, rate=1e-3, pull=0.0)
-_PULL = 400.0  # Divided by the number of examples: few labels move the weights only a little.
+# The pull is divided by the number of examples, so few labels move the weights only a little.
+_FROM_TRAINED = Schedule(steps=300, rate=1e-3, pull=400.0)
+_FROM_UNTRAINED = Schedule(steps=600, rate=3e-3, pull=80.0, dropout=0.2)
 
 
 def refit(
@@ -30,6 +31,7 @@ def refit(
     """`gold` covers the corpus's first lines. A line with no links counts as not labelled."""
     labelled = [n for n, lines in enumerate(corpus.shard_lines) if lines[0] < len(gold.possible)]
     shards = [(shard := corpus.shard(n), candidates_of(n, shard)) for n in labelled]
+    plan = _FROM_TRAINED if scorer.networks else _FROM_UNTRAINED
     refitted = replace(scorer, networks=[])
     for network in scorer.networks or [untrained_network(embeddings=False)]:
         parts = []
@@ -40,7 +42,7 @@ def refit(
         size = sum(len(part.labels) for part in parts)
         if not size:
             raise UserError("--gold has no links for any pair that can be aligned")
-        network = descend(network, Examples.joined(parts), replace(_REFIT, pull=_PULL / size))
+        network = descend(network, Examples.joined(parts), replace(plan, pull=plan.pull / size))
         refitted = refitted.then(Scorer([network.rounded()]))
     return refitted
 

@@ -10,7 +10,8 @@ from aligner.hybrid.candidates import FACTS, SIMILARITIES, Candidates, attention
 from aligner.hybrid.context import CONTEXT_COLUMNS, WordCells, describe_context
 from aligner.hybrid.descent import sigmoid
 from aligner.hybrid.network import Floats, Inputs, Network
-from aligner.hybrid.traits import CATEGORIES
+from aligner.hybrid.traits import CATEGORIES, OWN_WORDS
+from aligner.statistical.model import Model
 from bitext.folders import Arrays, pack_strings, unpack_strings
 
 PLAIN_COLUMNS = CONTEXT_COLUMNS + FACTS
@@ -18,6 +19,8 @@ EMBEDDING_COLUMNS = PLAIN_COLUMNS + SIMILARITIES + CONTEXT_COLUMNS
 
 _BLOCK = 4_096  # Candidates whose features are held at once, few enough to stay in the cache.
 _HOPELESS = 0.01
+# Training weighs possible links less than sure ones, which lowers the odds by this on dev data.
+_CAUTION = 1.65
 _PARTS = ("table", "first", "second", "last")
 
 
@@ -29,11 +32,22 @@ def reads_embeddings(network: Network) -> bool:
     return len(network.first) == EMBEDDING_COLUMNS
 
 
+def calibrated(probability: Floats) -> Floats:
+    """From a scorer's output to the probability that a link is right, be it sure or possible."""
+    raised = probability * np.float32(_CAUTION)
+    return raised / (raised + (1 - probability))
+
+
 @dataclass(frozen=True)
 class Scorer:
     networks: Sequence[Network] = ()
     words: Sequence[Sequence[str]] = ((), ())
     """For each side, the common words that the networks know by name."""
+
+    @classmethod
+    def naming_words_of(cls, model: Model) -> "Scorer":
+        """One that is yet to be trained, and will know the model's commonest words."""
+        return cls((), [side.words[:OWN_WORDS] for side in (model.source, model.target)])
 
     @property
     def reads_embeddings(self) -> bool:

@@ -55,7 +55,7 @@ class Traits(NamedTuple):
 
 @dataclass(frozen=True)
 class TraitReader:
-    """For one side of a corpus. Without an analysis, only frequencies tell words apart."""
+    """For one side of a corpus. Without an analysis, words have no tags or clitics."""
 
     corpus: Corpus
     side: int
@@ -66,8 +66,9 @@ class TraitReader:
     def of(
         cls, corpus: Corpus, side: int, stems: StemmedText, named: Sequence[str]
     ) -> "TraitReader":
-        index = {word: number for number, word in enumerate(named if corpus.analyses else ())}
-        known = np.array([index.get(stem, OWN_WORDS) for stem in stems.stems], np.int64)
+        index = {word: number for number, word in enumerate(named)}
+        other = OWN_WORDS if named else 0
+        known = np.array([index.get(stem, other) for stem in stems.stems], np.int64)
         return cls(corpus, side, stems, known)
 
     def read(
@@ -81,11 +82,12 @@ class TraitReader:
         values = np.zeros((len(words.head), len(_SIZES)), np.int64)
         rate = _LINK_RATES.searchsorted(linked / np.maximum(frequency, 1))
         values[:, _FREQUENCY] = _FREQUENCIES.searchsorted(frequency) * (len(_LINK_RATES) + 1) + rate
+        known = self.known[self.stems.ids[span.rows]]
+        values[:, _WORD] = known[words.head]
         if self.corpus.analyses:
             analysis, heads = self.corpus.analyses[self.side], span.rows[words.head]
-            kind, known = analysis.kind[span.rows], self.known[self.stems.ids[span.rows]]
+            kind = analysis.kind[span.rows]
             values[:, _TAG], values[:, _NAME] = analysis.tags[heads], analysis.name_class[heads]
-            values[:, _WORD] = known[words.head]
             values[:, _CLITICS] = np.bitwise_or.reduceat(1 << kind, words.first[:-1])
             prefix = (kind == Kind.PREPOSITION) | (kind == Kind.FUTURE)
             values[:, _PREFIX] = OWN_WORDS + 1

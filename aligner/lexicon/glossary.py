@@ -13,13 +13,18 @@ from bitext.folders import Arrays, pack_strings, unpack_strings
 from bitext.tables import read_rows
 from bitext.text import TextSource, name_of
 
+# A heading names a column if it has one of these words and no more than one other.
 _HEADINGS = {
-    "source": ("source", "src", "source term", "term", "english", "en", "latin"),
-    "target": ("target", "tgt", "trg", "target term", "translation", "arabic", "ar"),
+    "source": ("source", "src", "english", "en", "eng", "latin", "term"),
+    "target": ("target", "tgt", "trg", "arabic", "ar", "ara", "translation"),
     "weight": ("weight",),
 }
+_NOT_TERMS = {"id", "language", "lang", "code", "pos", "note", "notes", "definition"}
+_ALTERNATIVES = re.compile(r"\s/\s|(?<=[^\x00-\x7f])/|[;|،؛]")
+_REMARK = re.compile(r"\s*[(\[][^()\[\]]*[)\]]")
 _MOST_HEADING_ROWS = 6
 _SAMPLE = 200
+_MOST_REPEATS = 10
 _FRACTION = re.compile(r"(?:0?[.,]\d+|[01](?:[.,]0*)?|\d(?:[.,]\d+)?[eE]-\d+)")
 _EXPECTED = "expected a term and its translation, separated by a tab, a comma or a semicolon"
 
@@ -51,15 +56,18 @@ def read_glossary(source: TextSource, encoding: str = "utf-8") -> list[Entry]:
     if not rows:
         raise UserError(f"{name} holds no entries")
     columns, body = _headed(rows) or _unheaded(rows, name)
-    entries, incomplete = [], []
+    entries: list[Entry] = []
+    incomplete = []
     for number, cells in body:
-        terms = _cell(cells, columns.source), _cell(cells, columns.target)
-        if all(terms):
-            entries.append(Entry(*terms, _weight(_cell(cells, columns.weight), name, number)))
-        else:
+        sides = [_alternatives(_cell(cells, column)) for column in columns[:2]]
+        weight = _weight(_cell(cells, columns.weight), name, number)
+        entries += [Entry(source, target, weight) for source in sides[0] for target in sides[1]]
+        if not all(sides):
             incomplete.append(number)
     if incomplete and not entries:
         raise UserError.at(name, incomplete[0], _EXPECTED)
+    if not entries:
+        _log.warning(f"{name} holds no entries")
     if incomplete:
         _log.warning(
             f"{name}: left out {len(incomplete):,} row{'s' * (len(incomplete) > 1)} with no term "
@@ -82,14 +90,22 @@ def unpack_entries(arrays: Arrays) -> list[Entry]:
 
 def _headed(rows: _Rows) -> tuple[_Columns, _Rows] | None:
     for at, (_, cells) in enumerate(rows[:_MOST_HEADING_ROWS]):
-        headings = [cell.casefold() for cell in cells]
-        source, target, weight = (
-            next((headings.index(name) for name in names if name in headings), None)
-            for names in _HEADINGS.values()
-        )
-        if source is not None and target is not None:
+        headings = [re.findall(r"[^\W_]+", cell.casefold()) for cell in cells]
+        source, target, weight = (_column_named(names, headings) for names in _HEADINGS.values())
+        if source is not None and target is not None and source != target:
             return _Columns(source, target, weight), rows[at + 1 :]
     return None
+
+
+def _column_named(names: Sequence[str], headings: list[list[str]]) -> int | None:
+    """The earliest name wins, then the shortest heading: Source beats Source text."""
+    named = [
+        (rank, len(words), column)
+        for rank, name in enumerate(names)
+        for column, words in enumerate(headings)
+        if name in words and len(words) <= 2 and _NOT_TERMS.isdisjoint(words)
+    ]
+    return min(named)[2] if named else None
 
 
 def _unheaded(rows: _Rows, name: str) -> tuple[_Columns, _Rows]:
@@ -98,15 +114,32 @@ def _unheaded(rows: _Rows, name: str) -> tuple[_Columns, _Rows]:
     sample = [cells for _, cells in rows[:_SAMPLE]]
     columns = [[_cell(cells, at) for cells in sample] for at in range(max(map(len, sample)))]
     filled = [list(filter(None, column)) for column in columns]
-    words = [at for at, cells in enumerate(filled) if _mostly([_has_letter(c) for c in cells])]
+    words = [at for at, cells in enumerate(filled) if _mostly(list(map(_has_letter, cells)))]
     if len(words) < 2:
         raise UserError.at(name, rows[0][0], _EXPECTED)
-    arabic = [at for at in words if _mostly(list(map(has_arabic, filled[at])))]
-    others = [at for at in words if at not in arabic]
-    first, second = sorted((arabic[0], others[0])) if arabic and others else words[:2]
+    # Identifiers have digits, and labels such as parts of speech repeat.
+    terms = [
+        at
+        for at in words
+        if _mostly([not any(map(str.isdigit, cell)) for cell in filled[at]])
+        and len(set(filled[at])) * _MOST_REPEATS > len(filled[at])
+    ]
+    terms = terms if len(terms) > 1 else words
+    arabic = [at for at in terms if _mostly(list(map(has_arabic, filled[at])))]
+    others = [at for at in terms if at not in arabic]
+    first, second = sorted((arabic[0], others[0])) if arabic and others else terms[:2]
+    if len(terms) > 2:
+        _log.info(
+            f"{name} has no header; taking the terms from columns {first + 1} and {second + 1}"
+        )
     after = filled[second + 1] if second + 1 < len(filled) else []
     weighted = after and all(_FRACTION.fullmatch(clean(cell)) for cell in after)
     return _Columns(first, second, second + 1 if weighted else None), rows
+
+
+def _alternatives(cell: str) -> list[str]:
+    """The terms of a cell such as `bank (n.)` or `مصرف، بنك`."""
+    return list(filter(None, map(str.strip, _ALTERNATIVES.split(_REMARK.sub("", cell)))))
 
 
 def _weight(cell: str, name: str, line: int) -> float | None:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.alignment import Alignment
-from aligner.lexicon.terms import Terms, compound_terms, word_terms
+from aligner.lexicon.terms import Terms, compound_terms, name_compounds, word_terms
 from aligner.statistical.pairs import join_keys, split_keys
 
 HEADER = "source\ttarget\tkind\tcount\tweight"
@@ -51,7 +51,11 @@ def mine_lexicon(
     pairs = list(_count(source, target, left, right, probability, "word"))
     if analyses:
         left, right = alignment.compounds
-        source, target = (compound_terms(analysis, surface) for analysis in analyses)
+        names = [name_compounds(analysis) for analysis in analyses]
+        names[0][left] = names[1][right] = names[0][left] | names[1][right]
+        source, target = (
+            compound_terms(*side, surface) for side in zip(analyses, names, strict=True)
+        )
         pairs += _count(source, target, left, right, np.ones(len(left)), "compound")
     return sorted(pairs, key=lambda pair: (-pair.weight, -pair.links, pair))
 

@@ -39,7 +39,7 @@ def word_terms(
         word = text.segments.kind[text.rows] == Kind.WORD
         running = np.where(word, ids[text.segments.form_ids[text.rows]], -1)
         return Terms(spellings, running, np.zeros_like(word), word)
-    words, ids = _cased_words(analysis, surface)
+    words, ids = _cased_words(analysis, surface, capitals=False)
     name, content = analysis.tags == _NAME, IS_CONTENT[analysis.tags]
     definite = np.flatnonzero(name[1:] & (analysis.kind[:-1] == Kind.ARTICLE)) + 1
     stems, which = np.unique(ids[definite], return_inverse=True)
@@ -47,16 +47,22 @@ def word_terms(
     article = load_clitics().rules["article"]
     with_article = [article + words[stem].removeprefix(article) for stem in stems.tolist()]
     spellings, numbers = number_strings(words + with_article)
-    return Terms(spellings, np.where(content | function_words, numbers[ids], -1), name, content)
+    wanted = (content & (np.array(list(map(len, spellings)))[numbers[ids]] > 1)) | function_words
+    return Terms(spellings, np.where(wanted, numbers[ids], -1), name, content)
 
 
-def compound_terms(analysis: Analysis, surface: bool) -> Terms:
+def name_compounds(analysis: Analysis) -> NDArray[np.bool_]:
+    """Which compounds are names: those with no common word."""
+    common = bounds_of(IS_CONTENT[analysis.tags] & ~_in_a_name(analysis))
+    return common[analysis.compounds.end] == common[analysis.compounds.first]
+
+
+def compound_terms(analysis: Analysis, name: NDArray[np.bool_], surface: bool) -> Terms:
     """As lemmas, the words stand apart and lose the Arabic article; names are always as written."""
     compounds, kind = analysis.compounds, analysis.kind
-    common = bounds_of(IS_CONTENT[analysis.tags] & (analysis.tags != _NAME))
-    name = common[compounds.end] == common[compounds.first]
     vocabularies = {
-        as_written: _cased_words(analysis, as_written) for as_written in {True, surface}
+        as_written: _cased_words(analysis, as_written, capitals=True)
+        for as_written in {True, surface}
     }
     coded = {
         as_written: (ids.astype(np.int64) * len(Kind) + kind).tobytes()
@@ -76,13 +82,26 @@ def compound_terms(analysis: Analysis, surface: bool) -> Terms:
     return Terms(spellings, numbers[ids], name, np.ones_like(name))
 
 
-def _cased_words(analysis: Analysis, surface: bool) -> tuple[list[str], NDArray[np.int32]]:
-    """Forms or lemmas, and each row's index among them. Only names keep a first capital."""
-    words, ids = (
-        (analysis.forms, analysis.form_ids) if surface else (analysis.lemmas, analysis.lemma_ids)
-    )
+def _in_a_name(analysis: Analysis) -> NDArray[np.bool_]:
+    """Proper nouns, and other content words with a capital that no sentence's start explains."""
+    capital = np.array([form[:1].isupper() for form in analysis.forms], bool)[analysis.form_ids]
+    named = analysis.tags == _NAME
+    capital &= IS_CONTENT[analysis.tags] & ((analysis.token > 0) | np.roll(capital & named, -1))
+    return named | capital
+
+
+def _cased_words(
+    analysis: Analysis, surface: bool, capitals: bool
+) -> tuple[list[str], NDArray[np.int32]]:
+    """Forms or lemmas, and each row's index among them. A proper noun stays as it was written.
+
+    With `capitals`, so does any word of a name.
+    """
+    forms = analysis.forms
+    words, ids = (forms, analysis.form_ids) if surface else (analysis.lemmas, analysis.lemma_ids)
     lowered = [word.lower() if word.istitle() else word for word in words]
-    return words + lowered, ids + np.int32(len(words)) * (analysis.tags != _NAME)
+    kept = _in_a_name(analysis) if capitals else analysis.tags == _NAME
+    return forms + lowered, np.where(kept, analysis.form_ids, ids + np.int32(len(forms)))
 
 
 def _spell(words: list[str], codes: list[int], as_written: bool) -> str:

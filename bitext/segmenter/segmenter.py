@@ -55,6 +55,8 @@ class Segmenter:
 
     def segment(self, tokens: Sequence[str]) -> Segments:
         """Cut each token by itself, whatever else is in the list."""
+        if isinstance(tokens, str):
+            raise UserError("expected a list of tokens, not one string")
         if len(tokens) > _TOKENS_AT_A_TIME:
             starts = range(0, len(tokens), _TOKENS_AT_A_TIME)
             return Segments.joined(

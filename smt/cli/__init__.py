@@ -1,5 +1,6 @@
 """The `smt-suite` command. Commands import the library only when they run, to start quickly."""
 
+import io
 import logging
 import os
 import sys
@@ -26,6 +27,11 @@ _NOTES = _Notes()
 
 
 class _Suite(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # Help has Arabic, which a locale may lack.
+            sys.stdout.reconfigure(errors="backslashreplace")
+        return super().main(*args, **kwargs)
+
     def invoke(self, ctx: click.Context) -> Any:
         # Our threads do the parallel work; a BLAS pool beside them only spins.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # Spelled out, and checked by a test, so that `--help` need not import the aligner.
 METHODS = ("hybrid", "rules", "statistical")
+LANGUAGES = ("auto", "en-ar", "other")
 STEPS = ("lexicon", "cognate", "category", "compound")
 DECODINGS = (
     "posterior",
@@ -47,6 +48,11 @@ _ALIGNING = [
     click.argument("source"),
     click.argument("target", required=False),
     click.option("--method", type=click.Choice(METHODS), help="[default: hybrid]"),
+    click.option(
+        "--languages",
+        type=click.Choice(LANGUAGES),
+        help="Whether the text is English and Arabic, in either order.  [default: auto]",
+    ),
     click.option(
         "--with-translit/--without-translit",
         default=None,
@@ -77,7 +83,9 @@ _ALIGNING = [
         help=f"How the two directions are joined: {', '.join(DECODINGS)}.  [default: posterior]",
     ),
     click.option(
-        "--threshold", type=float, help="Keep links more probable than this.  [default: 0.5]"
+        "--threshold",
+        type=float,
+        help="Keep links more probable than this.  [default: hybrid 0.6, statistical 0.5]",
     ),
     click.option(
         "--max-length", type=int, help="Leave longer sentences unlinked.  [default: 1000 tokens]"

@@ -47,12 +47,12 @@ def score(
       smt-suite score corpus.links gold.links --first-lines
     """
     import aligner
+    from aligner.inputs import read_input
     from bitext.output import check_output, write_lines
-    from bitext.parallel import read_bitext
 
     check_output(output, [found, gold, *(text or ())])
-    bitext = read_bitext(*text, options["encoding"]) if text else None
-    scores = aligner.score(found, gold, text=bitext, **options)
+    texts = read_input(*text, options["encoding"]).texts if text else None
+    scores = aligner.score(found, gold, text=texts, **options)
     rows = {
         "precision": scores.precision,
         "recall": scores.recall,

@@ -142,6 +142,7 @@ def test_other_languages_get_statistics(cipher, caplog):
 def test_french_is_not_taken_for_english(example):
     french = ["Le ministre est arrivé hier soir avec plusieurs conseillers du gouvernement"] * 6
     assert smt.align(french, example[1]).analyses is None
+    assert smt.align(french, example[1], languages="en-ar").analyses is not None
 
 
 def test_gold_teaches_a_new_convention(example):

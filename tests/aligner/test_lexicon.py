@@ -22,6 +22,8 @@ ENTRIES = [Entry("book", "كتاب"), Entry("human rights", "حقوق الإنس
         '\ufeffbook,كتاب\r\n\r\n,\r\n"human rights", حقوق الإنسان\r\n',
         "My glossary;\n\nEnglish;Arabic\nbook;كتاب\nhuman rights;حقوق الإنسان\n",
         "My glossary\nbook\tكتاب\tn\nhuman rights\tحقوق الإنسان\tn\n",
+        "POS,English term,Arabic term\nnoun,book (n.),كتاب\nnoun,human rights,حقوق الإنسان\n",
+        "T-1,book,كتاب\nT-2,human rights,حقوق الإنسان\n",
         "1,book,noun,كتاب\n2,human rights,noun,حقوق الإنسان\n",
         'TARGET,Note,Source\nكتاب,"two\nlines",book\nحقوق الإنسان,,human rights\n',
     ],
@@ -49,6 +51,21 @@ def test_weights_are_read(lines):
 def test_a_bad_glossary_is_refused(lines, message):
     with pytest.raises(UserError, match=message):
         read_glossary(lines)
+
+
+def test_a_cell_may_hold_several_terms():
+    found = read_glossary(["bank\tمصرف، بنك", "car / automobile\tسيارة"])
+    assert [entry[:2] for entry in found] == [
+        ("bank", "مصرف"),
+        ("bank", "بنك"),
+        ("car", "سيارة"),
+        ("automobile", "سيارة"),
+    ]
+
+
+def test_a_name_keeps_its_capitals_and_its_agreement():
+    alignment = smt.align(["They thanked the Red Cross."], ["شكروا الصليب الأحمر."])
+    assert ("Red Cross", "الصليب الأحمر", "name") in {pair[:3] for pair in mine_lexicon(alignment)}
 
 
 def test_untranslated_rows_are_reported(caplog):

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from aligner import score
+from aligner.inputs import read_input
 from bitext import UserError
-from bitext.parallel import read_bitext
 
 GOLD = ["0-0 1-1 2?2", "0-1"]
 
@@ -49,9 +49,14 @@ def test_swapped_gold_is_noticed(caplog):
     assert "looks swapped" in caplog.text
 
 
+def test_gold_given_first_is_noticed(caplog):
+    score(GOLD, ["0-0 1-1", "0-1"])
+    assert "The gold goes second" in caplog.text
+
+
 def test_links_outside_the_text_are_refused():
     with pytest.raises(UserError, match="the gold, line 1: the link 2-2 .* outside"):
-        score(["0-0", ""], GOLD, text=read_bitext(["a b", "c"], ["x y", "z w"]))
+        score(["0-0", ""], GOLD, text=read_input(["a b", "c"], ["x y", "z w"]).texts)
 
 
 def test_the_command(run, write):

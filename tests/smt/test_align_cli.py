@@ -11,6 +11,7 @@ import pytest
 
 import smt
 from aligner import formats, settings
+from aligner.hybrid import scorer, traits
 from aligner.rules.cascade import STEP_NAMES
 from bitext.links import read_links
 from fsa_translit import model as translit_model
@@ -28,6 +29,7 @@ def files(write, example):
 
 
 def test_the_command_offers_what_the_library_does():
+    assert commands.LANGUAGES == settings.LANGUAGES
     assert (commands.METHODS, commands.DECODINGS) == (settings.METHODS, settings.DECODINGS)
     assert (STEP_NAMES, tuple(formats.FORMATS)) == (commands.STEPS, commands.FORMATS)
 
@@ -118,6 +120,27 @@ def test_a_reloaded_model_gives_the_links_of_training(example, tmp_path, options
     assert len(aligner.align(["qqq\u2028zzz", "", "x"], ["ظظظ", "", "y"])) == 3
 
 
+def test_a_model_serves_its_languages_in_either_order(cipher, example, tmp_path, caplog):
+    sources, targets, _ = cipher
+    trained = smt.align(sources, targets, save=tmp_path / "model").links
+    aligner = smt.WordAligner(model=tmp_path / "model")
+    assert list(aligner.align(targets, sources).links) == list(trained.swapped())
+    assert "knows few" not in caplog.text
+    assert len(aligner.align(*example)) == len(example[0])
+    assert "knows few of these words" in caplog.text
+
+
+def test_a_model_of_format_version_1_still_opens():
+    model = ROOT / "tests/smt/models/aligner-1"
+    links = smt.align(["haus ein", "zorb"], ["a house", "the quilp"], model=model).links
+    assert list(links) == [[(0, 1), (1, 0)], [(0, 1)]]
+
+
+def test_the_scorer_reads_what_version_1_saved():
+    """Saved scorers hold weights for exactly these inputs. A change needs a migration."""
+    assert (traits.CATEGORIES, scorer.PLAIN_COLUMNS, scorer.EMBEDDING_COLUMNS) == (3610, 68, 122)
+
+
 def test_a_saved_model_keeps_its_own_transliterator(run, files, tmp_path):
     own = shutil.copytree(Path(translit_model.__file__).parent / "data/model", tmp_path / "own")
     first = run("align", *files, "--translit-model", own, "--save", tmp_path / "model")
@@ -131,7 +154,7 @@ def test_a_saved_model_keeps_its_own_transliterator(run, files, tmp_path):
     ("options", "message"),
     [
         (["--max-length=0"], "--max-length"),
-        (["--threshold=50"], "between 0 and 1"),
+        (["--threshold=50"], "above 0 and below 1"),
         (["--method=rules", "--save=model"], "learns nothing"),
         (["--method=rules", "--symmetrize=union"], "no directions"),
         (["--method=statistical", "--gold=gold"], "only with --method hybrid"),
