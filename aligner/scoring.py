@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,8 @@ from bitext.errors import UserError
 from bitext.links import LinkFile, Links, check_against, link_keys, read_link_file
 from bitext.text import TextSource, name_of
 from bitext.vocabulary import TokenizedText, lengths_of
+
+Floats = NDArray[np.float64]
 
 _log = logging.getLogger(__name__)
 
@@ -28,13 +31,17 @@ class Scores:
     found: int
     sure: int
 
-    @classmethod
-    def from_counts(cls, found: int, sure: int, found_sure: int, found_possible: int) -> "Scores":
-        precision = 100 * found_possible / found if found else 0.0
-        recall = 100 * found_sure / sure if sure else 0.0
-        f = 2 * precision * recall / (precision + recall) if precision + recall else 0.0
-        aer = 100 - 100 * (found_sure + found_possible) / (found + sure) if found else 100.0
-        return cls(precision, recall, f, aer, found, sure)
+
+class Percentages(NamedTuple):
+    precision: Floats
+    recall: Floats
+    f: Floats
+    aer: Floats
+
+
+class Gold(NamedTuple):
+    links: LinkFile
+    name: str
 
 
 def score(
@@ -54,42 +61,56 @@ def score(
     incomplete, so count only links between tokens that it links. `swap`: `found` has the target
     first. With `text`, links outside their sentences are refused.
     """
-    found_name, gold_name = name_of(found, "the output"), name_of(gold, "the gold")  # type: ignore[arg-type]
-    if found_name == gold_name == name_of("-"):
-        raise UserError("only one of the two files can be standard input")
-    reference = read_link_file(gold, gold_base, encoding)
-    if not isinstance(found, Links):
-        file = read_link_file(found, encoding=encoding)
-        if file.has_possible_links and not reference.has_possible_links:
-            _log.warning(f"{found_name} has possible links, as gold does. The gold goes second")
-        links, open_ended = file.possible, file.numbered or not len(file.possible.source)
-    else:
-        links, open_ended = found, False
-    if not len(reference.possible.source):
-        raise UserError(f"{gold_name} has no links to score against")
-
-    lines, gold_lines = len(links), len(reference.possible)
-    common = min(lines, gold_lines)
-    # Blank lines at the end of the longer file change nothing.
-    if not open_ended and reference.possible.bounds[common] < len(reference.possible.source):
-        raise UserError(f"{found_name} has {lines} lines but {gold_name} has {gold_lines}")
-    if not first_lines and links.bounds[common] < len(links.source):
-        raise UserError(
-            f"{found_name} has {lines} lines but {gold_name} has {gold_lines}. "
-            "If the gold covers only the first lines, add --first-lines"
-        )
-    links = (links.swapped() if swap else links).resized(gold_lines)
-
+    reference = read_gold(gold, gold_base, encoding)
+    links = read_output(found, reference, first_lines, encoding)
+    links = links.swapped() if swap else links
     if text is not None:
-        check_against(reference.possible, *text, gold_name)
-        check_against(links, *text, found_name)
-    scores = _pooled(links, reference, linked_only)
-    _warn_of_misread_gold(links, reference, gold_name, gold_base, linked_only, scores)
+        check_against(reference.links.possible, *text, reference.name)
+        check_against(links, *text, _name_of_output(found))
+    scores = _pooled(links, reference.links, linked_only)
+    swapped = _pooled(links.swapped(), reference.links, linked_only).aer
+    if swapped < scores.aer - _SUSPICIOUS_GAIN:
+        _log.warning(
+            f"{reference.name} looks swapped: with source and target exchanged, AER would be "
+            f"{swapped:.1f}. See --swap"
+        )
     return scores
 
 
+def read_gold(source: TextSource, base: int, encoding: str) -> Gold:
+    name, file = name_of(source, "the gold"), read_link_file(source, base, encoding)
+    possible = file.possible
+    if not len(possible.source):
+        raise UserError(f"{name} has no links to score against")
+    if not base and not file.numbered and possible.source.min() and possible.target.min():
+        _log.warning(f"{name} never uses position 0. If it is 1-based, add --gold-base 1")
+    return Gold(file, name)
+
+
+def read_output(found: Links | TextSource, gold: Gold, first_lines: bool, encoding: str) -> Links:
+    """An aligner's links for exactly the gold's lines."""
+    name, wanted = _name_of_output(found), gold.links.possible
+    if name == gold.name == name_of("-"):
+        raise UserError("only one of the two files can be standard input")
+    if isinstance(found, Links):
+        links, open_ended = found, False
+    else:
+        file = read_link_file(found, encoding=encoding)
+        if file.has_possible_links and not gold.links.has_possible_links:
+            _log.warning(f"{name} has possible links, as gold does. The gold goes second")
+        links, open_ended = file.possible, file.numbered or not len(file.possible.source)
+    # Blank lines at the end of the longer file change nothing.
+    common = min(len(links), len(wanted))
+    unequal = f"{name} has {len(links)} lines but {gold.name} has {len(wanted)}"
+    if not open_ended and wanted.bounds[common] < len(wanted.source):
+        raise UserError(unequal)
+    if not first_lines and links.bounds[common] < len(links.source):
+        raise UserError(f"{unequal}. If the gold covers only the first lines, add --first-lines")
+    return links.resized(len(wanted))
+
+
 def sentence_counts(found: Links, gold: LinkFile, linked_only: bool = False) -> NDArray[np.int64]:
-    """For each line, the four counts that `Scores.from_counts` takes."""
+    """For each line: the links found, the sure ones, and those found that are sure or possible."""
     keys, line = found.keys(), found.line_numbers()
     counted = np.ones(len(keys), bool)
     if linked_only:
@@ -104,18 +125,20 @@ def sentence_counts(found: Links, gold: LinkFile, linked_only: bool = False) -> 
     return np.column_stack([size, lengths_of(gold.sure.bounds), sure_hits, possible_hits])
 
 
+def summarise(sums: Floats) -> Percentages:
+    """From sums of `sentence_counts`, along the last axis. A ratio of nothing is zero."""
+    found, sure, found_sure, found_possible = np.moveaxis(sums, -1, 0)
+    precision, recall = found_possible / np.maximum(found, 1), found_sure / np.maximum(sure, 1)
+    f = 2 * precision * recall / np.maximum(precision + recall, np.finfo(float).tiny)
+    aer = 1 - (found_sure + found_possible) / np.maximum(found + sure, 1)
+    return Percentages(100 * precision, 100 * recall, 100 * f, 100 * aer)
+
+
 def _pooled(found: Links, gold: LinkFile, linked_only: bool) -> Scores:
-    return Scores.from_counts(*sentence_counts(found, gold, linked_only).sum(axis=0).tolist())
+    sums = sentence_counts(found, gold, linked_only).sum(axis=0)
+    precision, recall, f, aer = map(float, summarise(sums))
+    return Scores(precision, recall, f, aer, int(sums[0]), int(sums[1]))
 
 
-def _warn_of_misread_gold(
-    found: Links, gold: LinkFile, name: str, base: int, linked_only: bool, scores: Scores
-) -> None:
-    possible = gold.possible
-    if not base and not gold.numbered and possible.source.min() and possible.target.min():
-        _log.warning(f"{name} never uses position 0. If it is 1-based, add --gold-base 1")
-    if (swapped := _pooled(found.swapped(), gold, linked_only).aer) < scores.aer - _SUSPICIOUS_GAIN:
-        _log.warning(
-            f"{name} looks swapped: with source and target exchanged, AER would be "
-            f"{swapped:.1f}. See --swap"
-        )
+def _name_of_output(found: Links | TextSource) -> str:
+    return "the output" if isinstance(found, Links) else name_of(found, "the output")

@@ -29,14 +29,8 @@ _SAME_CHARACTER = {
     "ی": "ي",  # Persian ya
     "ھ": "ه",  # two-eyed ha
 }
-_SAME_FOR_MATCHING = {
-    **dict.fromkeys("أإآ", "ا"),
-    "ى": "ي",
-    "ة": "ه",
-    "،": ",",
-    "؛": ";",
-    "؟": "?",
-}
+_SAME_LETTER = {**dict.fromkeys("أإآ", "ا"), "ى": "ي", "ة": "ه"}
+_SAME_PUNCTUATION = {"،": ",", "؛": ";", "؟": "?"}
 
 
 def has_arabic(text: str) -> bool:
@@ -65,7 +59,12 @@ def fold(cleaned: str) -> str:
     The result is a key for matching and is never shown. Alef maqsura joins ya, not alef, so
     إلى and إلا stay apart.
     """
-    return _replace(cleaned.casefold(), _SAME_FOR_MATCHING)
+    return _replace(fold_letters(cleaned.casefold()), _SAME_PUNCTUATION)
+
+
+def fold_letters(cleaned: str) -> str:
+    """The part of `fold` that concerns Arabic letters."""
+    return _replace(cleaned, _SAME_LETTER)
 
 
 def fold_all(words: Sequence[str]) -> list[str]:

@@ -43,7 +43,7 @@ def open_output(path: PathLike | None) -> Iterator[TextIO]:
             stream.detach()
         return
     try:
-        with _replacing(Path(path)) as destination:
+        with replacing(Path(path)) as destination:
             from xopen import xopen
 
             with xopen(destination, "wt", encoding="utf-8", newline="\n", threads=0) as file:
@@ -60,7 +60,8 @@ def write_lines(path: PathLike | None, lines: Iterable[str]) -> None:
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write, which takes the place of `path` once it is whole."""
     if path.exists() and not path.is_file():  # A pipe or a device must not be renamed over.
         yield path
         return

@@ -42,13 +42,18 @@ def comparable(name: str) -> str:
     return _NOT_LETTERS.sub("", unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed)))
 
 
+def name_key(name: str) -> str:
+    """What makes two names to be spelled the same item."""
+    return clean(name, keep_marks=True).lower()
+
+
 def evaluate(
     transliterator: Transliterator, pairs: Iterable[NamePair], to: Script = "latin", top: int = 10
 ) -> Evaluation:
     """Spell each name in the script `to`, and compare as `comparable` does."""
     rows = [
         (
-            clean(getattr(pair, OTHER_SCRIPT[to]), keep_marks=True).lower(),
+            name_key(getattr(pair, OTHER_SCRIPT[to])),
             comparable(getattr(pair, to)),
         )
         for pair in pairs

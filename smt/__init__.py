@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from smt.aligning import WordAligner as WordAligner
     from smt.aligning import align as align
+    from smt.significance import bootstrap as bootstrap
     from smt.transliterators import load_transliterator as load_transliterator
 
 _MODULES = {
     "WordAligner": "smt.aligning",
     "align": "smt.aligning",
+    "bootstrap": "smt.significance",
     "load_transliterator": "smt.transliterators",
 }
 __all__ = list(_MODULES)

@@ -139,7 +139,8 @@ def _unheaded(rows: _Rows, name: str) -> tuple[_Columns, _Rows]:
 
 def _alternatives(cell: str) -> list[str]:
     """The terms of a cell such as `bank (n.)` or `مصرف، بنك`."""
-    return list(filter(None, map(str.strip, _ALTERNATIVES.split(_REMARK.sub("", cell)))))
+    terms = map(str.strip, _ALTERNATIVES.split(_REMARK.sub("", cell)))
+    return list(filter(None, terms)) or [cell] * bool(cell)
 
 
 def _weight(cell: str, name: str, line: int) -> float | None:

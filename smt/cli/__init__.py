@@ -11,6 +11,7 @@ import click
 from bitext.errors import UserError
 from smt.cli.align import align, aligner_train, lexicon
 from smt.cli.analyze import analyze, analyzer_train, segmenter_train
+from smt.cli.bootstrap import bootstrap
 from smt.cli.score import score
 from smt.cli.translit import translit, translit_eval, translit_train
 
@@ -56,6 +57,7 @@ def main() -> None:
 
 main.add_command(align)
 main.add_command(aligner_train)
+main.add_command(bootstrap)
 main.add_command(lexicon)
 main.add_command(score)
 main.add_command(translit)

@@ -1,7 +1,5 @@
 """`align`, `lexicon` and `aligner-train`."""
 
-from collections.abc import Callable
-from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -12,6 +10,7 @@ from smt.cli.options import (
     overwrite_option,
     progress_bar,
     threads_option,
+    together,
 )
 
 if TYPE_CHECKING:
@@ -44,7 +43,7 @@ _encoder_option = click.option(
     metavar="NAME",
     help="The encoder for embeddings, by name or folder.  [default: sentence-transformers/LaBSE]",
 )
-_ALIGNING = [
+_aligning = together(
     click.argument("source"),
     click.argument("target", required=False),
     click.option("--method", type=click.Choice(METHODS), help="[default: hybrid]"),
@@ -97,11 +96,7 @@ _ALIGNING = [
     output_option,
     encoding_option,
     threads_option,
-]
-
-
-def _aligning(command: Callable[..., None]) -> Callable[..., None]:
-    return reduce(lambda decorated, option: option(decorated), reversed(_ALIGNING), command)
+)
 
 
 def _align(output: str | None, options: dict[str, Any]) -> "Alignment":

@@ -1,8 +1,10 @@
 """Options and progress bars that several commands share."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import reduce
+from typing import Any
 
 import click
 
@@ -21,6 +23,30 @@ threads_option = click.option(
     "--threads",
     type=click.IntRange(min=1),
     help="Threads to use; the result is the same for any number.  [default: all cores]",
+)
+
+
+def together(
+    *options: Callable[[Any], Any],
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Several of click's decorators as one."""
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+gold_options = together(
+    click.option(
+        "--gold-base",
+        type=click.IntRange(0, 1),
+        default=0,
+        show_default=True,
+        help="The gold's first position. WPT03 files always count from 1.",
+    ),
+    click.option("--first-lines", is_flag=True, help="The gold covers only the first lines."),
+    click.option(
+        "--linked-only",
+        is_flag=True,
+        help="The gold is incomplete: score only tokens that it links.",
+    ),
 )
 
 

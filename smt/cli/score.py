@@ -6,23 +6,13 @@ from typing import Any
 
 import click
 
-from smt.cli.options import encoding_option, output_option
+from smt.cli.options import encoding_option, gold_options, output_option
 
 
 @click.command()
 @click.argument("found")
 @click.argument("gold")
-@click.option(
-    "--gold-base",
-    type=click.IntRange(0, 1),
-    default=0,
-    show_default=True,
-    help="The gold's first position. WPT03 files always count from 1.",
-)
-@click.option("--first-lines", is_flag=True, help="The gold covers only FOUND's first lines.")
-@click.option(
-    "--linked-only", is_flag=True, help="The gold is incomplete: score only tokens that it links."
-)
+@gold_options
 @click.option("--swap", is_flag=True, help="FOUND has the target position first.")
 @click.option(
     "--text", nargs=2, metavar="SOURCE TARGET", help="Refuse links outside these sentences."

@@ -176,7 +176,7 @@ def test_bad_requests_change_nothing(run, write, files, tmp_path, monkeypatch, o
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/aligning.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/aligning.md", "docs/significance.md"])
 def test_the_python_examples_run(page, monkeypatch):
     monkeypatch.chdir(ROOT)
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)

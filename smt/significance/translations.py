@@ -1,0 +1,81 @@
+"""Each sentence's BLEU, chrF and TER statistics, from sacreBLEU."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sacrebleu import BLEU, CHRF, TER
+
+from bitext.arabic import clean, fold_letters, has_arabic
+from bitext.errors import UserError
+from bitext.text import TextSource, name_of, read_lines
+from smt.significance import formulas
+from smt.significance.resampling import Floats, Measured, Score
+
+TOKENIZERS = ("13a", "intl", "char", "zh", "none")
+MAX_LINE_CHARACTERS = 100_000
+
+_LINES_AT_A_TIME = 500  # sacreBLEU keeps the n-grams of all references that it is given.
+
+
+def measure_translations(
+    references: Sequence[TextSource],
+    systems: Sequence[Sequence[TextSource]],
+    metrics: Sequence[str],
+    tokenize: str | None,
+    normalize_arabic: bool,
+    encoding: str,
+) -> list[Measured]:
+    if tokenize not in (None, *TOKENIZERS):
+        raise UserError(f"--tokenize must be one of {', '.join(TOKENIZERS)}")
+    texts = _read_equally_long([*references, *(run for runs in systems for run in runs)], encoding)
+    if normalize_arabic:
+        texts = [[fold_letters(clean(line)) for line in lines] for lines in texts]
+    wanted, outputs = texts[: len(references)], texts[len(references) :]
+    # 13a splits only ASCII punctuation, so it would leave نعم، as one token.
+    is_arabic = 2 * sum(map(has_arabic, wanted[0])) > sum(map(bool, wanted[0]))
+    tokenize = tokenize or ("intl" if is_arabic else "13a")
+    kinds: dict[str, tuple[str, Callable[..., Any], Score]] = {
+        "bleu": ("BLEU", partial(BLEU, tokenize=tokenize, force=True), formulas.bleu),
+        "chrf": ("chrF", CHRF, formulas.chrf),
+        "ter": ("TER", TER, formulas.error_rate),
+    }
+    ends = np.cumsum([len(runs) for runs in systems])[:-1]
+    measured = []
+    for metric in metrics:
+        name, make, formula = kinds[metric]
+        statistics, signature = _statistics(make, wanted, outputs)
+        signature += "|arabic:normalized" * normalize_arabic
+        measured.append(
+            Measured(name, signature, metric == "ter", formula, np.split(statistics, ends))
+        )
+    return measured
+
+
+def _read_equally_long(sources: Sequence[TextSource], encoding: str) -> list[list[str]]:
+    texts = [list(read_lines(source, encoding)) for source in sources]
+    first = name_of(sources[0], "the reference")
+    if not texts[0]:
+        raise UserError(f"{first} has no lines")
+    for source, lines in zip(sources, texts, strict=True):
+        name = name_of(source, "another text")
+        if len(lines) != len(texts[0]):
+            raise UserError(f"{name} has {len(lines)} lines but {first} has {len(texts[0])}")
+        for number, line in enumerate(lines, 1):
+            if len(line) > MAX_LINE_CHARACTERS:
+                cause = f"over {MAX_LINE_CHARACTERS:,} characters. Put one sentence on a line"
+                raise UserError.at(name, number, cause)
+    return texts
+
+
+def _statistics(
+    make: Callable[..., Any], references: list[list[str]], outputs: list[list[str]]
+) -> tuple[Floats, str]:
+    """An array (outputs, sentences, counts), and the metric's signature."""
+    blocks = []
+    for first in range(0, len(references[0]), _LINES_AT_A_TIME):
+        block = slice(first, first + _LINES_AT_A_TIME)
+        metric = make(references=[lines[block] for lines in references])
+        blocks.append([metric._extract_corpus_statistics(lines[block], None) for lines in outputs])
+    return np.concatenate(blocks, axis=1, dtype=float), metric.get_signature().format()
