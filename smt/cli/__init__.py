@@ -1,5 +1,7 @@
 """The `smt-suite` command. Commands import the library only when they run, to start quickly."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -31,6 +33,9 @@ class _Suite(click.Group):
     def main(self, *args: Any, **kwargs: Any) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):  # Help has Arabic, which a locale may lack.
             sys.stdout.reconfigure(errors="backslashreplace")
+        # Importing Numba and reading text make millions of objects, and almost no cycles.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
         return super().main(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:
