@@ -19,9 +19,21 @@ def kernel(function: Function) -> Function:
     There is no `fastmath`: sums keep their order, so results repeat exactly. Numba notices edits
     only in a kernel's own file, so a kernel should call only kernels of that file.
     """
-    compiled = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(
-        function
-    )
+    return _compile(function)
+
+
+def lean_kernel(function: Function) -> Function:
+    """A `kernel` that makes no arrays, and so need not count references to those it is given.
+
+    Those counts are atomic, and cost more than the work in small functions that call each other.
+    """
+    return _compile(function, _nrt=False, forceinline=True)
+
+
+def _compile(function: Function, **options: bool) -> Function:
+    compiled = numba.njit(
+        cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
+    )(function)
     _KERNELS.add(compiled)
     return cast(Function, compiled)
 

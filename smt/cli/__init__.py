@@ -15,6 +15,7 @@ from smt.cli.align import align, aligner_train, lexicon
 from smt.cli.analyze import analyze, analyzer_train, segmenter_train
 from smt.cli.bootstrap import bootstrap
 from smt.cli.score import score
+from smt.cli.lm import lm
 from smt.cli.translit import translit, translit_eval, translit_train
 
 
@@ -71,3 +72,4 @@ main.add_command(translit_eval)
 main.add_command(analyze)
 main.add_command(analyzer_train)
 main.add_command(segmenter_train)
+main.add_command(lm)

@@ -1,0 +1,65 @@
+"""`lm train` and `lm score`."""
+
+import click
+
+from smt.cli.options import encoding_option, output_option, threads_option
+
+
+@click.group()
+def lm() -> None:
+    """Train n-gram language models, and score text with them."""
+
+
+@lm.command()
+@click.argument("text")
+@click.option("--order", type=int, default=5, show_default=True, help="The longest n-gram.")
+@output_option
+@threads_option
+@encoding_option
+def train(text: str, order: int, output: str | None, threads: int | None, encoding: str) -> None:
+    """Learn a Kneser-Ney model from tokenised TEXT, and write it as ARPA.
+
+    \b
+    Example:
+      smt-suite lm train corpus.ar -o corpus.arpa.gz
+    """
+    from bitext.output import check_output
+    from smt.lm import train_language_model, write_arpa
+
+    check_output(output, [text])
+    write_arpa(train_language_model(text, order, threads, encoding), output, threads)
+
+
+@lm.command()
+@click.argument("model")
+@click.argument("text", default="-")
+@click.option("--json", "as_json", is_flag=True, help="Write all the figures as one JSON object.")
+@output_option
+@encoding_option
+def score(model: str, text: str, as_json: bool, output: str | None, encoding: str) -> None:
+    """Give the log10 probability of each line of tokenised TEXT, then the perplexity.
+
+    MODEL is an ARPA file or, with the kenlm extra, a KenLM binary.
+
+    \b
+    Example:
+      smt-suite lm score corpus.arpa.gz test.ar
+    """
+    import json
+    from dataclasses import asdict
+
+    from bitext.output import check_output, open_output
+    from smt.lm import score_text
+
+    check_output(output, [model, text])
+    result = score_text(model, text, encoding)
+    with open_output(output) as file:
+        if as_json:
+            print(json.dumps(asdict(result)), file=file)
+            return
+        file.writelines(f"{log10:.4f}\n" for log10 in result.log10_by_line)
+        print(
+            f"perplexity {result.perplexity:.2f} over {result.tokens} tokens; "
+            f"{result.perplexity_without_unknown:.2f} without the {result.unknown} unknown words",
+            file=file,
+        )

@@ -1,0 +1,97 @@
+"""Decoding a job shard by shard."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bitext.errors import UserError
+from bitext.shards import map_shards
+from smt.decoder import records
+from smt.decoder.derivations import Derivations
+from smt.decoder.job import Job
+from smt.decoder.model import LN_10, Model
+from smt.decoder.nbest import best_paths
+from smt.decoder.options import Options, collect_options
+from smt.decoder.records import WINDOW, Scoring, Workspace
+from smt.decoder.search import search
+from smt.hashing import new_slots
+from smt.lm.trie import NODE
+from smt.mosesfiles.config import MAX_LANGUAGE_MODELS, Kind
+
+DEFAULT_POP_LIMIT = 400
+MAX_POP_LIMIT = 20_000
+MAX_NBEST = 1_000
+
+_TOKENS_IN_SHARD = 1_000
+_CACHED_WORDS = 1 << 15
+
+
+@dataclass(frozen=True)
+class Decoder:
+    model: Model
+    pop_limit: int = DEFAULT_POP_LIMIT
+    """The most hypotheses to keep for each number of translated words."""
+    threads: int | None = None
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.pop_limit <= MAX_POP_LIMIT:
+            raise UserError(f"the pop limit must be from 1 to {MAX_POP_LIMIT:,}")
+
+    def decode(
+        self, job: Job, weights: NDArray[np.float64], nbest: int = 1
+    ) -> Iterator[Derivations]:
+        """Up to `nbest` distinct translations of each sentence, a shard at a time and in order."""
+        if not 1 <= nbest <= MAX_NBEST:
+            raise UserError(f"an n-best list must have from 1 to {MAX_NBEST:,} entries")
+        # Counting each line as a token too keeps a run of empty lines from making one huge shard.
+        sizes = job.bounds + np.arange(len(job.bounds))
+        cuts = np.unique([*sizes.searchsorted(np.arange(0, sizes[-1], _TOKENS_IN_SHARD)), len(job)])
+        shards = [range(first, end) for first, end in pairwise(cuts.tolist())]
+        return map_shards(partial(self._decode_shard, job, weights, nbest), shards, self.threads)
+
+    def _decode_shard(
+        self, job: Job, weights: NDArray[np.float64], nbest: int, lines: range
+    ) -> Derivations:
+        options = collect_options(self.model, job, weights, lines)
+        bounds = job.bounds[lines.start : lines.stop + 1] - job.bounds[lines.start]
+        scoring = self._scoring(job, weights, options)
+        room = self._workspace(int(np.diff(bounds).max()), scoring.distortion_limit)
+        paths = []
+        for first, end in pairwise(bounds.tolist()):
+            best = search(options.spans[first:end], scoring, room, first)
+            steps, lengths = best_paths(
+                room.hypotheses, best, options.records, options.words, nbest
+            )
+            paths.append((room.hypotheses.take(steps), lengths))
+        return Derivations.of_paths(self.model, job, options, lines, paths)
+
+    def _scoring(self, job: Job, weights: NDArray[np.float64], options: Options) -> Scoring:
+        config, tries = self.model.config, [lm.nodes for lm in self.model.language_models]
+        return Scoring(
+            options.records,
+            job.lm_words.take(options.words, axis=1),
+            (*tries, *[np.zeros(0, NODE)] * (MAX_LANGUAGE_MODELS - len(tries))),
+            LN_10 * weights[config.columns(Kind.LANGUAGE_MODEL)],
+            np.zeros(_CACHED_WORDS, records.CACHED_WORD),
+            float(weights[config.columns(Kind.DISTORTION)].sum()),
+            config.distortion_limit if 0 <= config.distortion_limit < WINDOW else WINDOW,
+            self.pop_limit,
+        )
+
+    def _workspace(self, words: int, distortion_limit: int) -> Workspace:
+        corners = self.pop_limit * self.model.table.longest_source * (distortion_limit + 1)
+        candidates, hypotheses = corners + 2 * self.pop_limit, 1 + words * self.pop_limit
+        return Workspace(
+            hypotheses=np.zeros(hypotheses, records.HYPOTHESIS),
+            candidates=np.zeros(candidates, records.HYPOTHESIS),
+            heap=np.empty(candidates, records.HEAP_ITEM),
+            popped=np.empty(self.pop_limit, records.HEAP_ITEM),
+            slots=new_slots(2 * self.pop_limit),
+            groups=np.zeros(hypotheses, np.int32),
+            stacks=np.zeros(words + 2, np.int32),
+            futures=np.empty((words + 1, WINDOW + 1)),
+        )

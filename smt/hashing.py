@@ -1,0 +1,94 @@
+"""64-bit keys that stand for phrases and search states, and a table to look them up in.
+
+Two different things share a key about once in 2**64 comparisons; KenLM and Moses accept the same.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bitext.compiled import lean_kernel
+
+Keys = NDArray[np.int64]
+SLOT = np.dtype([("key", np.int64), ("stamp", np.int32), ("value", np.int32)])
+Slots = NDArray[np.void]
+
+
+@lean_kernel
+def mix(key: int, value: int) -> int:
+    """The key of a sequence, from the key of all but its last value. The empty key is 0."""
+    # The constant keeps any small value, -1 included, from leading back to the empty key.
+    mixed = np.uint64(key) + np.uint64(value) + np.uint64(0x632BE59BD9B4E019)
+    mixed *= np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ mixed >> np.uint64(32)) * np.uint64(0xD6E8FEB86659FD93)
+    return int(np.int64(mixed ^ mixed >> np.uint64(32)))
+
+
+def new_slots(most_keys: int) -> Slots:
+    return np.zeros(1 << (most_keys * 3 // 2 + 1).bit_length(), SLOT)
+
+
+@lean_kernel
+def claim(slots: Slots, stamp: int, key: int, value: int) -> int:
+    """The slot of `key`, which gets `value` if it is new. A new stamp above 0 empties the table."""
+    slot = key & len(slots) - 1
+    while slots[slot]["stamp"] == stamp:
+        if slots[slot]["key"] == key:
+            return slot
+        slot = slot + 1 & len(slots) - 1
+    slots[slot]["key"], slots[slot]["stamp"], slots[slot]["value"] = key, stamp, value
+    return slot
+
+
+def run_keys(
+    values: NDArray[np.int32], starts: NDArray[np.integer], lengths: NDArray[np.integer]
+) -> Keys:
+    """The key of each `values[start:start + length]`."""
+    keys = np.empty(len(starts), np.int64)
+    _run_keys(values, starts.astype(np.int32), lengths.astype(np.int32), keys)
+    return keys
+
+
+def row_keys(rows: NDArray[np.generic]) -> Keys:
+    """The key of the bits of each row of 4-byte or 8-byte numbers."""
+    values = np.ascontiguousarray(rows).view(np.int32)
+    width = values.shape[1]
+    return run_keys(values.ravel(), np.arange(len(rows)) * width, np.full(len(rows), width))
+
+
+def number_keys(*columns: NDArray[np.integer]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Number the distinct rows in order of first sight: each row's number, each number's row."""
+    keys = row_keys(np.column_stack(columns)) if len(columns) > 1 else columns[0].astype(np.int64)
+    numbers, firsts = np.empty((2, len(keys)), np.int32)
+    return numbers, firsts[: _number_keys(keys, new_slots(len(keys)), numbers, firsts)]
+
+
+def find_keys(sorted_keys: Keys, keys: Keys) -> NDArray[np.intp]:
+    """Where each key stands among `sorted_keys`, or -1."""
+    if not len(sorted_keys):
+        return np.full(len(keys), -1)
+    places = np.minimum(sorted_keys.searchsorted(keys), len(sorted_keys) - 1)
+    return np.where(sorted_keys[places] == keys, places, -1)
+
+
+@lean_kernel
+def _run_keys(
+    values: NDArray[np.int32], starts: NDArray[np.int32], lengths: NDArray[np.int32], keys: Keys
+) -> None:
+    for run, start in enumerate(starts):
+        key = 0
+        for position in range(start, start + lengths[run]):
+            key = mix(key, values[position])
+        keys[run] = key
+
+
+@lean_kernel
+def _number_keys(
+    keys: Keys, slots: Slots, numbers: NDArray[np.int32], firsts: NDArray[np.int32]
+) -> int:
+    distinct = 0
+    for row, key in enumerate(keys):
+        numbers[row] = slots[claim(slots, 1, key, distinct)]["value"]
+        if numbers[row] == distinct:
+            firsts[distinct] = row
+            distinct += 1
+    return distinct

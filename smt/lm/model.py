@@ -1,0 +1,98 @@
+"""A back-off n-gram model in memory."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bitext.errors import UserError
+from bitext.folders import Arrays, pack_strings, unpack_strings
+from bitext.shards import map_shards
+from bitext.vocabulary import bounds_of
+from smt.lm import trie
+from smt.mosesfiles.escaping import BLANKS, escape, unescape
+
+MARKERS = ("<unk>", "<s>", "</s>")
+"""The first three words of every model."""
+
+MAX_ORDER = 12
+_MAX_NGRAMS = 2**31 - 2
+_PARENTS_IN_SHARD = 200_000
+_BLANKS = frozenset(BLANKS)
+
+
+def plain_word(token: str) -> str:
+    """A token of running text as a model holds it: never a marker, and never cut by a reader."""
+    return escape(token) if token in MARKERS or not _BLANKS.isdisjoint(token) else token
+
+
+@dataclass(frozen=True)
+class Level:
+    """The n-grams of one length, sorted: each is a word after an n-gram of the level before."""
+
+    parents: NDArray[np.int32]
+    words: NDArray[np.int32]
+
+
+@dataclass(frozen=True, eq=False)
+class LanguageModel:
+    """The n-grams of length n are `nodes[levels[n - 1]:levels[n]]`; see `trie` for the layout."""
+
+    words: list[str]
+    nodes: trie.Nodes
+    levels: NDArray[np.int64]
+
+    @classmethod
+    def of_ngrams(
+        cls, words: list[str], longer: Sequence[Level], threads: int | None = None
+    ) -> "LanguageModel":
+        """The trie of all these words and the longer n-grams, with every score still 0."""
+        levels = bounds_of(np.array([len(words), *(len(level.words) for level in longer)]))
+        if levels[-1] > _MAX_NGRAMS:
+            raise UserError(f"{levels[-1]:,} n-grams are too many: the limit is {_MAX_NGRAMS:,}")
+        nodes = np.zeros(levels[-1] + 1, trie.NODE)
+        nodes["word"][: len(words)] = np.arange(len(words))
+        nodes["suffix"] = trie.ROOT
+        nodes["first_child"] = levels[-1]
+        for level, (first, end) in zip(longer, pairwise(levels), strict=False):
+            nodes["word"][end : end + len(level.words)] = level.words
+            children = bounds_of(np.bincount(level.parents, minlength=end - first))
+            nodes["first_child"][first : end + 1] = end + children
+        for first, end in pairwise(levels[:-1].tolist()):
+            shards = pairwise([*range(first, end, _PARENTS_IN_SHARD), end])
+            list(map_shards(lambda shard: trie.link_suffixes(nodes, *shard), shards, threads))
+        return cls(words, nodes, levels)
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "LanguageModel":
+        return cls(unpack_strings(arrays["words"]), arrays["nodes"], arrays["levels"])
+
+    def arrays(self) -> Arrays:
+        return {"words": pack_strings(self.words), "nodes": self.nodes, "levels": self.levels}
+
+    @property
+    def order(self) -> int:
+        return len(self.levels) - 1
+
+    def level(self, length: int) -> trie.Nodes:
+        return self.nodes[self.levels[length - 1] : self.levels[length]]
+
+    def word_ids(self, words: Sequence[str]) -> NDArray[np.int32]:
+        """Each word's number, or `UNKNOWN`. An escaped word also matches its plain form."""
+        known = self._ids.get
+        return np.array([known(w) or known(unescape(w), trie.UNKNOWN) for w in words], np.int32)
+
+    def score_runs(
+        self, words: NDArray[np.int32], bounds: NDArray[np.int64], first_state: int
+    ) -> NDArray[np.float64]:
+        """The log10 probability of each word, given those before it in its run."""
+        scores = np.empty(len(words))
+        trie.score_runs(self.nodes, words, bounds, first_state, scores)
+        return scores
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return dict(zip(self.words[len(MARKERS) :], range(len(MARKERS), 2**31), strict=False))

@@ -1,0 +1,73 @@
+"""Log probabilities and perplexity of a text."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bitext.errors import UserError
+from bitext.text import PathLike, TextSource, name_of, read_lines
+from bitext.vocabulary import TokenizedText
+from smt.lm.arpa import is_kenlm_binary, read_arpa
+from smt.lm.model import LanguageModel, plain_word
+from smt.lm.trie import END, START, UNKNOWN
+
+_TokenScores = tuple[NDArray[np.float64], NDArray[np.bool_]]
+
+
+@dataclass(frozen=True)
+class TextScore:
+    """Each line's score includes its sentence end. Blank lines take no part in the totals."""
+
+    log10_by_line: list[float]
+    log10: float
+    tokens: int
+    """Words and sentence ends."""
+    unknown: int
+    perplexity: float
+    perplexity_without_unknown: float
+
+
+def score_text(
+    model: LanguageModel | PathLike, text: TextSource, encoding: str = "utf-8"
+) -> TextScore:
+    """Score tokenised lines with a model, an ARPA file or, given `kenlm`, a KenLM binary."""
+    lines = TokenizedText.from_lines(read_lines(text, encoding))
+    if not len(lines.ids):
+        raise UserError(f"{name_of(text, 'the text')} has no words to score")
+    if isinstance(model, LanguageModel):
+        scores, unknown = _score(model, lines)
+    elif is_kenlm_binary(model):
+        scores, unknown = _score_with_kenlm(model, lines)
+    else:
+        scores, unknown = _score(read_arpa(model), lines)
+    lengths = np.diff(lines.bounds) + 1
+    counted = np.repeat(lengths > 1, lengths)
+    return TextScore(
+        log10_by_line=np.add.reduceat(scores, lengths.cumsum() - lengths).tolist(),
+        log10=float(scores[counted].sum()),
+        tokens=int(counted.sum()),
+        unknown=int(unknown.sum()),
+        perplexity=float(10 ** -scores[counted].mean()),
+        perplexity_without_unknown=float(10 ** -scores[counted & ~unknown].mean()),
+    )
+
+
+def _score(model: LanguageModel, lines: TokenizedText) -> _TokenScores:
+    ids = model.word_ids([plain_word(token) for token in lines.types])
+    words = np.insert(ids[lines.ids], lines.bounds[1:], END)
+    bounds = lines.bounds + np.arange(len(lines.bounds))
+    return model.score_runs(words, bounds, START), words == UNKNOWN
+
+
+def _score_with_kenlm(path: PathLike, lines: TokenizedText) -> _TokenScores:
+    try:
+        import kenlm
+    except ImportError:
+        raise UserError(
+            f"{path} is a KenLM binary. To read it: pip install 'smt-suite[kenlm]'"
+        ) from None
+    model = kenlm.Model(str(path))
+    sentences = (" ".join(map(plain_word, lines.tokens(n))) for n in range(len(lines)))
+    rows = np.array([row for sentence in sentences for row in model.full_scores(sentence)])
+    return rows[:, 0], rows[:, 2] > 0

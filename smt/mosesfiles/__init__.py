@@ -1,0 +1,1 @@
+"""What Moses' text files have in common: escaped words, columns of text, and `moses.ini`."""
