@@ -60,6 +60,9 @@ class Clitics:
         self.prefixes = list(_prefixes(rules))
         self.suffixes = list(_suffixes(rules))
         self.written_prefixes = {prefix.letters for prefix in self.prefixes}
+        self._prefixes_by_forms: dict[tuple[str, ...], list[Affix]] = {}
+        for prefix in self.prefixes:
+            self._prefixes_by_forms.setdefault(prefix.forms, []).append(prefix)
         self._pool = ""
         self.prefix_table = np.array([self._prefix_row(p) for p in self.prefixes], np.int64)
         self.suffix_table = np.array([self._suffix_row(s) for s in self.suffixes], np.int64)
@@ -84,8 +87,8 @@ class Clitics:
                 stem = stem.removesuffix(rule["free"]) + rule["written"]
         spellings = [
             prefix.letters + stem.removeprefix(prefix.free)
-            for prefix in self.prefixes
-            if prefix.forms == tuple(proclitics) and stem.startswith(prefix.free + prefix.before)
+            for prefix in self._prefixes_by_forms.get(tuple(proclitics), ())
+            if stem.startswith(prefix.free + prefix.before)
         ]
         return min(spellings, key=len, default="".join(proclitics) + stem) + pronoun
 

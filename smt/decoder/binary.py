@@ -1,0 +1,77 @@
+"""The mapped form of a model's tables, which lies in `binary/` beside its `moses.ini`."""
+
+import logging
+from collections.abc import Sequence
+from hashlib import file_digest
+from pathlib import Path
+
+from bitext.errors import UserError
+from bitext.folders import Arrays, load_folder, save_folder
+from smt.decoder.model import Model
+from smt.lm import LanguageModel, read_arpa
+from smt.mosesfiles.config import Kind, MosesConfig, locate
+from smt.phrases import PhraseTable, read_tables
+
+_log = logging.getLogger(__name__)
+_KIND, _VERSION = "binary table", 1
+_TAIL = 4096
+
+
+def save_binary(folder: Path, files: Sequence[Path], table: LanguageModel | PhraseTable) -> None:
+    """Save what `files` hold, with their fingerprints, so that a later edit to one is noticed."""
+    place = _place(folder, files)
+    place.parent.mkdir(exist_ok=True)
+    save_folder(place, _KIND, _VERSION, {}, table.arrays(), _fingerprints(files), overwrite=True)
+
+
+def has_binary(folder: Path, files: Sequence[Path]) -> bool:
+    return _place(folder, files).is_dir()
+
+
+def load_model(config: MosesConfig, folder: Path, binarize: bool = False) -> Model:
+    """Map each table that has an up-to-date binary form; read the others, and perhaps give them one."""
+    table, *reordering = config.of_kind(Kind.TABLE) + config.of_kind(Kind.REORDERING)
+    files = [locate(feature, folder) for feature in (table, *reordering)]
+    arrays = _mapped(folder, files)
+    if arrays is not None and arrays["scores"].shape[1] == len(table.weights):
+        phrases = PhraseTable.from_arrays(arrays)
+    else:
+        phrases = read_tables(files[0], len(table.weights), *files[1:])
+        if binarize:
+            save_binary(folder, files, phrases)
+    language_models = []
+    for feature in config.of_kind(Kind.LANGUAGE_MODEL):
+        file = locate(feature, folder)
+        arrays = _mapped(folder, [file])
+        language_models.append(LanguageModel.from_arrays(arrays) if arrays else read_arpa(file))
+        if binarize and not arrays:
+            save_binary(folder, [file], language_models[-1])
+    return Model(config, phrases, language_models)
+
+
+def _place(folder: Path, files: Sequence[Path]) -> Path:
+    return folder / "binary" / files[0].name
+
+
+def _mapped(folder: Path, files: Sequence[Path]) -> Arrays | None:
+    if not has_binary(folder, files):
+        return None
+    saved = load_folder(_place(folder, files), _KIND, _VERSION)
+    if saved.inputs == _fingerprints(files):
+        return saved.arrays
+    _log.warning("%s has changed, so it is read as text. --binarize makes that quick", files[0])
+    return None
+
+
+def _fingerprints(files: Sequence[Path]) -> dict[str, str]:
+    """Each file's size and hash. The end of a gzip file will do: it holds a checksum of the rest."""
+    fingerprints = {}
+    for path in files:
+        try:
+            with path.open("rb") as file:
+                size = file.seek(0, 2)
+                file.seek(max(size - _TAIL, 0) if path.suffix == ".gz" else 0)
+                fingerprints[path.name] = f"{size} {file_digest(file, 'sha256').hexdigest()}"
+        except OSError as error:
+            raise UserError(f"cannot read {path}: {error.strerror}") from error
+    return fingerprints

@@ -1,0 +1,29 @@
+"""Telling Arabic from other languages."""
+
+import unicodedata
+from collections.abc import Sequence
+
+from bitext.arabic import has_arabic
+from bitext.vocabulary import TokenizedText
+from smt.preparation.knowledge import KNOWLEDGE
+
+ARABIC, DEFAULT = "ar", "en"
+_SAMPLE = 5000
+
+
+def guess_language(text: TokenizedText) -> str:
+    """Arabic, or else the language whose rules Moses gives to any that it does not know."""
+    sample = [text.types[t] for t in text.ids[:: len(text.ids) // _SAMPLE + 1].tolist()]
+    letters, share = KNOWLEDGE["not_arabic"]["letters"], KNOWLEDGE["not_arabic"]["share"]
+    foreign = sum(not set(word).isdisjoint(letters) for word in sample)
+    return ARABIC if is_mostly_arabic(sample) and foreign <= share * len(sample) else DEFAULT
+
+
+def is_mostly_arabic(words: Sequence[str]) -> bool:
+    """Whether most of those with letters are in Arabic script."""
+    return 2 * sum(map(has_arabic, words)) > sum(any(map(str.isalpha, word)) for word in words)
+
+
+def is_mostly_latin(words: Sequence[str]) -> bool:
+    initials = [unicodedata.name(word[0], "") for word in words if word[:1].isalpha()]
+    return 2 * sum(name.startswith("LATIN") for name in initials) > len(initials)

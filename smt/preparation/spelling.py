@@ -1,0 +1,53 @@
+"""Learning the proper spellings of Arabic words from how often each variant occurs."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from smt.preparation.knowledge import KNOWLEDGE
+
+_RULES = KNOWLEDGE["careless_spellings"]
+
+
+def learn_spellings(counts: Mapping[str, int]) -> dict[str, str]:
+    """The proper spelling of each careless one."""
+    variants = defaultdict(list)
+    skeletons = "\n".join(counts).translate(_skeleton_letters()).split("\n")
+    for word, skeleton in zip(counts, skeletons, strict=False):
+        variants[skeleton].append(word)
+    spellings: dict[str, str] = {}
+    for words in variants.values():
+        words.sort(key=counts.__getitem__, reverse=True)
+        for rank, word in enumerate(words[1:], 1):
+            for commoner in words[:rank]:
+                if counts[word] <= _share(word, commoner) * counts[commoner]:
+                    spellings[word] = spellings.get(commoner, commoner)
+                    break
+    return spellings
+
+
+def _skeleton_letters() -> dict[int, str]:
+    """One letter for each set of letters that the rules connect."""
+    sets: list[set[str]] = []
+    for rule in _RULES:
+        letters = set(rule["careless"] + rule["proper"])
+        touched = [known for known in sets if known & letters]
+        sets = [*(known for known in sets if known not in touched), letters.union(*touched)]
+    return {ord(letter): min(letters) for letters in sets for letter in letters}
+
+
+def _share(word: str, proper: str) -> float:
+    """How common `word` may be beside `proper`, and still count as a careless form of it."""
+    return min(
+        max(
+            (
+                float(rule["share"])
+                for rule in _RULES
+                if written in rule["careless"]
+                and meant in rule["proper"]
+                and len(word) > rule.get("only_longer_than", 0)
+            ),
+            default=0.0,
+        )
+        for written, meant in zip(word, proper, strict=True)
+        if written != meant
+    )

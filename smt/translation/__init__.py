@@ -1,0 +1,1 @@
+"""Whole systems: training a model folder from parallel text, and translating with one."""

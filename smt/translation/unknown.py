@@ -1,0 +1,65 @@
+"""What to write for a word that the phrase table lacks."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from bitext.arabic import has_arabic
+from bitext.errors import UserError
+from bitext.text import PathLike
+from smt.decoder import Guess
+from smt.mosesfiles.escaping import escape
+from smt.preparation import Preparer
+from smt.preparation.languages import is_mostly_arabic, is_mostly_latin
+
+POLICIES = ("translit", "copy", "drop")
+_SPELLINGS = 10
+_LONGEST_NAME = 40
+_SAMPLE = 1000
+
+
+@dataclass(frozen=True)
+class UnknownWords:
+    """A `Guesser`. Whatever is not transliterated is copied; as in Moses, no number is dropped."""
+
+    target: Preparer
+    target_words: list[str]
+    policy: str = "translit"
+    translit_backend: str = "fsa"
+    translit_model: PathLike | None = None
+
+    def __post_init__(self) -> None:
+        if self.policy not in POLICIES:
+            raise UserError(f"--unknown must be one of {', '.join(POLICIES)}")
+
+    def __call__(self, words: list[str]) -> list[list[Guess]]:
+        names = list(filter(self._is_name, words)) if self.policy == "translit" else []
+        spelled = self._transliterate(names) if names else {}
+        return [spelled.get(word) or [Guess(self._copy_or_drop(word))] for word in words]
+
+    def _copy_or_drop(self, word: str) -> list[str]:
+        return [] if self.policy == "drop" and not any(map(str.isdigit, word)) else [escape(word)]
+
+    def _is_name(self, word: str) -> bool:
+        """In Latin script a name has a capital, but is no acronym. Arabic gives no such sign."""
+        if not word.isalpha() or not 1 < len(word) <= _LONGEST_NAME:
+            return False
+        if has_arabic(word):
+            return self._target_script == "latin"
+        is_capitalised = word[0].isupper() and not word.isupper()
+        return is_capitalised and self._target_script == "arabic" and is_mostly_latin([word])
+
+    @cached_property
+    def _target_script(self) -> str:
+        sample = self.target_words[:: len(self.target_words) // _SAMPLE + 1]
+        return "arabic" if is_mostly_arabic(sample) else "latin" if is_mostly_latin(sample) else ""
+
+    def _transliterate(self, names: list[str]) -> dict[str, list[Guess]]:
+        from smt.transliterators import load_transliterator
+
+        transliterator = load_transliterator(self.translit_backend, self.translit_model)
+        spellings = transliterator.transliterate(names, _SPELLINGS)
+        tokens = iter(self.target.prepare_names([s.text for found in spellings for s in found]))
+        return {
+            name: [Guess(words, s.probability) for s in found if (words := next(tokens))]
+            for name, found in zip(names, spellings, strict=True)
+        }
