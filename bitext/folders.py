@@ -47,15 +47,18 @@ def hash_lines(lines: Iterable[str]) -> str:
     return digest.hexdigest()
 
 
-def check_destination(path: PathLike, overwrite: bool = False) -> None:
-    """Refuse a place where saving would fail or destroy something. Call it before training."""
+def check_destination(path: PathLike, overwrite: bool = False, ours: Iterable[str] = ()) -> None:
+    """Refuse a place where saving would fail or destroy something. Call it before training.
+
+    `ours` names what else a model of this kind keeps in its folder.
+    """
     folder = Path(path)
     if not folder.resolve().parent.is_dir():
         raise UserError(f"cannot save to {path}: the folder above it does not exist")
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return
     try:
-        own_files = {*_own_files(folder), *_read_manifest(folder).get("parts", ())}
+        own_files = {*ours, *_own_files(folder), *_read_manifest(folder).get("parts", ())}
     except UserError:
         raise UserError(f"{path} exists and is not a model folder. Choose another name") from None
     if not overwrite:

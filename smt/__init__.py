@@ -7,13 +7,17 @@ if TYPE_CHECKING:
     from smt.aligning import WordAligner as WordAligner
     from smt.aligning import align as align
     from smt.significance import bootstrap as bootstrap
+    from smt.translation.training import moses_train as moses_train
+    from smt.translation.translator import Translator as Translator
     from smt.transliterators import load_transliterator as load_transliterator
 
 _MODULES = {
+    "Translator": "smt.translation.translator",
     "WordAligner": "smt.aligning",
     "align": "smt.aligning",
     "bootstrap": "smt.significance",
     "load_transliterator": "smt.transliterators",
+    "moses_train": "smt.translation.training",
 }
 __all__ = list(_MODULES)
 

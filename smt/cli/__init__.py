@@ -16,6 +16,7 @@ from smt.cli.analyze import analyze, analyzer_train, segmenter_train
 from smt.cli.bootstrap import bootstrap
 from smt.cli.score import score
 from smt.cli.lm import lm
+from smt.cli.translation import moses_train, prepare, translate
 from smt.cli.translit import translit, translit_eval, translit_train
 
 
@@ -73,3 +74,6 @@ main.add_command(analyze)
 main.add_command(analyzer_train)
 main.add_command(segmenter_train)
 main.add_command(lm)
+main.add_command(moses_train)
+main.add_command(translate)
+main.add_command(prepare)

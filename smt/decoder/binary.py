@@ -12,6 +12,8 @@ from smt.lm import LanguageModel, read_arpa
 from smt.mosesfiles.config import Kind, MosesConfig, locate
 from smt.phrases import PhraseTable, read_tables
 
+BINARY = "binary"
+
 _log = logging.getLogger(__name__)
 _KIND, _VERSION = "binary table", 1
 _TAIL = 4096
@@ -50,7 +52,7 @@ def load_model(config: MosesConfig, folder: Path, binarize: bool = False) -> Mod
 
 
 def _place(folder: Path, files: Sequence[Path]) -> Path:
-    return folder / "binary" / files[0].name
+    return folder / BINARY / files[0].name
 
 
 def _mapped(folder: Path, files: Sequence[Path]) -> Arrays | None:

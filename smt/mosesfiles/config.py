@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.errors import UserError
-from bitext.output import open_output
+from bitext.output import write_lines
 from bitext.text import PathLike, read_lines
 
 _log = logging.getLogger(__name__)
@@ -122,8 +122,7 @@ def write_config(config: MosesConfig, path: PathLike) -> None:
         lines.append(" ".join([feature.function, *map("=".join, arguments.items())]))
     lines += ["", "[weight]"]
     lines += [" ".join([f"{f.name}=", *map(repr, f.weights)]) for f in config.features]
-    with open_output(path) as file:
-        file.writelines(f"{line}\n" for line in lines)
+    write_lines(path, lines)
 
 
 def read_config(path: PathLike) -> MosesConfig:

@@ -5,12 +5,28 @@ from pathlib import Path
 from bitext.errors import UserError
 from bitext.folders import MANIFEST, load_folder
 from bitext.text import PathLike
+from smt.decoder.binary import BINARY
+from smt.mosesfiles.config import REORDERING_TYPE, Feature, MosesConfig
 from smt.preparation import Preparer
 from smt.preparation.languages import DEFAULT
 
 KIND, VERSION = "translation", 1
 CONFIG = "moses.ini"
+PHRASE_TABLE = "phrase-table.gz"
+REORDERING_TABLE = "reordering-table.wbe-msd-bidirectional-fe.gz"
+LANGUAGE_MODELS = ("lm.arpa.gz", "lm1.arpa.gz", "lm2.arpa.gz")
+LEXICAL_TABLES = ("lex.e2f.gz", "lex.f2e.gz")
+LINKS = "links.gz"
+MINED_LEXICON = "lexicon.tsv"
+LOGS = "logs"
 PREPARERS = ("source", "target")
+OWN_NAMES = {
+    *(MANIFEST, CONFIG, PHRASE_TABLE, REORDERING_TABLE, LINKS, MINED_LEXICON, LOGS, BINARY),
+    *LANGUAGE_MODELS,
+    *LEXICAL_TABLES,
+    *PREPARERS,
+}
+_LEXICON_WEIGHT = 1.0
 
 
 def find_config(model: PathLike) -> Path:
@@ -32,3 +48,25 @@ def load_preparers(folder: Path) -> list[Preparer]:
         return [Preparer(DEFAULT, tokenized=True)] * 2
     load_folder(folder, KIND, VERSION)
     return [Preparer.load(folder / name) for name in PREPARERS]
+
+
+def untuned_config(orders: list[int], with_lexicon: bool, distortion_limit: int) -> MosesConfig:
+    """Moses' own starting weights, shared among language models of these orders."""
+    factors = {"input-factor": "0", "output-factor": "0"}
+    reordering = {"num-features": "6", "type": REORDERING_TYPE, **factors, "path": REORDERING_TABLE}
+    scores = (0.2,) * 4 + (_LEXICON_WEIGHT,) * with_lexicon
+    table = {"num-features": str(len(scores)), **factors, "path": PHRASE_TABLE}
+    language_models = [
+        Feature("KENLM", f"LM{n}", (0.5 / len(orders),), {"factor": "0", "path": path, "order": str(order)})
+        for n, (path, order) in enumerate(zip(LANGUAGE_MODELS, orders, strict=False))
+    ]
+    features = (
+        Feature("LexicalReordering", "LexicalReordering0", (0.3,) * 6, reordering),
+        Feature("Distortion", "Distortion0", (0.3,)),
+        *language_models,
+        Feature("WordPenalty", "WordPenalty0", (-1.0,)),
+        Feature("PhrasePenalty", "PhrasePenalty0", (0.2,)),
+        Feature("PhraseDictionaryMemory", "TranslationModel0", scores, table),
+        Feature("UnknownWordPenalty", "UnknownWordPenalty0", (1.0,)),
+    )
+    return MosesConfig(features if distortion_limit else features[1:], distortion_limit)

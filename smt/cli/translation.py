@@ -1,0 +1,157 @@
+"""`moses-train`, `translate` and `prepare`."""
+
+from typing import Any
+
+import click
+
+from smt.cli.options import (
+    encoding_option,
+    output_option,
+    overwrite_option,
+    progress_bar,
+    threads_option,
+)
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    """Whatever the user left out keeps the library's default."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
+@click.command("moses-train")
+@click.argument("source")
+@click.argument("target", required=False)
+@click.option("-o", "--output", metavar="DIR", required=True, help="The model folder to make.")
+@click.option("--mono", metavar="FILE", multiple=True, help="More target text. May be repeated.")
+@click.option(
+    "--tune",
+    nargs=2,
+    metavar="SOURCE REFERENCE",
+    help="Text to tune on.  [default: pairs held out of the corpus]",
+)
+@click.option("--no-tune", is_flag=True, help="Keep Moses' starting weights.")
+@click.option("--tune-rounds", type=int, help="The most rounds of MERT.  [default: 8]")
+@click.option("--seed", type=int, help="For MERT and the held-out pairs.  [default: 0]")
+@click.option("--lexicon", metavar="FILE", help="A glossary, or the output of `lexicon`.")
+@click.option("--with-translit", is_flag=True, help="Mine word, compound and name pairs too.")
+@click.option(
+    "--lexicon-as",
+    type=click.Choice(["pairs", "table", "both"]),
+    help="Extra training pairs, weights in the phrase table, or both.  [default: both]",
+)
+@click.option("--tokenized", is_flag=True, help="The text is already tokenised, cased and clean.")
+@click.option("--source-lang", metavar="CODE", help="For the tokeniser.  [default: ar or en]")
+@click.option("--target-lang", metavar="CODE", help="For the tokeniser.  [default: ar or en]")
+@click.option("--max-length", type=int, help="Leave out pairs of more words.  [default: 80]")
+@click.option(
+    "--segment",
+    type=click.Choice(["clitics", "bpe", "none"]),
+    help="How to cut words.  [default: clitics for Arabic, else none]",
+)
+@click.option("--bpe-merges", type=int, help="For each language.  [default: 10000]")
+@click.option(
+    "--aligner",
+    type=click.Choice(["hybrid", "statistical", "giza"]),
+    help="giza needs --engine moses.  [default: statistical]",
+)
+@click.option("--links", metavar="FILE", help="Your own links, instead of an aligner's.")
+@click.option("--lm", metavar="FILE", help="Your own ARPA language model.")
+@click.option("--order", type=int, help="Of the language model.  [default: 5]")
+@click.option("--max-phrase-length", type=int, help="In tokens.  [default: 7]")
+@click.option(
+    "--smoothing",
+    type=click.Choice(["none", "good-turing", "kneser-ney"]),
+    help="Of phrase probabilities.  [default: kneser-ney]",
+)
+@click.option("--distortion-limit", type=int, help="0 means no reordering.  [default: 6]")
+@click.option("--engine", type=click.Choice(["builtin", "moses"]), help="[default: builtin]")
+@click.option("--moses-home", metavar="DIR", help="An installed Moses.  [default: $MOSES_HOME]")
+@overwrite_option
+@threads_option
+@encoding_option
+def moses_train(source: str, target: str | None, no_tune: bool, **options: Any) -> None:
+    """Train and tune a phrase-based translation system, and write it in Moses' format.
+
+    SOURCE and TARGET match line by line. Run a stopped command again to resume it.
+
+    \b
+    Example:
+      smt-suite moses-train train.en train.ar -o en-ar --mono news.ar --tune dev.en dev.ar
+    """
+    import smt
+
+    if no_tune:
+        if options["tune"] or options["tune_rounds"]:
+            raise click.UsageError("--no-tune does not go with --tune or --tune-rounds")
+        options["tune_rounds"] = 0
+    with progress_bar() as progress:
+        smt.moses_train(source, target, progress=progress, **_given(options))
+
+
+@click.command()
+@click.argument("model")
+@click.argument("file", default="-")
+@click.option(
+    "--unknown",
+    type=click.Choice(["translit", "copy", "drop"]),
+    help="translit spells unknown names in the other script, and copies the rest.  "
+    "[default: translit]",
+)
+@click.option("--translit-backend", type=click.Choice(["fsa"]), help="[default: fsa]")
+@click.option("--translit-model", metavar="DIR", help="A folder from translit-train.")
+@click.option("--nbest", type=int, metavar="N", help="Write N-best lists in Moses' format instead.")
+@click.option("--pop-limit", type=int, help="More is slower and searches better.  [default: 400]")
+@click.option("--distortion-limit", type=int, help="[default: the model's]")
+@click.option("--binarize", is_flag=True, help="Save text tables in a form that loads at once.")
+@output_option
+@threads_option
+@encoding_option
+def translate(
+    model: str, file: str, nbest: int | None, output: str | None, encoding: str, **options: Any
+) -> None:
+    """Translate each line of FILE, or of standard input.
+
+    MODEL is a folder from moses-train, or the moses.ini of a plain phrase-based model.
+
+    \b
+    Example:
+      smt-suite translate en-ar article.en -o article.ar
+    """
+    from bitext.output import check_output, write_lines
+    from smt import Translator
+
+    check_output(output, [model, file])
+    translator = Translator(model, **_given(options))
+    with progress_bar() as progress:
+        if nbest is None:
+            write_lines(output, translator.stream(file, encoding, progress))
+        else:
+            candidates = translator.nbest(file, nbest, encoding, progress)
+            write_lines(output, (candidate.in_moses_format() for candidate in candidates))
+
+
+@click.command()
+@click.argument("model")
+@click.argument("file", default="-")
+@click.option("--target", is_flag=True, help="FILE is in the target language.")
+@click.option("--undo", is_flag=True, help="Turn the model's tokens back into ordinary text.")
+@output_option
+@encoding_option
+def prepare(model: str, file: str, target: bool, undo: bool, output: str | None, encoding: str) -> None:
+    """Turn ordinary text into MODEL's tokens, as Moses' own decoder needs them.
+
+    \b
+    Example, inside the model folder:
+      smt-suite prepare . article.en | moses -f moses.ini | smt-suite prepare . --target --undo
+    """
+    from bitext import read_lines, split_tokens
+    from bitext.output import check_output, write_lines
+    from smt.translation.folder import find_config, load_preparers
+
+    check_output(output, [model, file])
+    preparer = load_preparers(find_config(model).parent)[target]
+    lines = list(read_lines(file, encoding))
+    if undo:
+        write_lines(output, preparer.restore(list(map(split_tokens, lines))))
+    else:
+        write_lines(output, map(" ".join, preparer.prepare_lines(lines)))

@@ -1,0 +1,121 @@
+"""Training with an installed Moses, MGIZA and KenLM."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bitext.errors import UserError
+from bitext.links import Links
+from bitext.output import write_lines
+from bitext.parallel import Bitext
+from bitext.text import read_lines
+from bitext.vocabulary import TokenizedText
+from smt.engines.programs import Programs
+from smt.engines.protocol import LexicalFiles, TuningSet
+from smt.lm import LanguageModel, read_arpa
+from smt.mosesfiles.config import MosesConfig, locate, read_config, write_config
+from smt.phrases import PhraseTable, read_tables
+from smt.preparation.texts import joined_lines
+from smt.translation.folder import CONFIG, LOGS, REORDERING_TABLE, load_preparers
+from smt.translation.settings import Settings
+
+_SMOOTHING = {"none": [], "good-turing": ["--GoodTuring"], "kneser-ney": ["--KneserNey"]}
+# train-model.perl's numbered steps, each with a file that shows that it really ran: the script
+# carries on after some failures, and may still end with status 0.
+_GIZA_STEPS = [
+    (1, "word classes", "corpus/e.vcb.classes"),
+    (2, "GIZA", "giza.f-e/f-e.A3.final.gz"),
+    (3, "symmetrising", "model/aligned.grow-diag-final-and"),
+]
+_TABLE_STEPS = [
+    (4, "lexical tables", "model/lex.f2e"),
+    (5, "phrase extraction", "model/extract.sorted.gz"),
+    (6, "phrase scoring", "model/phrase-table.gz"),
+    (7, "reordering table", f"model/{REORDERING_TABLE}"),
+]
+
+
+@dataclass(frozen=True)
+class MosesEngine:
+    settings: Settings
+    programs: Programs
+    folder: Path
+    """The model being built, in which the programs work and leave their logs."""
+    threads: int
+
+    def language_model(self, text: TokenizedText) -> LanguageModel:
+        with self._scratch() as work:
+            write_lines(work / "text", filter(None, joined_lines(text)))
+            arguments = ["-o", self.settings.order, "--discount_fallback", "-S", "1G", "-T", work]
+            arguments += ["--text", "text", "--arpa", "arpa"]
+            self._run("language model", "lmplz", arguments, work, "arpa")
+            return read_arpa(work / "arpa", self.threads)
+
+    def phrase_table(self, pairs: Bitext, links: Links | None, lexical: LexicalFiles) -> PhraseTable:
+        with self._scratch() as work:
+            write_lines(work / "pairs.f", joined_lines(pairs.source))
+            write_lines(work / "pairs.e", joined_lines(pairs.target))
+            arguments = self._training_arguments(work, with_giza=links is None)
+            if links is not None:
+                (work / "model").mkdir()
+                write_lines(work / _GIZA_STEPS[-1][2], links.lines())
+            for number, step, product in _GIZA_STEPS * (links is None) + _TABLE_STEPS:
+                # Two MGIZAs at once would each take all the threads.
+                only = ["-first-step", number, "-last-step", number, *["-parallel"] * (number != 2)]
+                self._run(step, "train-model.perl", [*arguments, *only], work, product)
+            for name, path in zip(("lex.e2f", "lex.f2e"), lexical, strict=True):
+                write_lines(path, read_lines(work / "model" / name))
+            return read_tables(work / _TABLE_STEPS[2][2], 4, work / _TABLE_STEPS[3][2])
+
+    def tune(self, folder: Path, tuning: TuningSet) -> NDArray[np.float64]:
+        config = read_config(folder / CONFIG)
+        with self._scratch() as work:
+            files = work / "input", work / "reference"
+            for path, preparer, lines in zip(files, load_preparers(folder), tuning, strict=True):
+                write_lines(path, map(" ".join, preparer.prepare_lines(lines)))
+            write_config(_with_absolute_paths(config, folder), work / CONFIG)
+            moses = self.programs.paths["moses"]
+            arguments = [*files, moses, work / CONFIG, "--mertdir", moses.parent]
+            arguments += ["--working-dir", work / "mert", "--predictable-seeds", "--return-best-dev"]
+            arguments += ["--maximum-iterations", self.settings.tune_rounds, "--threads", self.threads]
+            arguments += ["--decoder-flags", f"-threads {self.threads}"]
+            self._run("tuning", "mert-moses.pl", arguments, work, f"mert/{CONFIG}")
+            return read_config(work / "mert" / CONFIG).weights
+
+    def _training_arguments(self, work: Path, with_giza: bool) -> list[object]:
+        arguments: list[object] = ["-root-dir", work, "-corpus", work / "pairs", "-f", "f", "-e", "e"]
+        arguments += ["-alignment", "grow-diag-final-and", "-reordering", "msd-bidirectional-fe"]
+        arguments += ["-max-phrase-length", self.settings.max_phrase_length, "-cores", self.threads]
+        for option in _SMOOTHING[self.settings.smoothing]:
+            arguments += ["-score-options", option]
+        if with_giza:
+            arguments += ["-external-bin-dir", self.programs.paths["mgiza"].parent]
+            arguments += ["-mgiza", "-mgiza-cpus", self.threads]
+        return arguments
+
+    @contextmanager
+    def _scratch(self) -> Iterator[Path]:
+        (self.folder / LOGS).mkdir(exist_ok=True)
+        with TemporaryDirectory(prefix=".partial-", dir=self.folder) as work:
+            yield Path(work)
+
+    def _run(self, step: str, program: str, arguments: Sequence[object], work: Path, product: str) -> None:
+        log = self.folder / LOGS / f"{step.replace(' ', '-').lower()}.log"
+        self.programs.run(step, program, arguments, work, log)
+        if not (work / product).is_file() or next(read_lines(work / product), None) is None:
+            raise UserError(f"the step '{step}' failed: {program} left no {product}. See {log}")
+
+
+def _with_absolute_paths(config: MosesConfig, folder: Path) -> MosesConfig:
+    features = (
+        replace(f, arguments={**f.arguments, "path": str(locate(f, folder))})
+        if "path" in f.arguments
+        else f
+        for f in config.features
+    )
+    return replace(config, features=tuple(features))

@@ -1,0 +1,211 @@
+"""From parallel text to a tuned model folder, step by step."""
+
+import logging
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bitext.errors import UserError
+from bitext.folders import hash_lines
+from bitext.links import Links, read_links
+from bitext.output import write_lines
+from bitext.parallel import read_bitext, read_pairs
+from bitext.shards import Progress, Workers, no_progress, thread_count
+from bitext.text import PathLike, TextSource, name_of, split_tokens
+from bitext.vocabulary import TokenizedText
+from smt.aligning import align
+from smt.decoder.binary import has_binary, save_binary
+from smt.engines import BuiltinEngine, Engine, LexicalFiles, MosesEngine, TuningSet
+from smt.engines.programs import Programs, check_safe
+from smt.lm import LanguageModel, read_arpa, write_arpa
+from smt.lm.trie import UNKNOWN
+from smt.mosesfiles.config import write_config
+from smt.phrases import LexiconPair, add_lexicon, write_phrase_table, write_reordering_table
+from smt.preparation.texts import concatenate, joined_lines
+from smt.translation import folder as names
+from smt.translation.corpus import Corpus, prepare_corpus
+from smt.translation.settings import Settings
+from smt.translation.translator import check_lengths
+from smt.translation.workshop import Workshop
+
+_log = logging.getLogger(__name__)
+_TUNING_SETTINGS = ("tune_rounds", "seed")
+_MOST_UNKNOWN = 0.2
+
+
+def moses_train(
+    source: TextSource,
+    target: TextSource | None,
+    output: PathLike,
+    *,
+    mono: Sequence[TextSource] = (),
+    tune: tuple[TextSource, TextSource] | None = None,
+    links: TextSource | None = None,
+    lexicon: TextSource | None = None,
+    lm: PathLike | None = None,
+    moses_home: PathLike | None = None,
+    overwrite: bool = False,
+    encoding: str = "utf-8",
+    threads: int | None = None,
+    progress: Progress = no_progress,
+    **options: Any,
+) -> None:
+    """Train a phrase-based system into the folder `output`. `options` are the fields of `Settings`.
+
+    Each text is a path or a list of lines, and `mono` is a list of such texts.
+    """
+    settings, workers = Settings(**options), Workers(threads, progress)
+    if isinstance(mono, str | os.PathLike):
+        mono = [mono]
+    if links is not None and settings.aligner == "giza":
+        raise UserError("give either --links or --aligner giza")
+    workshop = Workshop(output, overwrite)
+    engine: Engine = BuiltinEngine(settings, workers)
+    if settings.engine == "moses":
+        programs = Programs.find(moses_home, settings, needs_lmplz=lm is None or bool(mono))
+        engine = MosesEngine(settings, programs, check_safe(workshop.folder), thread_count(threads))
+
+    progress("preparing text", 0, 1)
+    tuning = None if tune is None else _read_tuning_set(*tune, encoding)
+    hold_out = tune is None and settings.tune_rounds > 0
+    raw = read_bitext(source, target, encoding)
+    corpus = prepare_corpus(raw, mono, links, settings, hold_out, encoding)
+    if corpus.held_out:
+        tuning = TuningSet(*map(list, zip(*corpus.held_out, strict=True)))
+    glossary = []
+    if lexicon is not None:
+        from aligner.lexicon.glossary import read_glossary
+        from smt.translation.lexicons import prepare_lexicon
+        glossary = prepare_lexicon(read_glossary(lexicon, encoding), corpus.preparers, corpus.pairs)
+    users_lm = None if lm is None else _read_users_lm(lm, corpus, threads)
+
+    kept = {key: value for key, value in asdict(settings).items() if key not in _TUNING_SETTINGS}
+    workshop.open(kept, _digests(corpus, glossary, users_lm))
+    steps = _Steps(workshop.folder, corpus, settings, engine, workers)
+    steps.save_preparers()
+    orders = steps.language_models(users_lm)
+    has_lexicon_score = steps.tables(glossary)
+    config = names.untuned_config(orders, has_lexicon_score, settings.distortion_limit)
+    write_config(config, workshop.folder / names.CONFIG)
+    if tuning is not None and settings.tune_rounds:
+        weights = engine.tune(workshop.folder, tuning)
+        write_config(config.with_weights(weights), workshop.folder / names.CONFIG)
+    workshop.finish()
+
+
+@dataclass(frozen=True)
+class _Steps:
+    """Each step is skipped if its last product is already there."""
+
+    folder: Path
+    corpus: Corpus
+    settings: Settings
+    engine: Engine
+    workers: Workers
+
+    def save_preparers(self) -> None:
+        for name, preparer in zip(names.PREPARERS, self.corpus.preparers, strict=True):
+            preparer.save(self.folder / name)
+
+    def language_models(self, users: LanguageModel | None) -> list[int]:
+        """Returns their orders."""
+        text = concatenate(self.corpus.target_text, self.corpus.mono_text)
+        sources: list[LanguageModel | TokenizedText] = [users or text]
+        if os.environ.get("TWOLM") == "1": sources = [self.corpus.target_text, self.corpus.mono_text]
+        if os.environ.get("TWOLM") == "2": sources = [self.corpus.target_text, text]
+        for name, source in zip(names.LANGUAGE_MODELS, sources, strict=False):
+            if not has_binary(self.folder, [self.folder / name]):
+                self._announce("language model")
+                is_text = isinstance(source, TokenizedText)
+                model = self.engine.language_model(source) if isinstance(source, TokenizedText) else source
+                write_arpa(model, self.folder / name, self.workers.threads)
+                save_binary(self.folder, [self.folder / name], model)
+        return [s.order if isinstance(s, LanguageModel) else self.settings.order for s in sources]
+
+    def tables(self, glossary: list[LexiconPair]) -> bool:
+        """Returns whether the phrase table has a score for the lexicon."""
+        links = self._links()
+        lexicon = glossary
+        in_table = bool(lexicon) and self.settings.lexicon_as != "pairs"
+        files = [self.folder / names.PHRASE_TABLE, self.folder / names.REORDERING_TABLE]
+        files = files if self.settings.distortion_limit else files[:1]
+        if has_binary(self.folder, files):
+            return in_table
+        self._announce("phrase table")
+        pairs = self.corpus.pairs
+        if lexicon and self.settings.lexicon_as != "table":
+            from smt.translation.lexicons import with_extra_pairs
+            pairs, links = with_extra_pairs(pairs, links, lexicon)
+        lexical = LexicalFiles(*(self.folder / name for name in names.LEXICAL_TABLES))
+        table = self.engine.phrase_table(pairs, links, lexical)
+        if in_table:
+            table = add_lexicon(table, lexicon)
+        self._announce(f"writing {len(table):,} phrase pairs")
+        for write, path in zip((write_phrase_table, write_reordering_table), files, strict=False):
+            write(table, path, self.workers.threads)
+        save_binary(self.folder, files, table)
+        return in_table
+
+    def _links(self) -> Links | None:
+        path = self.folder / names.LINKS
+        if self.corpus.links is not None or self.settings.aligner == "giza":
+            return self.corpus.links
+        if path.exists():
+            return read_links(path)
+        self._announce("aligning")
+        written, workers = self.corpus.written, self.workers
+        alignment = align(
+            joined_lines(written.source),
+            joined_lines(written.target),
+            method=self.settings.aligner,
+            threads=workers.threads,
+            progress=workers.progress,
+            **eval(os.environ.get("ALIGN", "{}")),
+        )
+        write_lines(path, alignment.links.lines())
+        return alignment.links
+
+    def _announce(self, step: str) -> None:
+        _log.info(step)
+        self.workers.progress(step, 0, 1)
+
+
+def _read_tuning_set(source: TextSource, reference: TextSource, encoding: str) -> TuningSet:
+    name, pairs = name_of(source, "the tuning text"), list(read_pairs(source, reference, encoding))
+    check_lengths(TokenizedText.from_lines(line for line, _ in pairs), name)
+    whole = [pair for pair in pairs if all(map(split_tokens, pair))]
+    if not whole:
+        raise UserError(f"{name} has no sentence with a reference to tune on")
+    return TuningSet(*map(list, zip(*whole, strict=True)))
+
+
+def _read_users_lm(path: PathLike, corpus: Corpus, threads: int | None) -> LanguageModel:
+    """Refuse a model whose words are not cut as ours are, and warn of one that lacks many."""
+    model, text, preparer = read_arpa(path, threads), corpus.pairs.target, corpus.preparers[1]
+    unknown = model.word_ids(text.types) == UNKNOWN
+    marked = np.array([any(preparer.segmentation.binds(word)) for word in text.types])
+    if marked.any() and unknown[marked].all():
+        raise UserError(
+            f"{path} has whole words, but the corpus is cut into {preparer.segment}. "
+            "Add --segment none, or give the model's text with --mono instead"
+        )
+    if (share := unknown[text.ids].mean()) > _MOST_UNKNOWN:
+        _log.warning("%s lacks %.0f%% of the corpus's target words", path, 100 * share)
+    return model
+
+
+def _digests(corpus: Corpus, glossary: list[LexiconPair], lm: LanguageModel | None) -> dict[str, str]:
+    return {
+        "source": corpus.written.source.digest(),
+        "target": corpus.written.target.digest(),
+        "language model text": corpus.target_text.digest(),
+        "mono": corpus.mono_text.digest(),
+        "links": hash_lines(corpus.links.lines() if corpus.links else []),
+        "lexicon": hash_lines(map(repr, glossary)),
+        "lm": hash_lines([*lm.words, sha256(lm.nodes.data).hexdigest()] if lm else []),
+    }
