@@ -21,12 +21,13 @@ from smt.decoder.search import search
 from smt.hashing import new_slots
 from smt.lm.trie import NODE
 from smt.mosesfiles.config import MAX_LANGUAGE_MODELS, Kind
+from smt.sharding import cut_evenly
 
 DEFAULT_POP_LIMIT = 400
 MAX_POP_LIMIT = 20_000
 MAX_NBEST = 1_000
 
-_TOKENS_IN_SHARD = 1_000
+_TOKENS_IN_SHARD = 500
 _CACHED_WORDS = 1 << 15
 
 
@@ -47,22 +48,27 @@ class Decoder:
         """Up to `nbest` distinct translations of each sentence, a shard at a time and in order."""
         if not 1 <= nbest <= MAX_NBEST:
             raise UserError(f"an n-best list must have from 1 to {MAX_NBEST:,} entries")
+        options = collect_options(self.model, job, weights, self.threads)
+        scoring = self._scoring(job, weights, options)
+        decode_shard = partial(self._decode_shard, job, options, options.spans(job), scoring, nbest)
         # Counting each line as a token too keeps a run of empty lines from making one huge shard.
-        sizes = job.bounds + np.arange(len(job.bounds))
-        cuts = np.unique([*sizes.searchsorted(np.arange(0, sizes[-1], _TOKENS_IN_SHARD)), len(job)])
-        shards = [range(first, end) for first, end in pairwise(cuts.tolist())]
-        return map_shards(partial(self._decode_shard, job, weights, nbest), shards, self.threads)
+        shards = cut_evenly(job.bounds + np.arange(len(job.bounds)), _TOKENS_IN_SHARD)
+        return map_shards(decode_shard, shards, self.threads)
 
     def _decode_shard(
-        self, job: Job, weights: NDArray[np.float64], nbest: int, lines: range
+        self,
+        job: Job,
+        options: Options,
+        spans: NDArray[np.int32],
+        scoring: Scoring,
+        nbest: int,
+        lines: range,
     ) -> Derivations:
-        options = collect_options(self.model, job, weights, lines)
-        bounds = job.bounds[lines.start : lines.stop + 1] - job.bounds[lines.start]
-        scoring = self._scoring(job, weights, options)
+        bounds = job.bounds[lines.start : lines.stop + 1]
         room = self._workspace(int(np.diff(bounds).max()), scoring.distortion_limit)
         paths = []
         for first, end in pairwise(bounds.tolist()):
-            best = search(options.spans[first:end], scoring, room, first)
+            best = search(spans[first:end], scoring, room, first)
             steps, lengths = best_paths(
                 room.hypotheses, best, options.records, options.words, nbest
             )
@@ -76,7 +82,6 @@ class Decoder:
             job.lm_words.take(options.words, axis=1),
             (*tries, *[np.zeros(0, NODE)] * (MAX_LANGUAGE_MODELS - len(tries))),
             LN_10 * weights[config.columns(Kind.LANGUAGE_MODEL)],
-            np.zeros(_CACHED_WORDS, records.CACHED_WORD),
             float(weights[config.columns(Kind.DISTORTION)].sum()),
             config.distortion_limit if 0 <= config.distortion_limit < WINDOW else WINDOW,
             self.pop_limit,
@@ -91,6 +96,7 @@ class Decoder:
             heap=np.empty(candidates, records.HEAP_ITEM),
             popped=np.empty(self.pop_limit, records.HEAP_ITEM),
             slots=new_slots(2 * self.pop_limit),
+            lm_cache=np.zeros(_CACHED_WORDS, records.CACHED_WORD),
             groups=np.zeros(hypotheses, np.int32),
             stacks=np.zeros(words + 2, np.int32),
             futures=np.empty((words + 1, WINDOW + 1)),

@@ -10,10 +10,10 @@ from smt.phrases.table import DISCONTINUOUS, MONOTONE, SWAP
 
 
 @lean_kernel
-def _advance_cached(scoring: Scoring, model: int, state: int, word: int) -> tuple[float, int]:
+def _advance_cached(scoring: Scoring, cache: Records, model: int, state: int, word: int) -> tuple[float, int]:
     key = (np.int64(state) + 2 << 2 | model) << 30 ^ word
     spread = np.uint64(key) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40)
-    cached = scoring.lm_cache[spread & np.uint64(len(scoring.lm_cache) - 1)]
+    cached = cache[spread & np.uint64(len(cache) - 1)]
     if cached["key"] != key:
         cached["key"] = key
         cached["score"], cached["state"] = advance(scoring.language_models[model], state, word)
@@ -21,7 +21,7 @@ def _advance_cached(scoring: Scoring, model: int, state: int, word: int) -> tupl
 
 
 @lean_kernel
-def score_step(scoring: Scoring, previous: np.void, new: np.void, is_last: bool) -> None:
+def score_step(scoring: Scoring, cache: Records, previous: np.void, new: np.void, is_last: bool) -> None:
     """Set the score, orientation and states of `new`, which has its option and span."""
     option = scoring.options[new["option"]]
     jump = abs(new["start"] - previous["end"])
@@ -34,10 +34,10 @@ def score_step(scoring: Scoring, previous: np.void, new: np.void, is_last: bool)
     for model in range(len(scoring.lm_weights)):
         log10, state = 0.0, previous["states"][model]
         for position in range(option["first_word"], option["first_word"] + option["length"]):
-            step, state = _advance_cached(scoring, model, state, scoring.lm_words[model, position])
+            step, state = _advance_cached(scoring, cache, model, state, scoring.lm_words[model, position])
             log10 += step
         if is_last:
-            log10 += _advance_cached(scoring, model, state, END)[0]
+            log10 += _advance_cached(scoring, cache, model, state, END)[0]
         score += scoring.lm_weights[model] * log10
         new["states"][model] = state
     new["score"], new["orientation"] = score, orientation

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from bitext.vocabulary import bounds_of, number_strings
 from smt.decoder.model import Model
-from smt.hashing import run_keys
+from smt.hashing import number_keys, run_keys
+from smt.phrases import PhraseTable
 
 
 class Token(NamedTuple):
@@ -35,19 +36,25 @@ def copy_unknown(words: list[str]) -> list[list[Guess]]:
     return [[Guess([word])] for word in words]
 
 
+class Guesses(NamedTuple):
+    """One row for each guess, by phrase. `words` holds all their words."""
+
+    phrases: NDArray[np.int32]
+    probabilities: NDArray[np.float32]
+    lengths: NDArray[np.int32]
+    words: NDArray[np.int32]
+
+
 @dataclass(frozen=True)
 class Job:
-    """Sentence n is `source[bounds[n]:bounds[n + 1]]`, with -1 for words that the table never saw."""
+    """Sentence s has the tokens `bounds[s]:bounds[s + 1]`."""
 
-    source: NDArray[np.int32]
     bounds: NDArray[np.int64]
-    unknown: NDArray[np.int32]
-    """For each token with no translation of its own, its unknown word's number; else -1."""
-    guess_bounds: NDArray[np.int64]
-    """Unknown word u has the guesses `guess_bounds[u]:guess_bounds[u + 1]`."""
-    guess_probabilities: NDArray[np.float32]
-    guess_word_bounds: NDArray[np.int64]
-    guess_words: NDArray[np.int32]
+    phrases: NDArray[np.int32]
+    """The number of the n words from token p is at `[p, n - 1]`; 0 if they leave the sentence."""
+    pair_ranges: NDArray[np.int32]
+    """Each phrase's first pair and number of pairs. Unknown words are numbered after these."""
+    guesses: Guesses
     target_words: list[str]
     """The table's words, then those that only guesses have."""
     lm_words: NDArray[np.int32]
@@ -56,31 +63,36 @@ class Job:
     def of(
         cls, model: Model, sentences: Sequence[Sequence[Token]], guess: Guesser = copy_unknown
     ) -> "Job":
-        table, tokens = model.table, list(chain.from_iterable(sentences))
-        source = np.array([table.source_ids.get(token.word, -1) for token in tokens], np.int32)
-        alone = table.find(run_keys(source, np.arange(len(source)), np.ones_like(source)))
-        missing = np.flatnonzero(alone[:, 1] == 0)
-        unknown = np.full(len(source), -1, np.int32)
-        unknown_words, unknown[missing] = number_strings(tokens[p].written for p in missing)
-        guesses_by_word = guess(unknown_words)
-        guesses = list(chain.from_iterable(guesses_by_word))
-        known = table.text.target_words
-        target_words, ids = number_strings(chain(known, *(guess.words for guess in guesses)))
-        return cls(
-            source,
-            _bounds(sentences),
-            unknown,
-            _bounds(guesses_by_word),
-            np.array([guess.probability for guess in guesses], np.float32),
-            _bounds([guess.words for guess in guesses]),
+        tokens, bounds = list(chain.from_iterable(sentences)), bounds_of(_lengths(sentences))
+        phrases, pair_ranges = _find_phrases(model.table, tokens, bounds)
+        missing = np.flatnonzero(pair_ranges[phrases[:, 0], 1] == 0)
+        unknown, numbers = number_strings(tokens[position].written for position in missing)
+        phrases[missing, 0] = len(pair_ranges) + numbers
+        by_word = guess(unknown)
+        rows, known = list(chain.from_iterable(by_word)), model.table.text.target_words
+        target_words, ids = number_strings(chain(known, *(row.words for row in rows)))
+        guesses = Guesses(
+            len(pair_ranges) + np.arange(len(unknown), dtype=np.int32).repeat(_lengths(by_word)),
+            np.array([row.probability for row in rows], np.float32),
+            _lengths([row.words for row in rows]),
             ids[len(known) :],
-            target_words,
-            np.hstack([model.table_lm_words, model.lm_words(target_words[len(known) :])]),
         )
+        lm_words = np.hstack([model.table_lm_words, model.lm_words(target_words[len(known) :])])
+        return cls(bounds, phrases, pair_ranges, guesses, target_words, lm_words)
 
-    def __len__(self) -> int:
-        return len(self.bounds) - 1
+
+def _find_phrases(
+    table: PhraseTable, tokens: list[Token], bounds: NDArray[np.int64]
+) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    words = np.array([table.source_ids.get(token.word, -1) for token in tokens], np.int32)
+    room = bounds[1:].repeat(np.diff(bounds)) - np.arange(len(words))
+    starts, extra_words = np.nonzero(room[:, None] > np.arange(table.longest_source))
+    keys = run_keys(words, starts, extra_words + 1)
+    numbers, firsts = number_keys(keys)
+    phrases = np.zeros((len(words), table.longest_source), np.int32)
+    phrases[starts, extra_words] = numbers + 1
+    return phrases, np.pad(table.find(keys[firsts]), ((1, 0), (0, 0)))
 
 
-def _bounds(lists: Sequence[Sequence[object]]) -> NDArray[np.int64]:
-    return bounds_of(np.array([len(items) for items in lists], np.int64))
+def _lengths(lists: Sequence[Sequence[object]]) -> NDArray[np.int32]:
+    return np.array([len(items) for items in lists], np.int32)

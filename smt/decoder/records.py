@@ -48,7 +48,7 @@ HEAP_ITEM = np.dtype([("priority", np.float64), ("item", np.int64)])
 
 
 class Scoring(NamedTuple):
-    """What stays the same for all the sentences of a shard."""
+    """What stays the same for all the sentences of a job."""
 
     options: Records
     lm_words: NDArray[np.int32]
@@ -57,7 +57,6 @@ class Scoring(NamedTuple):
     """Always `MAX_LANGUAGE_MODELS` of them, so that the search is compiled once."""
     lm_weights: NDArray[np.float64]
     """For log10 scores, and only of the models in use."""
-    lm_cache: Records
     distortion_weight: float
     distortion_limit: int
     pop_limit: int
@@ -71,6 +70,7 @@ class Workspace(NamedTuple):
     heap: Records
     popped: Records
     slots: Slots
+    lm_cache: Records
     groups: NDArray[np.int32]
     """The best hypothesis of each group; stack n has `groups[stacks[n]:stacks[n + 1]]`."""
     stacks: NDArray[np.int32]

@@ -70,7 +70,7 @@ def _pop_best(
     for pops in range(scoring.pop_limit):
         while scored < listed:
             new = room.candidates[scored]
-            score_step(scoring, room.hypotheses[new["previous"]], new, stack == len(spans))
+            score_step(scoring, room.lm_cache, room.hypotheses[new["previous"]], new, stack == len(spans))
             push(room.heap, scored - pops, new["score"] + new["future"], scored)
             scored += 1
         if scored == pops:

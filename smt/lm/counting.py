@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from bitext.shards import map_shards
 from smt.lm.model import Level
 from smt.lm.trie import END
-from smt.word_shards import positions_by_word
+from smt.sharding import positions_by_word
 
 Counted = tuple[Level, NDArray[np.int32]]
 _TOKENS_IN_SHARD = 100_000

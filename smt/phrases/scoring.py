@@ -14,7 +14,7 @@ from smt.phrases.lexical import LexicalTable
 from smt.phrases.linked_text import LinkedText, Side
 from smt.phrases.smoothing import Smoothing, Totals, phrase_probabilities
 from smt.phrases.table import PAIR, Pairs, PhraseTable, PhraseText
-from smt.word_shards import positions_by_word
+from smt.sharding import positions_by_word
 
 _TOKENS_IN_SHARD = 15_000
 _ORIENTATION_PRIOR = 0.5

@@ -11,7 +11,7 @@ _RULES = KNOWLEDGE["careless_spellings"]
 def learn_spellings(counts: Mapping[str, int]) -> dict[str, str]:
     """The proper spelling of each careless one."""
     variants = defaultdict(list)
-    skeletons = "\n".join(counts).translate(_skeleton_letters()).split("\n")
+    skeletons = "\t".join(counts).translate(_skeleton_letters()).split("\t")
     for word, skeleton in zip(counts, skeletons, strict=False):
         variants[skeleton].append(word)
     spellings: dict[str, str] = {}
@@ -19,8 +19,9 @@ def learn_spellings(counts: Mapping[str, int]) -> dict[str, str]:
         words.sort(key=counts.__getitem__, reverse=True)
         for rank, word in enumerate(words[1:], 1):
             for commoner in words[:rank]:
-                if counts[word] <= _share(word, commoner) * counts[commoner]:
-                    spellings[word] = spellings.get(commoner, commoner)
+                is_rare = counts[word] <= _share(word, commoner) * counts[commoner]
+                if is_rare and commoner not in spellings:
+                    spellings[word] = commoner
                     break
     return spellings
 

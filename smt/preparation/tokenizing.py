@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import cache
 
 from sacremoses import MosesDetokenizer, MosesDetruecaser, MosesPunctNormalizer, MosesTokenizer
 
@@ -11,6 +12,8 @@ from smt.preparation.knowledge import KNOWLEDGE
 from smt.preparation.languages import ARABIC
 
 _PROTECTED = re.compile(f"({'|'.join(KNOWLEDGE['protected'])})")
+_PUNCTUATED = re.compile(r"([^\w<]*)([^\W\d_]{2,})(\W*)")
+_ANY_WORD = "Word"
 _SPACE_BEFORE_CLOSING = re.compile(f" (?=[{KNOWLEDGE['closing_punctuation']}])")
 _LONGEST_WORD = 1000  # Some of Moses' patterns take quadratic time.
 
@@ -22,21 +25,26 @@ def tokenize_words(words: Sequence[str], language: str) -> list[list[str]]:
     """
     tokenizer = MosesTokenizer(language)
     punctuation = MosesPunctNormalizer(language, norm_quote_commas=False, norm_numbers=False)
+    abbreviations = {*tokenizer.NONBREAKING_PREFIXES, *tokenizer.NUMERIC_ONLY_PREFIXES}
+
+    @cache
+    def by_moses(part: str) -> str:
+        padded = f"X {punctuation.normalize(part)} X"
+        return " ".join(tokenizer.tokenize(padded, aggressive_dash_splits=True, escape=False)[1:-1])
 
     def tokenize(word: str) -> list[str]:
-        word = clean(word) if language == ARABIC else unicodedata.normalize("NFC", word)
         if word.isalnum() or len(word) > _LONGEST_WORD:
             return word.split()
-        tokens = []
-        for place, part in enumerate(_PROTECTED.split(word)):
-            if place % 2:
-                tokens.append(part)
-            elif part:
-                padded = f"X {punctuation.normalize(part)} X"
-                tokens += tokenizer.tokenize(padded, aggressive_dash_splits=True, escape=False)[1:-1]
-        return tokens
+        around = _PUNCTUATED.fullmatch(word)
+        if around and around[2] not in abbreviations:  # Then only the punctuation matters.
+            return by_moses(around[1] + _ANY_WORD + around[3]).replace(_ANY_WORD, around[2]).split()
+        parts = _PROTECTED.split(word)
+        parts[::2] = map(by_moses, parts[::2])
+        return " ".join(parts).split()
 
-    return list(map(tokenize, words))
+    text = "\t".join(words)
+    text = clean(text) if language == ARABIC else unicodedata.normalize("NFC", text)
+    return list(map(tokenize, text.split("\t")[: len(words)]))
 
 
 def detokenize(sentences: Sequence[list[str]], language: str) -> list[str]:

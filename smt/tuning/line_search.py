@@ -12,13 +12,15 @@ from smt.tuning.bleu import Statistics, bleu
 
 Values = NDArray[np.float32]
 _NARROWEST = 1e-5  # A narrower interval is an artefact of rounding.
-_PAST_THE_END = 0.1
 
 
 def best_step(
-    scores: Values, slopes: Values, bounds: NDArray[np.int64], statistics: Statistics
+    scores: Values, slopes: Values, bounds: NDArray[np.int64], statistics: Statistics, limits: tuple[float, float]
 ) -> tuple[float, float]:
-    """The step that gives the highest BLEU, and that BLEU. Sentence n has `bounds[n]:bounds[n+1]`."""
+    """The step within `limits` that gives the highest BLEU, and that BLEU.
+
+    Sentence n has the translations `bounds[n]:bounds[n + 1]`.
+    """
     winners, steps = np.empty(len(scores), np.int32), np.empty(len(scores))
     size = _envelopes(scores, slopes, bounds, np.empty(len(scores), np.int32), winners, steps)
     rows, steps = statistics.take(winners[:size], 0), steps[:size]
@@ -26,12 +28,13 @@ def best_step(
     bends = np.flatnonzero(is_bend)
     bends = bends[steps[bends].argsort(kind="stable")]
     totals = np.vstack([rows[~is_bend].sum(0), rows[bends] - rows[bends - 1]]).cumsum(0)
-    low, high = np.append(-np.inf, steps[bends]), np.append(steps[bends], np.inf)
+    edges = np.clip(np.concatenate([[-np.inf], steps[bends], [np.inf]]), *limits)
+    low, high = edges[:-1], edges[1:]
     values = np.where(high - low > _NARROWEST, bleu(totals), -1)
+    middles = (low + high) / 2
     best = np.flatnonzero(values == values.max())
-    nearest = best[np.abs(np.clip(0, low[best], high[best])).argmin()]
-    margin = min((high[nearest] - low[nearest]) / 2, _PAST_THE_END)
-    return float(np.clip(0, low[nearest] + margin, high[nearest] - margin)), float(values[nearest])
+    nearest = best[np.abs(middles[best]).argmin()]
+    return float(middles[nearest]), float(values[nearest])
 
 
 @lean_kernel

@@ -16,7 +16,7 @@ from smt.tuning.pool import Pool
 
 _log = logging.getLogger(__name__)
 _NBEST = 100
-_RESTARTS = 3
+_FIRST_REACH, _WIDER, _NARROWER = 0.3, 1.4, 0.7
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ def tune(
     tunable = np.ones(len(config.weights), bool)
     tunable[config.columns(Kind.UNKNOWN)] = False
     tried, scores, pools = [config.weights], list[float](), list[Pool]()
+    reach = _FIRST_REACH
     for number in range(rounds + 1):
         progress("tuning", number, rounds + 1)
         is_last = number == rounds
@@ -55,8 +56,10 @@ def tune(
         if is_last or (pools and len(pool) == len(pools[0])):
             break
         pools = [pool]
+        if number:  # Trust the pool further after it has led to a real gain.
+            reach *= _WIDER if scores[-1] > max(scores[:-1]) else _NARROWER
         best = tried[int(np.argmax(scores))]
-        tried.append(optimize(pool, best, tunable, _RESTARTS, random, decoder.threads))
+        tried.append(optimize(pool, best, tunable, reach, random, decoder.threads))
     return Tuned(tried[int(np.argmax(scores))], scores)
 
 
