@@ -17,7 +17,7 @@ from smt.decoder.model import LN_10, Model
 from smt.decoder.nbest import best_paths
 from smt.decoder.options import Options, collect_options
 from smt.decoder.records import WINDOW, Scoring, Workspace
-from smt.decoder.search import search
+from smt.decoder.search import NEIGHBOURS_PER_POP, search
 from smt.hashing import new_slots
 from smt.lm.trie import NODE
 from smt.mosesfiles.config import MAX_LANGUAGE_MODELS, Kind
@@ -89,13 +89,14 @@ class Decoder:
 
     def _workspace(self, words: int, distortion_limit: int) -> Workspace:
         corners = self.pop_limit * self.model.table.longest_source * (distortion_limit + 1)
-        candidates, hypotheses = corners + 2 * self.pop_limit, 1 + words * self.pop_limit
+        neighbours = NEIGHBOURS_PER_POP * self.pop_limit
+        candidates, hypotheses = corners + neighbours, 1 + words * self.pop_limit
         return Workspace(
             hypotheses=np.zeros(hypotheses, records.HYPOTHESIS),
             candidates=np.zeros(candidates, records.HYPOTHESIS),
             heap=np.empty(candidates, records.HEAP_ITEM),
             popped=np.empty(self.pop_limit, records.HEAP_ITEM),
-            slots=new_slots(2 * self.pop_limit),
+            slots=new_slots(neighbours),
             lm_cache=np.zeros(_CACHED_WORDS, records.CACHED_WORD),
             groups=np.zeros(hypotheses, np.int32),
             stacks=np.zeros(words + 2, np.int32),

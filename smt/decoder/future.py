@@ -38,3 +38,14 @@ def estimate_rest(futures: NDArray[np.float64], gap: int, window: int) -> float:
         while window & 1:
             window, position = window >> 1, position + 1
     return float(estimate + futures[position, 0])
+
+
+@lean_kernel
+def jumps_owed(words: int, gap: int, window: int, end: int) -> int:
+    """The distortion still to come: back to the gap, then over what is done (Moore and Quirk 2007)."""
+    if not window:
+        return 0
+    done, position = 0, gap
+    while window:
+        done, position, window = done + (window & 1), position + 1, window >> 1
+    return abs(end - gap) + (done if position < words else 0)

@@ -9,12 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.compiled import lean_kernel
-from smt.decoder.future import estimate_rest, estimate_spans
+from smt.decoder.future import estimate_rest, estimate_spans, jumps_owed
 from smt.decoder.heap import pop, push
 from smt.decoder.hypotheses import group_key, merge_key, score_step
 from smt.decoder.records import NONE, Scoring, Workspace
 from smt.hashing import claim, mix
 from smt.lm.trie import START
+
+NEIGHBOURS_PER_POP = 3
+"""On average at most: a worse hypothesis, a worse option, and a share of the whole rows."""
+
+_ROW = 20
 
 
 @lean_kernel
@@ -41,9 +46,9 @@ def _list_corners(spans: NDArray[np.int32], scoring: Scoring, room: Workspace, s
                 new["previous"], new["option"] = room.groups[group], spans[start, length - 1, 0]
                 new["start"], new["end"] = start, start + length
                 new["gap"], new["window"] = gap, window
-                new["future"] = estimate_rest(room.futures, gap, window)
-                if window:  # The jump back is owed already (Moore and Quirk 2007).
-                    new["future"] -= scoring.distortion_weight * abs(new["end"] - gap)
+                owed = jumps_owed(len(spans), gap, window, new["end"])
+                rest = estimate_rest(room.futures, gap, window)
+                new["future"] = rest - scoring.distortion_weight * owed
                 corners += 1
     return corners
 
@@ -82,8 +87,11 @@ def _pop_best(
         worse = room.hypotheses[previous]["next_in_group"]
         if worse != NONE:
             listed += _add_neighbour(room, stamp, listed, best, worse, option)
-        if option + 1 < spans[chosen["start"], chosen["end"] - chosen["start"] - 1, 1]:
-            listed += _add_neighbour(room, stamp, listed, best, previous, option + 1)
+        # Context can lift an option far above its rank, so the very best try a whole row of them.
+        width = _ROW if pops < scoring.pop_limit // _ROW else 1
+        end = spans[chosen["start"], chosen["end"] - chosen["start"] - 1, 1]
+        for other in range(option + 1, min(option + 1 + width, end)):
+            listed += _add_neighbour(room, stamp, listed, best, previous, other)
     return scoring.pop_limit
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.errors import UserError
-from bitext.links import Links, check_inside, link_keys, read_links
+from bitext.links import Links, check_against, link_keys, read_links
 from bitext.parallel import Bitext
 from bitext.text import TextSource, name_of, read_lines
 from bitext.vocabulary import TokenizedText, expand_ranges
@@ -128,7 +128,7 @@ def _read_user_links(source: TextSource, raw: Bitext, encoding: str) -> Links:
     name, links = name_of(source, "the links"), read_links(source, encoding=encoding)
     if len(links) != len(raw):
         raise UserError(f"{name} has {len(links)} lines, but the corpus has {len(raw)}")
-    check_inside(links, np.diff(raw.source.bounds), np.diff(raw.target.bounds), name)
+    check_against(links, raw.source, raw.target, name)
     return links
 
 

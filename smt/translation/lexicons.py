@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from aligner.lexicon.glossary import Entry
+from aligner import Entry
 from bitext.links import Links
 from bitext.parallel import Bitext
 from bitext.vocabulary import TokenizedText
@@ -25,8 +25,9 @@ def prepare_lexicon(
     If the lexicon has its Arabic on the other side than the corpus, its columns are swapped.
     """
     columns = [entry.source for entry in entries], [entry.target for entry in entries]
-    in_arabic = list(map(is_mostly_arabic, columns))
-    if in_arabic == [is_mostly_arabic(pairs.target.types), is_mostly_arabic(pairs.source.types)] and len(set(in_arabic)) == 2:
+    listed = list(map(is_mostly_arabic, columns))
+    wanted = [is_mostly_arabic(text.types) for text in (pairs.source, pairs.target)]
+    if listed != wanted and listed[::-1] == wanted:
         columns = columns[::-1]
     sources, targets = (p.prepare_lines(terms) for p, terms in zip(preparers, columns, strict=True))
     rivals = Counter(source for source, _ in set(zip(*columns, strict=True)))

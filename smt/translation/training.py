@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from aligner import Alignment, Entry, mine_lexicon, read_glossary
+from aligner.lexicon.mining import lexicon_lines
 from bitext.errors import UserError
 from bitext.folders import hash_lines
 from bitext.links import Links, read_links
@@ -25,10 +27,11 @@ from smt.engines.programs import Programs, check_safe
 from smt.lm import LanguageModel, read_arpa, write_arpa
 from smt.lm.trie import UNKNOWN
 from smt.mosesfiles.config import write_config
-from smt.phrases import LexiconPair, add_lexicon, write_phrase_table, write_reordering_table
+from smt.phrases import add_lexicon, write_phrase_table, write_reordering_table
 from smt.preparation.texts import concatenate, joined_lines
 from smt.translation import folder as names
 from smt.translation.corpus import Corpus, prepare_corpus
+from smt.translation.lexicons import prepare_lexicon, with_extra_pairs
 from smt.translation.settings import Settings
 from smt.translation.translator import check_lengths
 from smt.translation.workshop import Workshop
@@ -77,11 +80,7 @@ def moses_train(
     corpus = prepare_corpus(raw, mono, links, settings, hold_out, encoding)
     if corpus.held_out:
         tuning = TuningSet(*map(list, zip(*corpus.held_out, strict=True)))
-    glossary = []
-    if lexicon is not None:
-        from aligner.lexicon.glossary import read_glossary
-        from smt.translation.lexicons import prepare_lexicon
-        glossary = prepare_lexicon(read_glossary(lexicon, encoding), corpus.preparers, corpus.pairs)
+    glossary = [] if lexicon is None else read_glossary(lexicon, encoding)
     users_lm = None if lm is None else _read_users_lm(lm, corpus, threads)
 
     kept = {key: value for key, value in asdict(settings).items() if key not in _TUNING_SETTINGS}
@@ -127,10 +126,11 @@ class _Steps:
                 save_binary(self.folder, [self.folder / name], model)
         return [s.order if isinstance(s, LanguageModel) else self.settings.order for s in sources]
 
-    def tables(self, glossary: list[LexiconPair]) -> bool:
+    def tables(self, glossary: list[Entry]) -> bool:
         """Returns whether the phrase table has a score for the lexicon."""
-        links = self._links()
-        lexicon = glossary
+        links, mined = self._links_and_mined_pairs(glossary)
+        lexicon = prepare_lexicon(glossary, self.corpus.preparers, self.corpus.pairs)
+        lexicon += prepare_lexicon(mined, self.corpus.preparers, self.corpus.pairs)
         in_table = bool(lexicon) and self.settings.lexicon_as != "pairs"
         files = [self.folder / names.PHRASE_TABLE, self.folder / names.REORDERING_TABLE]
         files = files if self.settings.distortion_limit else files[:1]
@@ -139,7 +139,6 @@ class _Steps:
         self._announce("phrase table")
         pairs = self.corpus.pairs
         if lexicon and self.settings.lexicon_as != "table":
-            from smt.translation.lexicons import with_extra_pairs
             pairs, links = with_extra_pairs(pairs, links, lexicon)
         lexical = LexicalFiles(*(self.folder / name for name in names.LEXICAL_TABLES))
         table = self.engine.phrase_table(pairs, links, lexical)
@@ -151,24 +150,33 @@ class _Steps:
         save_binary(self.folder, files, table)
         return in_table
 
-    def _links(self) -> Links | None:
-        path = self.folder / names.LINKS
-        if self.corpus.links is not None or self.settings.aligner == "giza":
-            return self.corpus.links
-        if path.exists():
-            return read_links(path)
+    def _links_and_mined_pairs(self, glossary: list[Entry]) -> tuple[Links | None, list[Entry]]:
+        links_file, mined_file = self.folder / names.LINKS, self.folder / names.MINED_LEXICON
+        needs_links = self.corpus.links is None and self.settings.aligner != "giza"
+        if (needs_links or self.settings.with_translit) and not links_file.exists():
+            alignment = self._align(glossary)
+            if self.settings.with_translit:
+                pairs = mine_lexicon(alignment, surface=not os.environ.get("LEMMA"))
+                pairs = [p for p in pairs if p.weight >= float(os.environ.get("MINW", 0))]
+                write_lines(mined_file, lexicon_lines(pairs))
+            write_lines(links_file, alignment.links.lines())
+        # Reading back what was saved makes a resumed run the same as an unbroken one.
+        return (
+            read_links(links_file) if needs_links else self.corpus.links,
+            read_glossary(mined_file) if mined_file.exists() else [],
+        )
+
+    def _align(self, glossary: list[Entry]) -> Alignment:
         self._announce("aligning")
-        written, workers = self.corpus.written, self.workers
-        alignment = align(
-            joined_lines(written.source),
-            joined_lines(written.target),
-            method=self.settings.aligner,
-            threads=workers.threads,
-            progress=workers.progress,
+        return align(
+            joined_lines(self.corpus.written.source),
+            joined_lines(self.corpus.written.target),
+            method=None if self.settings.aligner == "giza" else self.settings.aligner,
+            lexicon=glossary or None,
+            threads=self.workers.threads,
+            progress=self.workers.progress,
             **eval(os.environ.get("ALIGN", "{}")),
         )
-        write_lines(path, alignment.links.lines())
-        return alignment.links
 
     def _announce(self, step: str) -> None:
         _log.info(step)
@@ -199,7 +207,7 @@ def _read_users_lm(path: PathLike, corpus: Corpus, threads: int | None) -> Langu
     return model
 
 
-def _digests(corpus: Corpus, glossary: list[LexiconPair], lm: LanguageModel | None) -> dict[str, str]:
+def _digests(corpus: Corpus, glossary: list[Entry], lm: LanguageModel | None) -> dict[str, str]:
     return {
         "source": corpus.written.source.digest(),
         "target": corpus.written.target.digest(),
