@@ -16,6 +16,7 @@ from smt.cli.analyze import analyze, analyzer_train, segmenter_train
 from smt.cli.bootstrap import bootstrap
 from smt.cli.score import score
 from smt.cli.lm import lm
+from smt.cli.score import score
 from smt.cli.translation import moses_train, prepare, translate
 from smt.cli.translit import translit, translit_eval, translit_train
 

@@ -52,7 +52,7 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 @click.option(
     "--aligner",
     type=click.Choice(["hybrid", "statistical", "giza"]),
-    help="giza needs --engine moses.  [default: statistical]",
+    help="giza needs --engine moses.  [default: hybrid]",
 )
 @click.option("--links", metavar="FILE", help="Your own links, instead of an aligner's.")
 @click.option("--lm", metavar="FILE", help="Your own ARPA language model.")
@@ -137,7 +137,9 @@ def translate(
 @click.option("--undo", is_flag=True, help="Turn the model's tokens back into ordinary text.")
 @output_option
 @encoding_option
-def prepare(model: str, file: str, target: bool, undo: bool, output: str | None, encoding: str) -> None:
+def prepare(
+    model: str, file: str, target: bool, undo: bool, output: str | None, encoding: str
+) -> None:
     """Turn ordinary text into MODEL's tokens, as Moses' own decoder needs them.
 
     \b

@@ -31,7 +31,7 @@ def has_binary(folder: Path, files: Sequence[Path]) -> bool:
 
 
 def load_model(config: MosesConfig, folder: Path, binarize: bool = False) -> Model:
-    """Map each table that has an up-to-date binary form; read the others, and perhaps give them one."""
+    """Map each table whose binary form is up to date. `binarize` makes one for the others."""
     table, *reordering = config.of_kind(Kind.TABLE) + config.of_kind(Kind.REORDERING)
     files = [locate(feature, folder) for feature in (table, *reordering)]
     arrays = _mapped(folder, files)
@@ -66,7 +66,7 @@ def _mapped(folder: Path, files: Sequence[Path]) -> Arrays | None:
 
 
 def _fingerprints(files: Sequence[Path]) -> dict[str, str]:
-    """Each file's size and hash. The end of a gzip file will do: it holds a checksum of the rest."""
+    """Each file's size and hash. A gzip file's end will do, since it holds a checksum."""
     fingerprints = {}
     for path in files:
         try:

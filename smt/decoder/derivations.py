@@ -62,18 +62,18 @@ class Derivations:
         return [job.target_words[word] for word in ids.tolist()]
 
     def links_of(self, derivation: int, table: PhraseTable) -> list[tuple[int, int]]:
-        """Sorted (source position, target position) pairs."""
+        """(source position, target position) pairs, phrase by phrase as Moses lists them."""
         steps = self.steps[self.step_bounds[derivation] : self.step_bounds[derivation + 1]]
         bounds, sources, targets = table.text.links(table.pairs[steps["pair"]])
         links, position = [], 0
         for step, (pair, start, length) in enumerate(steps.tolist()):
             own = slice(bounds[step], bounds[step + 1])
-            inside = list(zip(sources[own].tolist(), targets[own].tolist(), strict=True))
+            inside = sorted(zip(sources[own].tolist(), targets[own].tolist(), strict=True))
             if pair < 0:
                 inside = [(0, offset) for offset in range(length)]
             links += [(start + source, position + target) for source, target in inside]
             position += length
-        return sorted(links)
+        return links
 
 
 def _phrase_features(

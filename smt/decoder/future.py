@@ -42,7 +42,7 @@ def estimate_rest(futures: NDArray[np.float64], gap: int, window: int) -> float:
 
 @lean_kernel
 def jumps_owed(words: int, gap: int, window: int, end: int) -> int:
-    """The distortion still to come: back to the gap, then over what is done (Moore and Quirk 2007)."""
+    """Distortion to come: back to the gap, then over what is done (Moore and Quirk 2007)."""
     if not window:
         return 0
     done, position = 0, gap

@@ -10,7 +10,9 @@ from smt.phrases.table import DISCONTINUOUS, MONOTONE, SWAP
 
 
 @lean_kernel
-def _advance_cached(scoring: Scoring, cache: Records, model: int, state: int, word: int) -> tuple[float, int]:
+def _advance_cached(
+    scoring: Scoring, cache: Records, model: int, state: int, word: int
+) -> tuple[float, int]:
     key = (np.int64(state) + 2 << 2 | model) << 30 ^ word
     spread = np.uint64(key) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40)
     cached = cache[spread & np.uint64(len(cache) - 1)]
@@ -21,7 +23,9 @@ def _advance_cached(scoring: Scoring, cache: Records, model: int, state: int, wo
 
 
 @lean_kernel
-def score_step(scoring: Scoring, cache: Records, previous: np.void, new: np.void, is_last: bool) -> None:
+def score_step(
+    scoring: Scoring, cache: Records, previous: np.void, new: np.void, is_last: bool
+) -> None:
     """Set the score, orientation and states of `new`, which has its option and span."""
     option = scoring.options[new["option"]]
     jump = abs(new["start"] - previous["end"])
@@ -34,7 +38,9 @@ def score_step(scoring: Scoring, cache: Records, previous: np.void, new: np.void
     for model in range(len(scoring.lm_weights)):
         log10, state = 0.0, previous["states"][model]
         for position in range(option["first_word"], option["first_word"] + option["length"]):
-            step, state = _advance_cached(scoring, cache, model, state, scoring.lm_words[model, position])
+            step, state = _advance_cached(
+                scoring, cache, model, state, scoring.lm_words[model, position]
+            )
             log10 += step
         if is_last:
             log10 += _advance_cached(scoring, cache, model, state, END)[0]

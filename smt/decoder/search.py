@@ -58,7 +58,7 @@ def _add_neighbour(
     room: Workspace, stamp: int, listed: int, beside: int, previous: int, option: int
 ) -> bool:
     """List another cell of the grid of the candidate `beside`, unless it has been listed."""
-    key = mix(mix(np.int64(previous) << 32 | option, 0), room.candidates[beside]["start"])
+    key = mix(mix(mix(0, previous), option), room.candidates[beside]["start"])
     if room.slots[claim(room.slots, stamp, key, listed)]["value"] != listed:
         return False
     room.candidates[listed] = room.candidates[beside]
@@ -75,7 +75,9 @@ def _pop_best(
     for pops in range(scoring.pop_limit):
         while scored < listed:
             new = room.candidates[scored]
-            score_step(scoring, room.lm_cache, room.hypotheses[new["previous"]], new, stack == len(spans))
+            score_step(
+                scoring, room.lm_cache, room.hypotheses[new["previous"]], new, stack == len(spans)
+            )
             push(room.heap, scored - pops, new["score"] + new["future"], scored)
             scored += 1
         if scored == pops:

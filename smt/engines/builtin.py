@@ -26,7 +26,9 @@ class BuiltinEngine:
     def language_model(self, text: TokenizedText) -> LanguageModel:
         return train_language_model(text, self.settings.order, self.workers.threads)
 
-    def phrase_table(self, pairs: Bitext, links: Links | None, lexical: LexicalFiles) -> PhraseTable:
+    def phrase_table(
+        self, pairs: Bitext, links: Links | None, lexical: LexicalFiles
+    ) -> PhraseTable:
         assert links is not None, "Settings allow GIZA only with the Moses engine"
         linked = LinkedText.of(pairs.source, pairs.target, links)
         tables, threads = LexicalTable.both(linked), self.workers.threads
@@ -41,4 +43,6 @@ class BuiltinEngine:
         wanted = target.prepare_lines(tuning.references)
         references = References.of(wanted, job.target_words, target.segmentation)
         rounds, seed = self.settings.tune_rounds, self.settings.seed
-        return tune(translator.decoder, job, references, rounds, seed, self.workers.progress).weights
+        return tune(
+            translator.decoder, job, references, rounds, seed, self.workers.progress
+        ).weights

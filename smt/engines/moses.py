@@ -56,7 +56,9 @@ class MosesEngine:
             self._run("language model", "lmplz", arguments, work, "arpa")
             return read_arpa(work / "arpa", self.threads)
 
-    def phrase_table(self, pairs: Bitext, links: Links | None, lexical: LexicalFiles) -> PhraseTable:
+    def phrase_table(
+        self, pairs: Bitext, links: Links | None, lexical: LexicalFiles
+    ) -> PhraseTable:
         with self._scratch() as work:
             write_lines(work / "pairs.f", joined_lines(pairs.source))
             write_lines(work / "pairs.e", joined_lines(pairs.target))
@@ -81,14 +83,33 @@ class MosesEngine:
             write_config(_with_absolute_paths(config, folder), work / CONFIG)
             moses = self.programs.paths["moses"]
             arguments = [*files, moses, work / CONFIG, "--mertdir", moses.parent]
-            arguments += ["--working-dir", work / "mert", "--predictable-seeds", "--return-best-dev"]
-            arguments += ["--maximum-iterations", self.settings.tune_rounds, "--threads", self.threads]
+            arguments += [
+                "--working-dir",
+                work / "mert",
+                "--predictable-seeds",
+                "--return-best-dev",
+            ]
+            arguments += [
+                "--maximum-iterations",
+                self.settings.tune_rounds,
+                "--threads",
+                self.threads,
+            ]
             arguments += ["--decoder-flags", f"-threads {self.threads}"]
             self._run("tuning", "mert-moses.pl", arguments, work, f"mert/{CONFIG}")
             return read_config(work / "mert" / CONFIG).weights
 
     def _training_arguments(self, work: Path, with_giza: bool) -> list[object]:
-        arguments: list[object] = ["-root-dir", work, "-corpus", work / "pairs", "-f", "f", "-e", "e"]
+        arguments: list[object] = [
+            "-root-dir",
+            work,
+            "-corpus",
+            work / "pairs",
+            "-f",
+            "f",
+            "-e",
+            "e",
+        ]
         arguments += ["-alignment", "grow-diag-final-and", "-reordering", "msd-bidirectional-fe"]
         arguments += ["-max-phrase-length", self.settings.max_phrase_length, "-cores", self.threads]
         for option in _SMOOTHING[self.settings.smoothing]:
@@ -104,7 +125,9 @@ class MosesEngine:
         with TemporaryDirectory(prefix=".partial-", dir=self.folder) as work:
             yield Path(work)
 
-    def _run(self, step: str, program: str, arguments: Sequence[object], work: Path, product: str) -> None:
+    def _run(
+        self, step: str, program: str, arguments: Sequence[object], work: Path, product: str
+    ) -> None:
         log = self.folder / LOGS / f"{step.replace(' ', '-').lower()}.log"
         self.programs.run(step, program, arguments, work, log)
         if not (work / product).is_file() or next(read_lines(work / product), None) is None:

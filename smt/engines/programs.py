@@ -52,7 +52,9 @@ class Programs:
         if needs_lmplz:
             found["lmplz"] = shutil.which(root / "bin/lmplz") or shutil.which("lmplz")
         if with_giza:  # train-model.perl wants them all in one folder.
-            mgiza = next(filter(None, (shutil.which(root / f / "mgiza") for f in _GIZA_FOLDERS)), None)
+            mgiza = next(
+                filter(None, (shutil.which(root / f / "mgiza") for f in _GIZA_FOLDERS)), None
+            )
             folder = Path(mgiza or shutil.which("mgiza") or root / "tools/mgiza").parent
             found |= {name: shutil.which(check_safe(folder) / name) for name in _GIZA}
         if missing := [name for name, path in found.items() if not path]:
@@ -62,7 +64,9 @@ class Programs:
             )
         return cls({name: Path(path).absolute() for name, path in found.items() if path})
 
-    def run(self, step: str, program: str, arguments: Sequence[object], work: Path, log: Path) -> None:
+    def run(
+        self, step: str, program: str, arguments: Sequence[object], work: Path, log: Path
+    ) -> None:
         """Run in the folder `work`, with no shell, and keep all that it says in `log`."""
         command = [str(self.paths[program]), *map(str, arguments)]
         with log.open("w", encoding="utf-8") as file:

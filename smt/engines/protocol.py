@@ -30,7 +30,9 @@ class Engine(Protocol):
 
     def language_model(self, text: TokenizedText) -> LanguageModel: ...
 
-    def phrase_table(self, pairs: Bitext, links: Links | None, lexical: LexicalFiles) -> PhraseTable:
+    def phrase_table(
+        self, pairs: Bitext, links: Links | None, lexical: LexicalFiles
+    ) -> PhraseTable:
         """Also writes the lexical tables. Only Moses can do without links."""
         ...
 

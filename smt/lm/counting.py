@@ -35,12 +35,13 @@ def _count_shard(
 ) -> list[Counted]:
     """Grow the n-grams that start at `positions` a word at a time, numbering them as they grow."""
     counted = []
-    ngrams = last_words = text[positions]
+    last_words = text[positions]
+    ngrams = last_words.astype(np.intp)
     for _ in range(order - 1):
         unfinished = last_words != END
         positions = positions[unfinished] + 1
         last_words = text[positions]
-        keys = ngrams[unfinished].astype(np.int64) << 32 | last_words
+        keys = ngrams[unfinished] << 32 | last_words
         keys, ngrams, counts = np.unique(keys, return_inverse=True, return_counts=True)
         level = Level((keys >> 32).astype(np.int32), keys.astype(np.int32))
         counted.append((level, counts.astype(np.int32)))

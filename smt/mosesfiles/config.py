@@ -75,7 +75,7 @@ class Feature:
 
 @dataclass(frozen=True)
 class MosesConfig:
-    """Weight and feature vectors hold the values of `features` in order, which is that of `Kind`."""
+    """Weight and feature vectors hold the values of `features` in order, that of `Kind`."""
 
     features: tuple[Feature, ...]
     distortion_limit: int

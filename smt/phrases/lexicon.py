@@ -38,7 +38,7 @@ def add_lexicon(table: PhraseTable, lexicon: Sequence[LexiconPair]) -> PhraseTab
     weights = np.zeros(len(firsts), np.float32)
     np.maximum.at(weights, numbers[len(table) :], [pair.weight for pair in lexicon])
     added = firsts[firsts >= len(table)]
-    kept = np.append(np.arange(len(table)), added)
+    kept = np.concatenate([np.arange(len(table)), added], dtype=np.int64)
 
     scores = np.empty((len(kept), table.scores.shape[1] + 1), np.float32)
     scores[: len(table), :-1] = table.scores

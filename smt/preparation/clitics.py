@@ -1,16 +1,20 @@
 """Arabic clitics as tokens of their own: وللكتاب is و+ ل+ الكتاب, and كتابهم is كتاب +هم."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
 from bitext.arabic import has_arabic
 from bitext.segmenter import Kind, segment_tokens
 from bitext.segmenter.clitics import load_clitics
+from smt.preparation.knowledge import KNOWLEDGE
 from smt.preparation.segmentation import group_pieces
 
 _MARK = "+"
+_FALSE_ARTICLE = re.compile(KNOWLEDGE["false_article"])
 _PROCLITICS = {Kind.CONJUNCTION, Kind.PREPOSITION, Kind.FUTURE}
 import os
+
 SPLIT_ARTICLE = bool(os.environ.get("SPLIT_ARTICLE"))
 if SPLIT_ARTICLE:
     _PROCLITICS.add(Kind.ARTICLE)
@@ -28,7 +32,10 @@ class CliticSegmentation:
     def split(self, words: Sequence[str]) -> list[list[str]]:
         """A word stays whole unless joining its pieces would spell it exactly."""
         segments = segment_tokens(words)
-        forms, kinds = [segments.forms[f] for f in segments.form_ids.tolist()], segments.kind.tolist()
+        forms, kinds = (
+            [segments.forms[f] for f in segments.form_ids.tolist()],
+            segments.kind.tolist(),
+        )
         pieces = []
         for first, end in pairwise(segments.bounds.tolist()):
             stem_end = end - (end - first > 1 and kinds[end - 1] == Kind.PRONOUN)
@@ -79,4 +86,6 @@ class CliticSegmentation:
             return [self._clitics.attach(proclitics, stem), pronoun]
         if stem in definite:
             proclitics, stem = [*proclitics, self._article], stem.removeprefix(self._article)
+        elif _FALSE_ARTICLE.match(stem):
+            return ["".join(proclitics) + self._clitics.attach([], stem, pronoun)]
         return [self._clitics.attach(proclitics, stem, pronoun)]

@@ -47,7 +47,7 @@ class Preparer:
     bpe_codes: Sequence[str] = ()
 
     def learn(self, raw: TokenizedText, bpe_merges: int) -> tuple["Preparer", Prepared]:
-        """A preparer that has learned its spellings, cases and merges from a text, and that text."""
+        """A preparer with the spellings, cases and merges of a text, and that text prepared."""
         learned, (words, origins) = self, self._tokenize(raw)
         if not self.tokenized:
             spellings = learn_spellings(type_counts(words)) if self.language == ARABIC else {}

@@ -14,7 +14,8 @@ from smt.preparation.languages import ARABIC
 _PROTECTED = re.compile(f"({'|'.join(KNOWLEDGE['protected'])})")
 _PUNCTUATED = re.compile(r"([^\w<]*)([^\W\d_]{2,})(\W*)")
 _ANY_WORD = "Word"
-_SPACE_BEFORE_CLOSING = re.compile(f" (?=[{KNOWLEDGE['closing_punctuation']}])")
+_CLOSING, _JOINING = KNOWLEDGE["closing_punctuation"], KNOWLEDGE["joining_punctuation"]
+_STRAY_SPACE = re.compile(f" (?=[{_CLOSING}{_JOINING}])|(?<= [{_JOINING}]) ")
 _LONGEST_WORD = 1000  # Some of Moses' patterns take quadratic time.
 
 
@@ -53,4 +54,4 @@ def detokenize(sentences: Sequence[list[str]], language: str) -> list[str]:
     if language != ARABIC:
         sentences = [detruecaser.detruecase(" ".join(tokens)) for tokens in sentences]
     lines = (detokenizer.detokenize(tokens, unescape=False) for tokens in sentences)
-    return [_SPACE_BEFORE_CLOSING.sub("", line).replace("@-@", "-") for line in lines]
+    return [_STRAY_SPACE.sub("", line).replace("@-@", "-") for line in lines]

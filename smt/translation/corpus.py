@@ -56,7 +56,9 @@ def prepare_corpus(
     extra = TokenizedText.from_lines(chain.from_iterable(read_lines(m, encoding) for m in mono))
     source_preparer, target_preparer = _new_preparers(raw, settings)
     source_preparer, source = source_preparer.learn(raw.source, settings.bpe_merges)
-    target_preparer, target = target_preparer.learn(concatenate(raw.target, extra), settings.bpe_merges)
+    target_preparer, target = target_preparer.learn(
+        concatenate(raw.target, extra), settings.bpe_merges
+    )
     has_words = (np.diff(source.text.bounds) > 0) & (np.diff(target.text.bounds)[: len(raw)] > 0)
     kept = np.flatnonzero(usable & has_words & ~withheld)
     if not len(kept):
@@ -68,7 +70,12 @@ def prepare_corpus(
         links=None if given is None else _carry_links(given, raw, source, target, kept),
         target_text=select_lines(target.text, np.flatnonzero(~withheld)),
         mono_text=select_lines(target.text, np.arange(len(raw), len(target.text))),
-        held_out=list(zip(*(joined_lines(select_lines(t, held)) for t in (raw.source, raw.target)), strict=True)),
+        held_out=list(
+            zip(
+                *(joined_lines(select_lines(t, held)) for t in (raw.source, raw.target)),
+                strict=True,
+            )
+        ),
     )
 
 
@@ -83,8 +90,14 @@ def _new_preparers(raw: Bitext, settings: Settings) -> tuple[Preparer, Preparer]
         return "none" if chosen == "clitics" and language != ARABIC else chosen
 
     import os
+
     return (
-        Preparer(source, settings.tokenized, segment(source), fold_case=target == ARABIC and not os.environ.get("KEEPCASE")),
+        Preparer(
+            source,
+            settings.tokenized,
+            segment(source),
+            fold_case=target == ARABIC and not os.environ.get("KEEPCASE"),
+        ),
         Preparer(target, settings.tokenized, segment(target)),
     )
 
@@ -94,8 +107,12 @@ def _usable_lines(raw: Bitext, settings: Settings) -> NDArray[np.bool_]:
     shorter, longer = np.sort([np.diff(raw.source.bounds), np.diff(raw.target.bounds)], axis=0)
     faults = {"with an empty side": shorter == 0}
     if not settings.tokenized:
-        faults[f"over {settings.max_length} words (see --max-length)"] = longer > settings.max_length
-        faults[f"with one side over {_LONGEST_RATIO} times the other"] = longer > _LONGEST_RATIO * shorter
+        faults[f"over {settings.max_length} words (see --max-length)"] = (
+            longer > settings.max_length
+        )
+        faults[f"with one side over {_LONGEST_RATIO} times the other"] = (
+            longer > _LONGEST_RATIO * shorter
+        )
     usable = np.ones(len(raw), bool)
     for reason, faulty in faults.items():
         if len(lines := np.flatnonzero(usable & faulty)):
@@ -138,13 +155,17 @@ def _carry_links(
     """Link every piece of a word to every piece of its partner, in the kept lines."""
     lines = links.line_numbers()
 
-    def pieces(side: Prepared, words: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    def pieces(
+        side: Prepared, words: NDArray[np.int64]
+    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         first, end = side.origins.searchsorted([words, words + 1])
         return first - side.text.bounds[lines], (end - first) * np.isin(lines, kept)
 
     first_sources, sources = pieces(source, raw.source.bounds[lines] + links.source)
     first_targets, targets = pieces(target, raw.target.bounds[lines] + links.target)
-    return link_blocks(kept.searchsorted(lines), first_sources, sources, first_targets, targets, len(kept))
+    return link_blocks(
+        kept.searchsorted(lines), first_sources, sources, first_targets, targets, len(kept)
+    )
 
 
 def link_blocks(
@@ -155,7 +176,7 @@ def link_blocks(
     targets: NDArray[np.integer],
     line_count: int,
 ) -> Links:
-    """Links that join all the tokens of each run of source tokens to all of a run of target ones."""
+    """Link every token of each source run to every token of its target run."""
     sizes = sources * targets
     blocks = np.arange(len(sizes)).repeat(sizes)
     rows, columns = np.divmod(expand_ranges(np.zeros_like(sizes), sizes), targets[blocks])

@@ -57,7 +57,12 @@ def untuned_config(orders: list[int], with_lexicon: bool, distortion_limit: int)
     scores = (0.2,) * 4 + (_LEXICON_WEIGHT,) * with_lexicon
     table = {"num-features": str(len(scores)), **factors, "path": PHRASE_TABLE}
     language_models = [
-        Feature("KENLM", f"LM{n}", (0.5 / len(orders),), {"factor": "0", "path": path, "order": str(order)})
+        Feature(
+            "KENLM",
+            f"LM{n}",
+            (0.5 / len(orders),),
+            {"factor": "0", "path": path, "order": str(order)},
+        )
         for n, (path, order) in enumerate(zip(LANGUAGE_MODELS, orders, strict=False))
     ]
     features = (

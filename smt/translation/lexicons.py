@@ -48,5 +48,7 @@ def with_extra_pairs(
     if links is None:
         return extended, None
     lines, zeros = np.arange(len(pairs), len(extended)), np.zeros(len(lexicon), np.int64)
-    whole = link_blocks(lines, zeros, np.diff(source.bounds), zeros, np.diff(target.bounds), len(extended))
+    whole = link_blocks(
+        lines, zeros, np.diff(source.bounds), zeros, np.diff(target.bounds), len(extended)
+    )
     return extended, Links.from_keys(np.append(links.keys(), whole.keys()), len(extended))

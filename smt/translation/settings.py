@@ -38,7 +38,7 @@ class Settings:
     """None is clitics for Arabic, and whole words for any other language."""
     bpe_merges: int = 10_000
     max_length: int = 80
-    aligner: str = "statistical"
+    aligner: str = "hybrid"
     with_translit: bool = False
     lexicon_as: str = "both"
     order: int = 5

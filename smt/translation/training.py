@@ -115,13 +115,19 @@ class _Steps:
         """Returns their orders."""
         text = concatenate(self.corpus.target_text, self.corpus.mono_text)
         sources: list[LanguageModel | TokenizedText] = [users or text]
-        if os.environ.get("TWOLM") == "1": sources = [self.corpus.target_text, self.corpus.mono_text]
-        if os.environ.get("TWOLM") == "2": sources = [self.corpus.target_text, text]
+        if os.environ.get("TWOLM") == "1":
+            sources = [self.corpus.target_text, self.corpus.mono_text]
+        if os.environ.get("TWOLM") == "2":
+            sources = [self.corpus.target_text, text]
         for name, source in zip(names.LANGUAGE_MODELS, sources, strict=False):
             if not has_binary(self.folder, [self.folder / name]):
                 self._announce("language model")
                 is_text = isinstance(source, TokenizedText)
-                model = self.engine.language_model(source) if isinstance(source, TokenizedText) else source
+                model = (
+                    self.engine.language_model(source)
+                    if isinstance(source, TokenizedText)
+                    else source
+                )
                 write_arpa(model, self.folder / name, self.workers.threads)
                 save_binary(self.folder, [self.folder / name], model)
         return [s.order if isinstance(s, LanguageModel) else self.settings.order for s in sources]

@@ -79,7 +79,9 @@ class Translator:
     ) -> Iterator[str]:
         """Like `translate`, but holds only some thousands of lines at a time."""
         for _, job, found in self._decode(text, encoding, 1, progress):
-            yield from self.target.restore([found.words_of(n, job) for n in range(len(found.lines))])
+            yield from self.target.restore(
+                [found.words_of(n, job) for n in range(len(found.lines))]
+            )
 
     def nbest(
         self, text: TextSource, size: int, encoding: str = "utf-8", progress: Progress = no_progress
@@ -114,7 +116,9 @@ class Translator:
         """Moses' users may have escaped their corpus or not, and their input or not."""
         plain = unescape(written)
         known = self.decoder.model.table.source_ids
-        return Token(next((w for w in (written, escape_fully(plain), plain) if w in known), word), plain)
+        return Token(
+            next((w for w in (written, escape_fully(plain), plain) if w in known), word), plain
+        )
 
     def _decode(
         self, text: TextSource, encoding: str, size: int, progress: Progress

@@ -33,7 +33,9 @@ class Workshop:
                 _log.info("resuming from %s", self.folder)
                 self._remove_half_written()
                 return
-            _log.info("%s was made from other text or settings, so training starts again", self.folder)
+            _log.info(
+                "%s was made from other text or settings, so training starts again", self.folder
+            )
             shutil.rmtree(self.folder)
         save_folder(self.folder, KIND, VERSION, settings, {}, inputs)
 

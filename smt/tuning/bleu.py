@@ -61,7 +61,9 @@ class References:
     def _whole_words(
         self, pieces: NDArray[np.int32], bounds: NDArray[np.int64]
     ) -> tuple[Keys, NDArray[np.int64]]:
-        is_edge = ~(np.append(self.binds[pieces, 0], False) | np.append(False, self.binds[pieces, 1]))
+        is_edge = ~(
+            np.append(self.binds[pieces, 0], False) | np.append(False, self.binds[pieces, 1])
+        )
         is_edge[bounds] = True
         edges = np.flatnonzero(is_edge)
         return run_keys(self.folded[pieces], edges[:-1], np.diff(edges)), edges.searchsorted(bounds)

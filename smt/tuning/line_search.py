@@ -15,7 +15,11 @@ _NARROWEST = 1e-5  # A narrower interval is an artefact of rounding.
 
 
 def best_step(
-    scores: Values, slopes: Values, bounds: NDArray[np.int64], statistics: Statistics, limits: tuple[float, float]
+    scores: Values,
+    slopes: Values,
+    bounds: NDArray[np.int64],
+    statistics: Statistics,
+    limits: tuple[float, float],
 ) -> tuple[float, float]:
     """The step within `limits` that gives the highest BLEU, and that BLEU.
 
@@ -38,7 +42,9 @@ def best_step(
 
 
 @lean_kernel
-def _contenders(scores: Values, slopes: Values, first: int, end: int, kept: NDArray[np.int32]) -> int:
+def _contenders(
+    scores: Values, slopes: Values, first: int, end: int, kept: NDArray[np.int32]
+) -> int:
     """List the lines that the flattest, the steepest and the highest at 0 do not hide together."""
     flat = steep = top = first
     for line in range(first, end):
@@ -48,8 +54,12 @@ def _contenders(scores: Values, slopes: Values, first: int, end: int, kept: NDAr
     size = 0
     for line in range(first, end):
         outer = flat if slopes[line] < slopes[top] else steep
-        drop = (np.float64(scores[line]) - scores[top]) * abs(np.float64(slopes[outer]) - slopes[top])
-        allowed = (np.float64(scores[outer]) - scores[top]) * abs(np.float64(slopes[line]) - slopes[top])
+        drop = (np.float64(scores[line]) - scores[top]) * abs(
+            np.float64(slopes[outer]) - slopes[top]
+        )
+        allowed = (np.float64(scores[outer]) - scores[top]) * abs(
+            np.float64(slopes[line]) - slopes[top]
+        )
         kept[size] = line
         size += drop >= allowed
     return size
@@ -64,7 +74,7 @@ def _envelopes(
     winners: NDArray[np.int32],
     steps: NDArray[np.float64],
 ) -> int:
-    """For each sentence, the winning lines from left to right, and the step from which each wins."""
+    """For each sentence, the winning lines from left to right, and where each starts to win."""
     size = 0
     for sentence in range(len(bounds) - 1):
         left = _contenders(scores, slopes, bounds[sentence], bounds[sentence + 1], kept)

@@ -35,7 +35,7 @@ def optimize(
     slanted = random.normal(size=(_RANDOM_DIRECTIONS, len(start))) * free / np.sqrt(free.sum())
     directions = [(d, pool.scores(d)) for d in np.vstack([np.eye(len(start))[free], slanted])]
     box = start + reach * size * np.array([-1.0 * free, free])
-    points = [start, *random.uniform(*box, (_RESTARTS, len(start)))]
+    points = [start, *random.uniform(box[0], box[1], (_RESTARTS, len(start)))]
     climbs = map_shards(partial(_climb, pool, directions, box), points, threads)
     best = max(climbs, key=lambda climb: climb[0])[1]
     # Only the ratios matter, so the scale is kept as it was beside the fixed weights.

@@ -1,0 +1,120 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sacremoses import MosesTokenizer, MosesTruecaser
+
+from bitext.vocabulary import TokenizedText
+from smt.preparation import Preparer
+from smt.preparation.languages import guess_language
+from smt.preparation.spelling import learn_spellings
+
+ARABIC, ENGLISH = Preparer("ar", False, "clitics"), Preparer("en", False)
+
+
+def learn(preparer, lines, merges=20):
+    return preparer.learn(TokenizedText.from_lines(lines), merges)[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ("وللكتاب", "و+ ل+ الكتاب"),
+        ("حكومتهم", "حكومة +هم"),
+        ("عليه", "على +ه"),
+        ("للغة", "ل+ اللغة"),
+        ("نعم، لماذا؟ هذا؛", "نعم ، لماذا ؟ هذا ؛"),
+        ("و2018", "و+ 2018"),
+    ],
+)
+def test_clitics_and_punctuation_are_split_and_rejoined(text, tokens):
+    assert ARABIC.prepare_lines([text]) == [tokens.split()]
+    assert ARABIC.restore([tokens.split()]) == [text]
+
+
+@pytest.mark.parametrize(
+    ("tokens", "text"),
+    [
+        ("ل+ التزام", "لالتزام"),
+        ("ل+ الذين", "للذين"),
+        ("+ها في و+", "ها في و"),
+        ('و+ " كتاب "', 'و "كتاب"'),
+        ("CNN +ه", "CNN ه"),
+        ("تموز / يوليه", "تموز/يوليه"),
+        ("1 + 2", "1 + 2"),
+    ],
+)
+def test_whatever_a_decoder_writes_is_joined_sensibly(tokens, text):
+    assert ARABIC.restore([tokens.split()]) == [text]
+
+
+@given(st.lists(st.text("وفبلكساهمنيةىتءئؤع", min_size=1, max_size=7), max_size=6))
+def test_splitting_any_arabic_words_can_be_undone(words):
+    preparer, line = replace(ARABIC, tokenized=True), " ".join(words)
+    assert preparer.restore(preparer.prepare_lines([line])) == [line]
+
+
+@given(st.lists(st.text("ab@|<", min_size=1, max_size=6), min_size=1, max_size=8))
+def test_bpe_can_be_undone(words):
+    line = " ".join(word for word in words if not word.endswith("@@"))
+    preparer = learn(Preparer("en", True, "bpe"), [line, "abab abab aab"], merges=2)
+    assert preparer.restore(preparer.prepare_lines([line])) == [line]
+    assert len(preparer.prepare_lines(["babbab"])[0]) > 1
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Yes, Mr. Smith's well-known \"plan\" (cost: $5,300.50) isn't in the U.S. Army... Why?",
+        "In the 1990's, 'they' said: don't; A.B. and/or the dogs' 5% [sic].",
+    ],
+)
+def test_words_are_tokenised_as_sacremoses_tokenises_lines(line):
+    expected = MosesTokenizer("en").tokenize(f"so {line} ", aggressive_dash_splits=True)
+    (found,) = ENGLISH.prepare_lines([f"so {line}"])
+    assert [t.lower() for t in found] == [
+        t.lower().replace("&apos;", "'").replace("&quot;", '"') for t in expected
+    ]
+
+
+def test_truecasing_agrees_with_sacremoses():
+    corpus = [
+        "The cat saw Omar .",
+        "Omar saw the cat . Then the US saw us , us",
+        "So then ( The end",
+    ]
+    corpus += ["we saw the Cat"]
+    truecaser, lines = MosesTruecaser(), ["The Cat saw us . Omar : Then US", '" The cat']
+    truecaser.train([line.split() for line in corpus])
+    assert learn(ENGLISH, corpus).prepare_lines(lines) == [
+        truecaser.truecase(line, use_known=True) for line in lines
+    ]
+
+
+def test_markup_and_addresses_stay_text():
+    line = "See [1] or [] | <s> <unk> at https://a.org/b?c=1, or a@b.org at 3:30."
+    (tokens,) = ENGLISH.prepare_lines([line])
+    assert set("".join(tokens)).isdisjoint("[]|<>")
+    assert ENGLISH.restore([tokens]) == [line]
+
+
+def test_careless_spellings_give_way_but_real_pairs_stay():
+    counts = {"إلى": 900, "الى": 300, "على": 900, "علي": 60, "مدرسة": 90, "مدرسه": 2}
+    counts |= {"كان": 900, "كأن": 9, "أن": 900, "إن": 200, "استخدام": 90, "إستخدام": 3}
+    assert learn_spellings(counts) == {"الى": "إلى", "مدرسه": "مدرسة", "إستخدام": "استخدام"}
+
+
+def test_a_saved_preparer_is_the_same(tmp_path):
+    preparer = learn(Preparer("ar", False, "bpe"), ["إلى إلى الى في BBC"])
+    preparer.save(tmp_path / "saved")
+    assert Preparer.load(tmp_path / "saved") == preparer
+    assert preparer.restore(preparer.prepare_lines(["الى"])) == ["إلى"]
+
+
+@pytest.mark.parametrize(
+    ("line", "language"),
+    [("زار أحمد BBC في 2018 .", "ar"), ("Он видел 1", "en"), ("چرا پدر گفت", "en")],
+)
+def test_only_arabic_gets_the_rules_for_arabic(line, language):
+    assert guess_language(TokenizedText.from_lines([line])) == language

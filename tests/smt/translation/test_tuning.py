@@ -1,0 +1,111 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bitext import UserError
+from bitext.arabic import fold
+from smt import Translator
+from smt.mosesfiles.config import Kind
+from smt.tuning import References, tune
+from smt.tuning.bleu import bleu
+from smt.tuning.line_search import best_step
+from smt.tuning.optimizer import optimize
+from smt.tuning.pool import Pool
+
+
+@given(st.integers(0, 10**6), st.booleans())
+def test_the_line_search_finds_the_best_of_all_steps(seed, whole_slopes):
+    random = np.random.default_rng(seed)
+    bounds = np.append(0, random.integers(1, 12, 4).cumsum())
+    scores, slopes = random.normal(size=(2, bounds[-1])).astype(np.float32)
+    slopes = slopes.round() if whole_slopes else slopes
+    statistics = np.hstack(
+        [random.integers(0, 9, (bounds[-1], 4)), random.integers(9, 14, (bounds[-1], 5))]
+    )
+
+    def bleu_at(step):
+        lists = np.split(np.arange(bounds[-1]), bounds[1:-1])
+        return bleu(
+            sum(statistics[rows[(scores + step * slopes)[rows].argmax()]] for rows in lists)
+        )
+
+    step, value = best_step(scores, slopes, bounds, statistics.astype(np.int32), (-3, 3))
+    assert -3 < step < 3 and value == pytest.approx(bleu_at(step))
+    assert value >= max(map(bleu_at, np.linspace(-3, 3, 150))) - 1e-9
+
+
+@pytest.fixture(scope="module")
+def translator(toy_model):
+    return Translator(toy_model)
+
+
+def prepare(translator, sources, references):
+    job, target = translator.job(sources), translator.target
+    return job, References.of(
+        target.prepare_lines(references), job.target_words, target.segmentation
+    )
+
+
+def real_bleu(decoder, job, references, weights):
+    return bleu(sum(references.statistics(found).sum(0) for found in decoder.decode(job, weights)))
+
+
+def test_bleu_is_sacrebleus_on_whole_words(translator, toy):
+    sacrebleu = pytest.importorskip("sacrebleu")
+    sources, wanted = toy[1][0], [f"{a} {b}" for a, b in zip(toy[1][1], toy[0][1], strict=False)]
+    job, references = prepare(translator, sources, wanted)
+    outputs, wanted = (
+        [fold(" ".join(words)) for words in translator.target.segmentation.join(sentences)]
+        for sentences in (
+            [c.tokens for c in translator.nbest(sources, 1)],
+            translator.target.prepare_lines(wanted),
+        )
+    )
+    expected = sacrebleu.corpus_bleu(outputs, [wanted], tokenize="none").score
+    found = real_bleu(translator.decoder, job, references, translator.decoder.model.config.weights)
+    assert 0 < expected < 100 and found == pytest.approx(expected)
+
+
+@pytest.fixture(scope="module")
+def mistuned(translator):
+    """A decoder that wants long output and jumps."""
+    model = translator.decoder.model
+    weights = np.full(len(model.config.weights), 0.1)
+    weights[model.config.columns(Kind.DISTORTION)] = weights[
+        model.config.columns(Kind.WORDS)
+    ] = -0.3
+    return replace(
+        translator.decoder, model=replace(model, config=model.config.with_weights(weights))
+    )
+
+
+def test_tuning_returns_the_best_real_decoding_on_any_threads(translator, mistuned, toy):
+    job, references = prepare(translator, *toy[1])
+    one, three = (tune(replace(mistuned, threads=n), job, references, seed=5) for n in (1, 3))
+    assert one.weights.tobytes() == three.weights.tobytes()
+    assert real_bleu(mistuned, job, references, one.weights) == max(one.scores) > one.scores[0] + 20
+
+
+def test_weights_that_cannot_be_bettered_are_kept(translator, toy):
+    job, references = prepare(translator, toy[1][0], translator.translate(toy[1][0]))
+    tuned = tune(translator.decoder, job, references, rounds=2)
+    assert tuned.weights.tolist() == translator.decoder.model.config.weights.tolist()
+
+
+def test_a_feature_that_never_varies_keeps_its_weight():
+    random = np.random.default_rng(0)
+    features = random.normal(size=(60, 3)).astype(np.float32)
+    features[:, 1] = np.arange(6).repeat(10)  # It differs only between sentences.
+    matches = np.where(features[:, :1] > 0.5, 9, 2).repeat(4, axis=1)
+    statistics = np.hstack([matches, np.full((60, 5), 10)]).astype(np.int32)
+    pool, start = Pool(np.arange(6).repeat(10), features, statistics), np.array([0.1, 0.3, 0.5])
+    found = optimize(pool, start, np.ones(3, bool), 2.0, random, threads=1)
+    assert found[1] == 0.3 and found[0] / found[2] > start[0] / start[2]
+
+
+def test_references_that_match_nothing_stop_it(translator):
+    with pytest.raises(UserError, match="no translation shares a word"):
+        tune(translator.decoder, *prepare(translator, ["the book"], ["le livre"]))
