@@ -13,11 +13,6 @@ from smt.preparation.segmentation import group_pieces
 _MARK = "+"
 _FALSE_ARTICLE = re.compile(KNOWLEDGE["false_article"])
 _PROCLITICS = {Kind.CONJUNCTION, Kind.PREPOSITION, Kind.FUTURE}
-import os
-
-SPLIT_ARTICLE = bool(os.environ.get("SPLIT_ARTICLE"))
-if SPLIT_ARTICLE:
-    _PROCLITICS.add(Kind.ARTICLE)
 
 
 class CliticSegmentation:

@@ -36,8 +36,7 @@ class Corpus:
     links: Links | None
     """The user's links, between those tokens."""
     target_text: TokenizedText
-    """The target side of all pairs that are not held out, however long."""
-    mono_text: TokenizedText
+    """For the language model: the target side of all pairs not held out, and the extra text."""
     held_out: list[tuple[str, str]]
     """As the user wrote them."""
 
@@ -68,8 +67,7 @@ def prepare_corpus(
         pairs=Bitext(select_lines(source.text, kept), select_lines(target.text, kept)),
         written=Bitext(select_lines(source.written, kept), select_lines(target.written, kept)),
         links=None if given is None else _carry_links(given, raw, source, target, kept),
-        target_text=select_lines(target.text, np.flatnonzero(~withheld)),
-        mono_text=select_lines(target.text, np.arange(len(raw), len(target.text))),
+        target_text=select_lines(target.text, np.flatnonzero(~np.pad(withheld, (0, len(extra))))),
         held_out=list(
             zip(
                 *(joined_lines(select_lines(t, held)) for t in (raw.source, raw.target)),
@@ -89,15 +87,8 @@ def _new_preparers(raw: Bitext, settings: Settings) -> tuple[Preparer, Preparer]
         chosen = settings.segment or "clitics"
         return "none" if chosen == "clitics" and language != ARABIC else chosen
 
-    import os
-
     return (
-        Preparer(
-            source,
-            settings.tokenized,
-            segment(source),
-            fold_case=target == ARABIC and not os.environ.get("KEEPCASE"),
-        ),
+        Preparer(source, settings.tokenized, segment(source), fold_case=target == ARABIC),
         Preparer(target, settings.tokenized, segment(target)),
     )
 

@@ -14,7 +14,7 @@ KIND, VERSION = "translation", 1
 CONFIG = "moses.ini"
 PHRASE_TABLE = "phrase-table.gz"
 REORDERING_TABLE = "reordering-table.wbe-msd-bidirectional-fe.gz"
-LANGUAGE_MODELS = ("lm.arpa.gz", "lm1.arpa.gz", "lm2.arpa.gz")
+LANGUAGE_MODEL = "lm.arpa.gz"
 LEXICAL_TABLES = ("lex.e2f.gz", "lex.f2e.gz")
 LINKS = "links.gz"
 MINED_LEXICON = "lexicon.tsv"
@@ -22,7 +22,7 @@ LOGS = "logs"
 PREPARERS = ("source", "target")
 OWN_NAMES = {
     *(MANIFEST, CONFIG, PHRASE_TABLE, REORDERING_TABLE, LINKS, MINED_LEXICON, LOGS, BINARY),
-    *LANGUAGE_MODELS,
+    LANGUAGE_MODEL,
     *LEXICAL_TABLES,
     *PREPARERS,
 }
@@ -50,25 +50,17 @@ def load_preparers(folder: Path) -> list[Preparer]:
     return [Preparer.load(folder / name) for name in PREPARERS]
 
 
-def untuned_config(orders: list[int], with_lexicon: bool, distortion_limit: int) -> MosesConfig:
-    """Moses' own starting weights, shared among language models of these orders."""
+def untuned_config(order: int, with_lexicon: bool, distortion_limit: int) -> MosesConfig:
+    """With Moses' own starting weights."""
     factors = {"input-factor": "0", "output-factor": "0"}
     reordering = {"num-features": "6", "type": REORDERING_TYPE, **factors, "path": REORDERING_TABLE}
     scores = (0.2,) * 4 + (_LEXICON_WEIGHT,) * with_lexicon
     table = {"num-features": str(len(scores)), **factors, "path": PHRASE_TABLE}
-    language_models = [
-        Feature(
-            "KENLM",
-            f"LM{n}",
-            (0.5 / len(orders),),
-            {"factor": "0", "path": path, "order": str(order)},
-        )
-        for n, (path, order) in enumerate(zip(LANGUAGE_MODELS, orders, strict=False))
-    ]
+    language_model = {"factor": "0", "path": LANGUAGE_MODEL, "order": str(order)}
     features = (
         Feature("LexicalReordering", "LexicalReordering0", (0.3,) * 6, reordering),
         Feature("Distortion", "Distortion0", (0.3,)),
-        *language_models,
+        Feature("KENLM", "LM0", (0.5,), language_model),
         Feature("WordPenalty", "WordPenalty0", (-1.0,)),
         Feature("PhrasePenalty", "PhrasePenalty0", (0.2,)),
         Feature("PhraseDictionaryMemory", "TranslationModel0", scores, table),

@@ -28,7 +28,7 @@ from smt.lm import LanguageModel, read_arpa, write_arpa
 from smt.lm.trie import UNKNOWN
 from smt.mosesfiles.config import write_config
 from smt.phrases import add_lexicon, write_phrase_table, write_reordering_table
-from smt.preparation.texts import concatenate, joined_lines
+from smt.preparation.texts import joined_lines
 from smt.translation import folder as names
 from smt.translation.corpus import Corpus, prepare_corpus
 from smt.translation.lexicons import prepare_lexicon, with_extra_pairs
@@ -39,6 +39,7 @@ from smt.translation.workshop import Workshop
 _log = logging.getLogger(__name__)
 _TUNING_SETTINGS = ("tune_rounds", "seed")
 _MOST_UNKNOWN = 0.2
+_LEAST_MINED_WEIGHT = 0.1
 
 
 def moses_train(
@@ -67,10 +68,12 @@ def moses_train(
         mono = [mono]
     if links is not None and settings.aligner == "giza":
         raise UserError("give either --links or --aligner giza")
+    if lm is not None and mono:
+        raise UserError("give either --lm or --mono, the text to learn a language model from")
     workshop = Workshop(output, overwrite)
     engine: Engine = BuiltinEngine(settings, workers)
     if settings.engine == "moses":
-        programs = Programs.find(moses_home, settings, needs_lmplz=lm is None or bool(mono))
+        programs = Programs.find(moses_home, settings, needs_lmplz=lm is None)
         engine = MosesEngine(settings, programs, check_safe(workshop.folder), thread_count(threads))
 
     progress("preparing text", 0, 1)
@@ -87,9 +90,10 @@ def moses_train(
     workshop.open(kept, _digests(corpus, glossary, users_lm))
     steps = _Steps(workshop.folder, corpus, settings, engine, workers)
     steps.save_preparers()
-    orders = steps.language_models(users_lm)
+    steps.language_model(users_lm)
     has_lexicon_score = steps.tables(glossary)
-    config = names.untuned_config(orders, has_lexicon_score, settings.distortion_limit)
+    order = users_lm.order if users_lm else settings.order
+    config = names.untuned_config(order, has_lexicon_score, settings.distortion_limit)
     write_config(config, workshop.folder / names.CONFIG)
     if tuning is not None and settings.tune_rounds:
         weights = engine.tune(workshop.folder, tuning)
@@ -111,26 +115,13 @@ class _Steps:
         for name, preparer in zip(names.PREPARERS, self.corpus.preparers, strict=True):
             preparer.save(self.folder / name)
 
-    def language_models(self, users: LanguageModel | None) -> list[int]:
-        """Returns their orders."""
-        text = concatenate(self.corpus.target_text, self.corpus.mono_text)
-        sources: list[LanguageModel | TokenizedText] = [users or text]
-        if os.environ.get("TWOLM") == "1":
-            sources = [self.corpus.target_text, self.corpus.mono_text]
-        if os.environ.get("TWOLM") == "2":
-            sources = [self.corpus.target_text, text]
-        for name, source in zip(names.LANGUAGE_MODELS, sources, strict=False):
-            if not has_binary(self.folder, [self.folder / name]):
-                self._announce("language model")
-                is_text = isinstance(source, TokenizedText)
-                model = (
-                    self.engine.language_model(source)
-                    if isinstance(source, TokenizedText)
-                    else source
-                )
-                write_arpa(model, self.folder / name, self.workers.threads)
-                save_binary(self.folder, [self.folder / name], model)
-        return [s.order if isinstance(s, LanguageModel) else self.settings.order for s in sources]
+    def language_model(self, users: LanguageModel | None) -> None:
+        path = self.folder / names.LANGUAGE_MODEL
+        if not has_binary(self.folder, [path]):
+            self._announce("language model")
+            model = users or self.engine.language_model(self.corpus.target_text)
+            write_arpa(model, path, self.workers.threads)
+            save_binary(self.folder, [path], model)
 
     def tables(self, glossary: list[Entry]) -> bool:
         """Returns whether the phrase table has a score for the lexicon."""
@@ -162,9 +153,9 @@ class _Steps:
         if (needs_links or self.settings.with_translit) and not links_file.exists():
             alignment = self._align(glossary)
             if self.settings.with_translit:
-                pairs = mine_lexicon(alignment, surface=not os.environ.get("LEMMA"))
-                pairs = [p for p in pairs if p.weight >= float(os.environ.get("MINW", 0))]
-                write_lines(mined_file, lexicon_lines(pairs))
+                pairs = mine_lexicon(alignment, surface=True)
+                trusted = (pair for pair in pairs if pair.weight >= _LEAST_MINED_WEIGHT)
+                write_lines(mined_file, lexicon_lines(trusted))
             write_lines(links_file, alignment.links.lines())
         # Reading back what was saved makes a resumed run the same as an unbroken one.
         return (
@@ -181,7 +172,6 @@ class _Steps:
             lexicon=glossary or None,
             threads=self.workers.threads,
             progress=self.workers.progress,
-            **eval(os.environ.get("ALIGN", "{}")),
         )
 
     def _announce(self, step: str) -> None:
@@ -218,7 +208,6 @@ def _digests(corpus: Corpus, glossary: list[Entry], lm: LanguageModel | None) ->
         "source": corpus.written.source.digest(),
         "target": corpus.written.target.digest(),
         "language model text": corpus.target_text.digest(),
-        "mono": corpus.mono_text.digest(),
         "links": hash_lines(corpus.links.lines() if corpus.links else []),
         "lexicon": hash_lines(map(repr, glossary)),
         "lm": hash_lines([*lm.words, sha256(lm.nodes.data).hexdigest()] if lm else []),

@@ -1,6 +1,5 @@
 import math
 import random
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +8,7 @@ from bitext import read_lines
 from smt import Translator
 from smt.decoder import Decoder, Job, Model, Token
 from smt.lm import score_text, train_language_model
+from smt.mosesfiles.config import MosesConfig
 from smt.phrases import read_tables
 from smt.translation.folder import untuned_config
 
@@ -29,7 +29,8 @@ def random_system(seed, limit, language_models):
         train_language_model([words("wxyz", 6) for _ in range(30)], 3)
         for _ in range(language_models)
     ]
-    config = replace(untuned_config([3] * language_models, False, 6), distortion_limit=limit)
+    features = untuned_config(3, False, 6).features
+    config = MosesConfig(features[:2] + features[2:3] * language_models + features[3:], limit)
     config = config.with_weights(config.weights + [rng.uniform(-0.3, 0.3) for _ in config.weights])
     return Model(config, read_tables(rows[0], 4, rows[1]), lms), table, rng.choices("aabbccq", k=4)
 
