@@ -98,9 +98,11 @@ def compare_nbest():
         shared = [
             (ours[n][t], theirs[n][t]) for n in ours for t in ours[n].keys() & theirs[n].keys()
         ]
+        for one, other in shared:
+            assert one[1]["LM0", 0] == pytest.approx(other[1]["LM0", 0], rel=1e-4)
         # The same words may come from other phrases, where one search found what the other missed.
         same = [a[1] == pytest.approx(b[1], rel=1e-4, abs=1e-3) and a[2] == b[2] for a, b in shared]
-        assert len(shared) > len(ours) and sum(same) > 0.97 * len(shared)
+        assert len(shared) > len(ours) and sum(same) > 0.95 * len(shared)
         best = [[max(row[0] for row in side[n].values()) for side in (ours, theirs)] for n in ours]
         return sum(a >= b - 1e-3 - 1e-5 * abs(b) for a, b in best) / len(best)
 

@@ -26,7 +26,7 @@ def test_moses_decodes_our_folder_as_we_do(moses_data, moses_home, tmp_path, com
     mono = [moses_data / "output.ar"]
     smt.moses_train(*corpus, folder, mono=mono, lexicon=["virus\tفيروس"], tune_rounds=0)
     translator, lines = (
-        smt.Translator(folder, unknown="copy"),
+        smt.Translator(folder, unknown="copy", pop_limit=1000),
         list(read_lines(moses_data / "input.en")),
     )
     tokens = "".join(" ".join(line) + "\n" for line in translator.source.prepare_lines(lines))
