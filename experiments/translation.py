@@ -153,7 +153,7 @@ class Experiment:
         """Both decoders on one model of the baseline's kind, less their loading."""
         model, source = self.work / "plain", self.work / "normal/news-test.en"
         if not model.exists():
-            self.train("plain", "normal", "--segment", "none", "--smoothing", "none")
+            self.train("plain", "normal", "--segment", "none", "--smoothing", "none", "--order", 5)
         rows = [["moses2", 400, *self._moses2(model, source)]]
         for limit in (200, 400):
             translator = smt.Translator(model, unknown="copy", pop_limit=limit, threads=THREADS)

@@ -42,7 +42,7 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 @click.option("--tokenized", is_flag=True, help="The text is already tokenised, cased and clean.")
 @click.option("--source-lang", metavar="CODE", help="For the tokeniser.  [default: ar or en]")
 @click.option("--target-lang", metavar="CODE", help="For the tokeniser.  [default: ar or en]")
-@click.option("--max-length", type=int, help="Leave out pairs of more words.  [default: 80]")
+@click.option("--max-length", type=int, help="Leave out pairs of more words.  [default: 150]")
 @click.option(
     "--segment",
     type=click.Choice(["clitics", "bpe", "none"]),
@@ -56,12 +56,12 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 )
 @click.option("--links", metavar="FILE", help="Your own links, instead of an aligner's.")
 @click.option("--lm", metavar="FILE", help="Your own ARPA language model.")
-@click.option("--order", type=int, help="Of the language model.  [default: 5]")
+@click.option("--order", type=int, help="Of the language model.  [default: 6]")
 @click.option("--max-phrase-length", type=int, help="In tokens.  [default: 7]")
 @click.option(
     "--smoothing",
     type=click.Choice(["none", "good-turing", "kneser-ney"]),
-    help="Of phrase probabilities.  [default: kneser-ney]",
+    help="Of phrase probabilities.  [default: good-turing]",
 )
 @click.option("--distortion-limit", type=int, help="0 means no reordering.  [default: 6]")
 @click.option("--engine", type=click.Choice(["builtin", "moses"]), help="[default: builtin]")

@@ -37,13 +37,13 @@ class Settings:
     segment: str | None = None
     """None is clitics for Arabic, and whole words for any other language."""
     bpe_merges: int = 10_000
-    max_length: int = 80
+    max_length: int = 150
     aligner: str = "hybrid"
     with_translit: bool = False
     lexicon_as: str = "both"
-    order: int = 5
+    order: int = 6
     max_phrase_length: int = 7
-    smoothing: Smoothing = "kneser-ney"
+    smoothing: Smoothing = "good-turing"
     distortion_limit: int = 6
     """0 also leaves out the reordering table."""
     tune_rounds: int = 8
