@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from smt.aligning import align as align
     from smt.significance import bootstrap as bootstrap
     from smt.translation.training import moses_train as moses_train
+    from smt.training.pipeline import moses_train as moses_train
     from smt.translation.translator import Translator as Translator
     from smt.transliterators import load_transliterator as load_transliterator
 
@@ -17,7 +18,7 @@ _MODULES = {
     "align": "smt.aligning",
     "bootstrap": "smt.significance",
     "load_transliterator": "smt.transliterators",
-    "moses_train": "smt.translation.training",
+    "moses_train": "smt.training.pipeline",
 }
 __all__ = list(_MODULES)
 

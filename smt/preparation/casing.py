@@ -10,7 +10,7 @@ from smt.preparation.knowledge import KNOWLEDGE
 
 
 def learn_cases(text: TokenizedText) -> dict[str, str]:
-    """For each word in lower case, its commonest form inside sentences, where that is another.
+    """For each word in lower case, its commonest form inside sentences.
 
     A word that only ever opens sentences stays as it is written.
     """
@@ -18,12 +18,15 @@ def learn_cases(text: TokenizedText) -> dict[str, str]:
     anywhere = np.bincount(text.ids, minlength=len(text.types))
     ranked = (text.types[number] for number in np.lexsort((anywhere, inside)).tolist())
     commonest = {form.lower(): form for form in ranked}
-    return {lower: form for lower, form in commonest.items() if form != lower}
+    return {lower: form for lower, form in commonest.items() if lower != lower.upper()}
 
 
 def truecase(text: TokenizedText, cases: Mapping[str, str], everywhere: bool) -> TokenizedText:
-    """Give the first word of each sentence, or every word, its commonest form."""
-    usual = [cases.get(lower, lower) for lower in map(str.lower, text.types)]
+    """Give the first word of each sentence, or every word, its commonest form.
+
+    Unless every word is changed, an unknown one may well be a name, and is left alone.
+    """
+    usual = [cases.get(word.lower(), word.lower() if everywhere else word) for word in text.types]
     types, ids = number_strings([*text.types, *usual])
     changed = everywhere or _sentence_starts(text)
     return TokenizedText(types, ids[text.ids + len(text.types) * changed], text.bounds)

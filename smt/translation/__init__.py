@@ -1,1 +1,1 @@
-"""Whole systems: training a model folder from parallel text, and translating with one."""
+"""Model folders, and translating ordinary text with one."""

@@ -5,8 +5,8 @@ import pytest
 
 import smt
 from bitext import UserError, read_lines
-from smt.engines import BuiltinEngine
 from smt.lm import train_language_model, write_arpa
+from smt.training.engines import BuiltinEngine
 
 SENTENCE, TRANSLATION = "Omar found a book for the school.", "وجد عمر كتاب للمدرسة."
 
@@ -118,7 +118,9 @@ def test_a_stopped_run_leaves_no_model_and_resumes(toy, toy_model, tmp_path, mon
     caplog.clear()
     caplog.set_level("INFO", "smt")
     train()
-    assert "resuming" in caplog.text and {"aligning", "language model"}.isdisjoint(caplog.messages)
+    assert "resuming" in caplog.text and {"aligning", "building the language model"}.isdisjoint(
+        caplog.messages
+    )
     assert contents(tmp_path / "m") == contents(toy_model)
 
 
@@ -160,6 +162,11 @@ def test_a_glossary_is_used_in_either_column_order(run, write, toy_files, tmp_pa
     assert "المستشفى الميداني" in found
     scores = next(read_lines(tmp_path / "m/phrase-table.gz")).split("|||")[2].split()
     assert len(scores) == 4 + (way != "pairs")
+
+
+def test_a_glossarys_names_keep_their_capitals(toy, tmp_path):
+    smt.moses_train(*toy[0][::-1], tmp_path / "m", lexicon=["Zelenko\tزلنكو"], tune_rounds=0)
+    assert "Zelenko" in smt.Translator(tmp_path / "m").translate(["زار عمر زلنكو."])[0]
 
 
 def test_the_lexicon_can_be_mined_in_the_same_run(toy, tmp_path):

@@ -18,7 +18,7 @@ from smt.preparation import Preparer
 from smt.preparation.languages import ARABIC, guess_language
 from smt.preparation.preparer import Prepared
 from smt.preparation.texts import concatenate, joined_lines, select_lines
-from smt.translation.settings import Settings
+from smt.training.settings import Settings
 
 _log = logging.getLogger(__name__)
 _LONGEST_RATIO = 9
@@ -62,18 +62,15 @@ def prepare_corpus(
     kept = np.flatnonzero(usable & has_words & ~withheld)
     if not len(kept):
         raise UserError("no sentence pair is left to train on")
+    held_sources = joined_lines(select_lines(raw.source, held))
+    held_targets = joined_lines(select_lines(raw.target, held))
     return Corpus(
         (source_preparer, target_preparer),
         pairs=Bitext(select_lines(source.text, kept), select_lines(target.text, kept)),
         written=Bitext(select_lines(source.written, kept), select_lines(target.written, kept)),
         links=None if given is None else _carry_links(given, raw, source, target, kept),
         target_text=select_lines(target.text, np.flatnonzero(~np.pad(withheld, (0, len(extra))))),
-        held_out=list(
-            zip(
-                *(joined_lines(select_lines(t, held)) for t in (raw.source, raw.target)),
-                strict=True,
-            )
-        ),
+        held_out=list(zip(held_sources, held_targets, strict=True)),
     )
 
 
@@ -98,12 +95,10 @@ def _usable_lines(raw: Bitext, settings: Settings) -> NDArray[np.bool_]:
     shorter, longer = np.sort([np.diff(raw.source.bounds), np.diff(raw.target.bounds)], axis=0)
     faults = {"with an empty side": shorter == 0}
     if not settings.tokenized:
-        faults[f"over {settings.max_length} words (see --max-length)"] = (
-            longer > settings.max_length
-        )
-        faults[f"with one side over {_LONGEST_RATIO} times the other"] = (
-            longer > _LONGEST_RATIO * shorter
-        )
+        too_long = longer > settings.max_length
+        lopsided = longer > _LONGEST_RATIO * shorter
+        faults[f"over {settings.max_length} words (see --max-length)"] = too_long
+        faults[f"with one side over {_LONGEST_RATIO} times the other"] = lopsided
     usable = np.ones(len(raw), bool)
     for reason, faulty in faults.items():
         if len(lines := np.flatnonzero(usable & faulty)):

@@ -4,16 +4,14 @@ import os
 import re
 import shlex
 import shutil
-import signal
 import subprocess
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from bitext.errors import UserError
 from bitext.text import PathLike
-from smt.translation.settings import Settings
+from smt.training.settings import Settings
 
 _SAFE_PATH = re.compile(r"[\w/.+,@-]+")
 _SCRIPTS = "scripts/training/"
@@ -71,19 +69,9 @@ class Programs:
         command = [str(self.paths[program]), *map(str, arguments)]
         with log.open("w", encoding="utf-8") as file:
             print(shlex.join(command), file=file, flush=True)
-            process = subprocess.Popen(
-                command,
-                cwd=work,
-                stdin=subprocess.DEVNULL,
-                stdout=file,
-                stderr=subprocess.STDOUT,
-                start_new_session=True,
+            status = subprocess.call(
+                command, cwd=work, stdin=subprocess.DEVNULL, stdout=file, stderr=subprocess.STDOUT
             )
-            try:
-                status = process.wait()
-            finally:
-                with suppress(ProcessLookupError):  # Its children must not outlive a stopped run.
-                    os.killpg(process.pid, signal.SIGTERM)
         if status:
             raise UserError(f"the step '{step}' failed: {program} ended with {status}. See {log}")
 

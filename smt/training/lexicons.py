@@ -14,7 +14,7 @@ from smt.phrases.table import MAX_PHRASE_LENGTH
 from smt.preparation import Preparer
 from smt.preparation.languages import is_mostly_arabic
 from smt.preparation.texts import concatenate
-from smt.translation.corpus import link_blocks
+from smt.training.corpus import link_blocks
 
 
 def prepare_lexicon(

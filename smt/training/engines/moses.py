@@ -15,14 +15,14 @@ from bitext.output import write_lines
 from bitext.parallel import Bitext
 from bitext.text import read_lines
 from bitext.vocabulary import TokenizedText
-from smt.engines.programs import Programs
-from smt.engines.protocol import LexicalFiles, TuningSet
 from smt.lm import LanguageModel, read_arpa
 from smt.mosesfiles.config import MosesConfig, locate, read_config, write_config
 from smt.phrases import PhraseTable, read_tables
 from smt.preparation.texts import joined_lines
+from smt.training.engines.programs import Programs
+from smt.training.engines.protocol import LexicalFiles, TuningSet
+from smt.training.settings import Settings
 from smt.translation.folder import CONFIG, LOGS, REORDERING_TABLE, load_preparers
-from smt.translation.settings import Settings
 
 _SMOOTHING = {"none": [], "good-turing": ["--GoodTuring"], "kneser-ney": ["--KneserNey"]}
 # train-model.perl's numbered steps, each with a file that shows that it really ran: the script

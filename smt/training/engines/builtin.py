@@ -10,10 +10,10 @@ from bitext.links import Links
 from bitext.parallel import Bitext
 from bitext.shards import Workers
 from bitext.vocabulary import TokenizedText
-from smt.engines.protocol import LexicalFiles, TuningSet
 from smt.lm import LanguageModel, train_language_model
 from smt.phrases import LexicalTable, LinkedText, PhraseTable, train_phrase_table
-from smt.translation.settings import Settings
+from smt.training.engines.protocol import LexicalFiles, TuningSet
+from smt.training.settings import Settings
 from smt.translation.translator import Translator
 from smt.tuning import References, tune
 

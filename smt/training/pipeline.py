@@ -22,19 +22,19 @@ from bitext.text import PathLike, TextSource, name_of, split_tokens
 from bitext.vocabulary import TokenizedText
 from smt.aligning import align
 from smt.decoder.binary import has_binary, save_binary
-from smt.engines import BuiltinEngine, Engine, LexicalFiles, MosesEngine, TuningSet
-from smt.engines.programs import Programs, check_safe
 from smt.lm import LanguageModel, read_arpa, write_arpa
 from smt.lm.trie import UNKNOWN
 from smt.mosesfiles.config import write_config
 from smt.phrases import add_lexicon, write_phrase_table, write_reordering_table
 from smt.preparation.texts import joined_lines
+from smt.training.corpus import Corpus, prepare_corpus
+from smt.training.engines import BuiltinEngine, Engine, LexicalFiles, MosesEngine, TuningSet
+from smt.training.engines.programs import Programs, check_safe
+from smt.training.lexicons import prepare_lexicon, with_extra_pairs
+from smt.training.settings import Settings
+from smt.training.workshop import Workshop
 from smt.translation import folder as names
-from smt.translation.corpus import Corpus, prepare_corpus
-from smt.translation.lexicons import prepare_lexicon, with_extra_pairs
-from smt.translation.settings import Settings
 from smt.translation.translator import check_lengths
-from smt.translation.workshop import Workshop
 
 _log = logging.getLogger(__name__)
 _TUNING_SETTINGS = ("tune_rounds", "seed")
@@ -118,7 +118,7 @@ class _Steps:
     def language_model(self, users: LanguageModel | None) -> None:
         path = self.folder / names.LANGUAGE_MODEL
         if not has_binary(self.folder, [path]):
-            self._announce("language model")
+            self._announce("building the language model")
             model = users or self.engine.language_model(self.corpus.target_text)
             write_arpa(model, path, self.workers.threads)
             save_binary(self.folder, [path], model)
@@ -133,7 +133,7 @@ class _Steps:
         files = files if self.settings.distortion_limit else files[:1]
         if has_binary(self.folder, files):
             return in_table
-        self._announce("phrase table")
+        self._announce("extracting phrases")
         pairs = self.corpus.pairs
         if lexicon and self.settings.lexicon_as != "table":
             pairs, links = with_extra_pairs(pairs, links, lexicon)

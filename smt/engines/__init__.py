@@ -1,7 +1,0 @@
-"""The two ways of building a model's files: our own code, or an installed Moses."""
-
-from smt.engines.builtin import BuiltinEngine
-from smt.engines.moses import MosesEngine
-from smt.engines.protocol import Engine, LexicalFiles, TuningSet
-
-__all__ = ["BuiltinEngine", "Engine", "MosesEngine", "LexicalFiles", "TuningSet"]

@@ -1,0 +1,7 @@
+"""The two ways of building a model's files: our own code, or an installed Moses."""
+
+from smt.training.engines.builtin import BuiltinEngine
+from smt.training.engines.moses import MosesEngine
+from smt.training.engines.protocol import Engine, LexicalFiles, TuningSet
+
+__all__ = ["BuiltinEngine", "Engine", "MosesEngine", "LexicalFiles", "TuningSet"]
