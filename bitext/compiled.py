@@ -26,6 +26,7 @@ def lean_kernel(function: Function) -> Function:
     """A `kernel` that makes no arrays, and so need not count references to those it is given.
 
     Those counts are atomic, and cost more than the work in small functions that call each other.
+    Where one is inlined into a kernel of another file, delete the cached `*.nbi` after editing it.
     """
     return _compile(function, _nrt=False, forceinline=True)
 
