@@ -70,12 +70,14 @@ class Job:
         phrases[missing, 0] = len(pair_ranges) + numbers
         by_word = guess(unknown)
         rows, known = list(chain.from_iterable(by_word)), model.table.text.target_words
-        target_words, ids = number_strings(chain(known, *(row.words for row in rows)))
+        ids = model.table.target_ids.copy()
+        guessed = [ids.setdefault(word, len(ids)) for row in rows for word in row.words]
+        target_words = list(ids)
         guesses = Guesses(
             len(pair_ranges) + np.arange(len(unknown), dtype=np.int32).repeat(_lengths(by_word)),
             np.array([row.probability for row in rows], np.float32),
             _lengths([row.words for row in rows]),
-            ids[len(known) :],
+            np.array(guessed, np.int32),
         )
         lm_words = np.hstack([model.table_lm_words, model.lm_words(target_words[len(known) :])])
         return cls(bounds, phrases, pair_ranges, guesses, target_words, lm_words)

@@ -122,6 +122,10 @@ class PhraseTable:
         return {word: number for number, word in enumerate(self.text.source_words)}
 
     @cached_property
+    def target_ids(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.text.target_words)}
+
+    @cached_property
     def longest_source(self) -> int:
         return min(int(self.pairs["source_length"].max()), MAX_PHRASE_LENGTH)
 

@@ -94,6 +94,7 @@ def test_truecasing_agrees_with_sacremoses():
 
 def test_markup_and_addresses_stay_text():
     line = "See [1] or [] | <s> <unk> at https://a.org/b?c=1, or a@b.org at 3:30."
+    line += " \U0001f468\u200d\U0001f4bb می\u200cشود"
     (tokens,) = ENGLISH.prepare_lines([line])
     assert set("".join(tokens)).isdisjoint("[]|<>")
     assert ENGLISH.restore([tokens]) == [line]
