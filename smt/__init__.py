@@ -7,7 +7,6 @@ if TYPE_CHECKING:
     from smt.aligning import WordAligner as WordAligner
     from smt.aligning import align as align
     from smt.significance import bootstrap as bootstrap
-    from smt.translation.training import moses_train as moses_train
     from smt.training.pipeline import moses_train as moses_train
     from smt.translation.translator import Translator as Translator
     from smt.transliterators import load_transliterator as load_transliterator

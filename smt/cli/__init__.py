@@ -14,7 +14,6 @@ from bitext.errors import UserError
 from smt.cli.align import align, aligner_train, lexicon
 from smt.cli.analyze import analyze, analyzer_train, segmenter_train
 from smt.cli.bootstrap import bootstrap
-from smt.cli.score import score
 from smt.cli.lm import lm
 from smt.cli.score import score
 from smt.cli.translation import moses_train, prepare, translate

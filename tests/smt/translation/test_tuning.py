@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import sacrebleu
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -54,7 +55,6 @@ def real_bleu(decoder, job, references, weights):
 
 
 def test_bleu_is_sacrebleus_on_whole_words(translator, toy):
-    sacrebleu = pytest.importorskip("sacrebleu")
     sources, wanted = toy[1][0], [f"{a} {b}" for a, b in zip(toy[1][1], toy[0][1], strict=False)]
     job, references = prepare(translator, sources, wanted)
     outputs, wanted = (
