@@ -70,11 +70,15 @@ class Experiment:
             *(tuning if tuned else ["--no-tune"]),
         )
 
-    def scores(self, name: str, unknown: str = "translit", pair: str = "en ar") -> list[str]:
+    def scores(
+        self, name: str, unknown: str = "translit", pair: str = "en ar", form: str = "raw"
+    ) -> list[str]:
         """BLEU on normalised text, and chrF on untouched text, for each test set."""
         translator, cells = smt.Translator(self.work / name, unknown=unknown), []
         for test in TESTS:
-            source, wanted = (list(read_lines(self.work / f"raw/{test}.{s}")) for s in pair.split())
+            source, wanted = (
+                list(read_lines(self.work / f"{form}/{test}.{s}")) for s in pair.split()
+            )
             found = translator.translate(source)
             folded = list(map(self.normal, found)), [list(map(self.normal, wanted))]
             bleu = sacrebleu.corpus_bleu(*folded, tokenize="none", force=True)
@@ -148,6 +152,22 @@ class Experiment:
         )
         print_table("Moses", ["step", "seconds", "MB"], [["mert-moses.pl", *cost]])
 
+    def links(self) -> None:
+        """The baseline's kind of system, on the pairs that `moses_training` gave to MGIZA."""
+        root, text, rows = self.work / "moses", self.work / "normal", []
+        for label, links in (("MGIZA", root / "model/aligned.grow-diag-final-and"), ("ours", None)):
+            smt.moses_train(
+                *(root / "train.en", root / "train.ar", self.work / "system"),
+                mono=[text / "mono.ar"],
+                tune=(text / "tune.en", text / "tune.ar"),
+                links=links,
+                tokenized=True,
+                segment="none",
+                overwrite=True,
+            )
+            rows.append([label, *self.scores("system", "copy", form="normal")[::2]])
+        print_table("BLEU by links", ["links", *TESTS], rows)
+
     def decoding(self) -> None:
         """Both decoders on one model of the baseline's kind, less their loading."""
         model, source = self.work / "plain", self.work / "normal/news-test.en"
@@ -206,7 +226,7 @@ class Experiment:
 
 def main() -> None:
     systems = [*SYSTEMS, "Arabic to English"]
-    parts = ["speed", "moses-training", "moses-tuning", "decoding", "quality"]
+    parts = ["speed", "moses-training", "moses-tuning", "links", "decoding", "quality"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", action="append", choices=parts)
