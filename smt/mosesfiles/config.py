@@ -58,6 +58,7 @@ _ALLOWED_LINES = {
     "inputtype": {"0"},
     "search-algorithm": {"0", "1"},
 }
+_HARMLESS_SECTIONS = ("threads", "v", "verbose")
 _Line = tuple[int, str]
 
 
@@ -140,7 +141,7 @@ def read_config(path: PathLike) -> MosesConfig:
             raise UserError.at(name, number, f"expected a whole number, not '{text}'")
         limit = int(text)
     for section, lines in sections.items():
-        if section not in _ALLOWED_LINES:
+        if section not in (*_ALLOWED_LINES, *_HARMLESS_SECTIONS):
             _log.warning("%s: [%s] is ignored", name, section)
         for number, text in lines:
             if text not in _ALLOWED_LINES.get(section, [text]):

@@ -7,6 +7,8 @@ import pytest
 
 import smt
 from bitext import UserError, read_lines
+from smt.mosesfiles.config import read_config
+from smt.translation.folder import untuned_config
 
 
 def test_every_missing_program_is_named_before_any_work(run, toy_files, tmp_path):
@@ -61,6 +63,16 @@ def test_giza_and_mert_moses_make_a_working_model(toy, moses_home, tmp_path):
     )
     assert smt.Translator(tmp_path / "m").translate(toy[0][0][:3]) == toy[0][1][:3]
     assert {"giza.log", "tuning.log"} <= {log.name for log in (tmp_path / "m/logs").iterdir()}
+
+
+def test_mert_moses_changes_the_weights(moses_data, moses_home, tmp_path):
+    corpus = [list(read_lines(moses_data / f"corpus.{side}")) for side in ("en", "ar")]
+    train = [side[:300] for side in corpus]
+    # References of twice the length leave much to gain from longer output.
+    tune = corpus[0][300:315], [f"{line} {line}" for line in corpus[1][300:315]]
+    smt.moses_train(*train, tmp_path / "m", engine="moses", tune=tune, tune_rounds=4)
+    tuned, start = read_config(tmp_path / "m/moses.ini"), untuned_config(6, False, 6)
+    assert tuned.with_weights(start.weights) == start != tuned
 
 
 def test_a_failed_step_is_named_and_leaves_no_model(moses_home, tmp_path):
