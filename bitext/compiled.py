@@ -17,7 +17,8 @@ def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk, and release the GIL.
 
     There is no `fastmath`: sums keep their order, so results repeat exactly. Numba notices edits
-    only in a kernel's own file, so a kernel should call only kernels of that file.
+    only in a kernel's own file, so after editing what kernels of other files call, delete their
+    cached `*.nbi` files.
     """
     return _compile(function)
 
@@ -26,7 +27,6 @@ def lean_kernel(function: Function) -> Function:
     """A `kernel` that makes no arrays, and so need not count references to those it is given.
 
     Those counts are atomic, and cost more than the work in small functions that call each other.
-    Where one is inlined into a kernel of another file, delete the cached `*.nbi` after editing it.
     """
     return _compile(function, _nrt=False, forceinline=True)
 

@@ -1,5 +1,6 @@
 """Telling Arabic from other languages."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -7,13 +8,16 @@ from bitext.arabic import has_arabic
 from bitext.vocabulary import TokenizedText
 from smt.preparation.knowledge import KNOWLEDGE
 
-ARABIC, DEFAULT = "ar", "en"
+ARABIC, KOREAN, DEFAULT = "ar", "ko", "en"
+_HANGUL = re.compile("[\uac00-\ud7a3]")
 _SAMPLE = 5000
 
 
 def guess_language(text: TokenizedText) -> str:
-    """Arabic, or else the language whose rules Moses gives to any that it does not know."""
+    """Arabic, Korean, or else the language whose rules Moses gives to any that it does not know."""
     sample = [text.types[t] for t in text.ids[:: len(text.ids) // _SAMPLE + 1].tolist()]
+    if 2 * sum(map(bool, map(_HANGUL.search, sample))) > len(sample):
+        return KOREAN  # Moses' other rules join its words, as if they were Chinese.
     letters, share = KNOWLEDGE["not_arabic"]["letters"], KNOWLEDGE["not_arabic"]["share"]
     foreign = sum(not set(word).isdisjoint(letters) for word in sample)
     return ARABIC if is_mostly_arabic(sample) and foreign <= share * len(sample) else DEFAULT

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+import smt.bleu
 from smt.significance.resampling import Floats
 
 _CHRF_RECALL_WEIGHT = 4  # beta squared
@@ -14,10 +15,8 @@ def ratio(part: Floats, whole: Floats) -> Floats:
 
 def bleu(sums: Floats) -> Floats:
     """Columns: the length, the reference's length, matched 1- to 4-grams, and all of them."""
-    length, reference, matched, possible = sums[..., 0], sums[..., 1], sums[..., 2:6], sums[..., 6:]
-    smoothed = np.where(matched > 0, matched, 0.5 ** (matched == 0).cumsum(axis=-1))
-    brevity = np.exp(np.minimum(1 - ratio(reference, length), 0))
-    return 100 * brevity * ratio(smoothed, possible).prod(axis=-1) ** 0.25 * matched.any(axis=-1)
+    # sacreBLEU gives zero where there is no 4-gram at all.
+    return smt.bleu.bleu(np.concatenate([sums[..., 2:], sums[..., 1:2]], -1)) * (sums[..., -1] > 0)
 
 
 def chrf(sums: Floats) -> Floats:

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.compiled import lean_kernel
-from smt.tuning.bleu import Statistics, bleu
+from smt.bleu import bleu
+from smt.tuning.references import Statistics
 
 Values = NDArray[np.float32]
 _NARROWEST = 1e-5  # A narrower interval is an artefact of rounding.

@@ -8,11 +8,12 @@ import numpy as np
 
 from bitext.errors import UserError
 from bitext.shards import Progress, no_progress
+from smt.bleu import bleu
 from smt.decoder import Decoder, Derivations, Job
 from smt.mosesfiles.config import Kind
-from smt.tuning.bleu import References, bleu
 from smt.tuning.optimizer import Weights, optimize
 from smt.tuning.pool import Pool
+from smt.tuning.references import References
 
 _log = logging.getLogger(__name__)
 _NBEST = 100

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from bitext.vocabulary import bounds_of
 from smt.hashing import number_keys, row_keys
-from smt.tuning.bleu import Statistics
 from smt.tuning.line_search import Values
+from smt.tuning.references import Statistics
 
 
 @dataclass(frozen=True)

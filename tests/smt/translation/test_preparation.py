@@ -106,6 +106,12 @@ def test_careless_spellings_give_way_but_real_pairs_stay():
     assert learn_spellings(counts) == {"الى": "إلى", "مدرسه": "مدرسة", "إستخدام": "استخدام"}
 
 
+def test_korean_keeps_its_spaces():
+    line = "나는 학교에 간다."
+    preparer = Preparer(guess_language(TokenizedText.from_lines([line])), False)
+    assert preparer.restore(preparer.prepare_lines([line])) == [line]
+
+
 def test_a_saved_preparer_is_the_same(tmp_path):
     preparer = learn(Preparer("ar", False, "bpe"), ["إلى إلى الى في BBC"])
     preparer.save(tmp_path / "saved")

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from bitext import UserError
 from bitext.arabic import fold
 from smt import Translator
+from smt.bleu import bleu
 from smt.mosesfiles.config import Kind
 from smt.tuning import References, tune
-from smt.tuning.bleu import bleu
 from smt.tuning.line_search import best_step
 from smt.tuning.optimizer import optimize
 from smt.tuning.pool import Pool

@@ -9,23 +9,13 @@ from numpy.typing import NDArray
 from bitext.arabic import fold
 from bitext.compiled import lean_kernel
 from bitext.vocabulary import bounds_of, number_strings
+from smt.bleu import ORDER
 from smt.decoder import Derivations
 from smt.hashing import Keys, Slots, claim, mix, new_slots, run_keys
 from smt.preparation.segmentation import Segmentation
 
 Statistics = NDArray[np.int32]
 """Rows of matched 1- to 4-grams, all 1- to 4-grams, and the reference's length."""
-
-_ORDER = 4
-
-
-def bleu(totals: NDArray[np.number]) -> NDArray[np.float64]:
-    """From 0 to 100, for each row of summed statistics, smoothed as sacreBLEU does by default."""
-    matched, possible, reference = totals[..., :_ORDER], totals[..., _ORDER:-1], totals[..., -1]
-    smoothed = np.where(matched > 0, matched, 0.5 ** (matched == 0).cumsum(-1))
-    precision = np.log(smoothed / np.maximum(possible, 1)).mean(-1)
-    brevity = np.minimum(1 - reference / np.maximum(possible[..., 0], 1), 0)
-    return np.asarray(100 * np.exp(precision + brevity) * (matched[..., 0] > 0))
 
 
 @dataclass(frozen=True)
@@ -53,8 +43,8 @@ class References:
         bounds = self.bounds[found.lines.start : found.lines.stop + 1]
         wanted = self._whole_words(self.ids[bounds[0] : bounds[-1]], bounds - bounds[0])
         words, word_bounds = self._whole_words(found.words, found.word_bounds)
-        most = _ORDER * int(np.diff(wanted[1]).max() + np.diff(word_bounds).max())
-        rows = np.zeros((len(found.features), 2 * _ORDER + 1), np.int32)
+        most = ORDER * int(np.diff(wanted[1]).max() + np.diff(word_bounds).max())
+        rows = np.zeros((len(found.features), 2 * ORDER + 1), np.int32)
         _count_matches(*wanted, words, word_bounds, found.bounds, new_slots(most), rows)
         return rows
 
@@ -74,7 +64,7 @@ def _tally(words: Keys, slots: Slots, stamp: int, change: int, row: Statistics) 
     """Change each n-gram's count, and add to `row` those that found some count left."""
     for start in range(len(words)):
         key = 0
-        for extra in range(min(_ORDER, len(words) - start)):
+        for extra in range(min(ORDER, len(words) - start)):
             key = mix(key, words[start + extra])
             slot = slots[claim(slots, stamp, key, 0)]
             row[extra] += change < 0 and slot["value"] > 0
@@ -97,6 +87,6 @@ def _count_matches(
             translation = words[word_bounds[number] : word_bounds[number + 1]]
             _tally(reference, slots, number + 1, 1, rows[number])
             _tally(translation, slots, number + 1, -1, rows[number])
-            for extra in range(_ORDER):
-                rows[number, _ORDER + extra] = max(len(translation) - extra, 0)
+            for extra in range(ORDER):
+                rows[number, ORDER + extra] = max(len(translation) - extra, 0)
             rows[number, -1] = len(reference)
