@@ -108,15 +108,17 @@ def plot(comparison: Comparison, path: PathLike) -> None:
     kind = check_plot(path)
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(7, 3 * len(comparison.metrics)), layout="constrained")
+    height = (2.4 + 0.25 * len(comparison.metrics[0].systems)) * len(comparison.metrics)
+    figure = Figure(figsize=(7, height), layout="constrained")
     for number, result in enumerate(comparison.metrics, 1):
         axes = figure.add_subplot(len(comparison.metrics), 1, number)
         gaps = [(s.name, s.difference) for s in result.systems if s.difference]
         shapes: list[Any] = [axes.hist(gap.resampled, bins=50, alpha=0.55)[2] for _, gap in gaps]
         labels = [f"{name}: {gap.value:+.2f}, p = {gap.p:.4f}" for name, gap in gaps]
-        for label in axes.legend(shapes, labels, frameon=False).get_texts():
+        above = axes.legend(shapes, labels, frameon=False, loc="lower left", bbox_to_anchor=(0, 1))
+        for label in above.get_texts():
             label.set_parse_math(False)
         axes.axvline(0, color="black", linewidth=1)
         axes.set(xlabel=f"{result.metric}, less the baseline's", ylabel="resampled test sets")
     with replacing(Path(path)) as destination:
-        figure.savefig(destination, format=kind, dpi=150)
+        figure.savefig(destination, format=kind, dpi=110)
