@@ -20,9 +20,9 @@ Item = TypeVar("Item")
 _LINES_IN_A_BLOCK = 4_096
 
 
-def in_blocks(lines: Iterable[Item]) -> Iterator[list[Item]]:
+def in_blocks(lines: Iterable[Item], size: int = _LINES_IN_A_BLOCK) -> Iterator[list[Item]]:
     remaining = iter(lines)
-    while block := list(islice(remaining, _LINES_IN_A_BLOCK)):
+    while block := list(islice(remaining, size)):
         yield block
 
 
@@ -38,6 +38,15 @@ def bounds_of(lengths: NDArray[np.integer] | NDArray[np.bool_]) -> NDArray[np.in
     bounds = np.zeros(len(lengths) + 1, np.int64)
     lengths.cumsum(out=bounds[1:])
     return bounds
+
+
+def join_keys(high: NDArray[np.integer], low: NDArray[np.integer]) -> NDArray[np.int64]:
+    """Two 32-bit numbers as one, which sorts by the first and then the second."""
+    return high.astype(np.int64) << 32 | low
+
+
+def split_keys(keys: NDArray[np.int64]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    return (keys >> 32).astype(np.int32), keys.astype(np.int32)
 
 
 def lengths_of(bounds: NDArray[Number]) -> NDArray[Number]:

@@ -6,10 +6,9 @@ DATA is the folder of public data, of which only the parts that may train shippe
 WORK receives the prepared files. This needs the embeddings extra.
 """
 
-import argparse
 from pathlib import Path
 
-from common import ROOT, smt_suite, training_parts
+from common import ROOT, data_and_work, smt_suite, training_parts
 
 from bitext.output import write_lines
 from bitext.text import read_lines
@@ -24,11 +23,7 @@ def treebank_sentences(path: Path) -> list[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("work", type=Path)
-    data, work = vars(parser.parse_args()).values()
-    work.mkdir(exist_ok=True)
+    data, work = data_and_work(__doc__)
     for language in "en", "ar":
         parts = training_parts(data, language)
         parts["pud"] = treebank_sentences(data / f"treebanks/{language}-pud.conllu.gz")

@@ -7,12 +7,11 @@ WORK receives the prepared files. The English name labels are made only if WORK 
 needs torch and transformers.
 """
 
-import argparse
 import subprocess
 import sys
 from pathlib import Path
 
-from common import ROOT, smt_suite, table, training_parts
+from common import ROOT, data_and_work, smt_suite, table, training_parts
 
 from bitext.output import write_lines
 from bitext.segmenter.treebank import read_treebank
@@ -51,11 +50,7 @@ def prepare_text(data: Path, work: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("work", type=Path)
-    data, work = vars(parser.parse_args()).values()
-    work.mkdir(exist_ok=True)
+    data, work = data_and_work(__doc__)
     prepare_names(data / "names", work)
     prepare_text(data, work)
     lexicons = [f"--lexicon={path}" for path in sorted(data.glob("lexicons/*.tsv.gz"))]

@@ -1,5 +1,6 @@
 """What the experiments share: files, running commands, and tables."""
 
+import argparse
 import subprocess
 import sys
 from collections.abc import Iterable, Sequence
@@ -35,6 +36,16 @@ def measure(*command: object, env: dict[str, str] | None = None) -> Cost:
 
 def smt_suite(*arguments: object, env: dict[str, str] | None = None) -> Cost:
     return measure(PROGRAMS / "smt-suite", *arguments, env=env)
+
+
+def data_and_work(description: str | None) -> tuple[Path, Path]:
+    """The two folders named on the command line. The second is made if need be."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path)
+    arguments = parser.parse_args()
+    arguments.work.mkdir(exist_ok=True)
+    return arguments.data, arguments.work
 
 
 def table(path: Path) -> list[list[str]]:

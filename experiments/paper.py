@@ -6,13 +6,12 @@ Tables go to standard output and plots to WORK. Finished translations are kept i
 run resumes. It takes about twenty minutes on two cores.
 """
 
-import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from benchmarks import Benchmark, prepare
-from common import print_table
+from common import data_and_work, print_table
 from matplotlib.figure import Figure
 from paper_translation import translation_experiment
 
@@ -84,11 +83,7 @@ def jaro_winkler_sweep(data: Path, work: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("work", type=Path)
-    data, work = vars(parser.parse_args()).values()
-    work.mkdir(exist_ok=True)
+    data, work = data_and_work(__doc__)
     for size in 10_000, None:
         translation_experiment(data, work, size)
     alignment_experiment(data, prepare(data, work)["news"])

@@ -5,12 +5,12 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.vocabulary import bounds_of
+from bitext.vocabulary import bounds_of, join_keys
 
 
 def positions_by_word(words: NDArray[np.int32], size: int) -> list[NDArray[np.int32]]:
     """Positions in order of their words, so that all that begins with a word is in one shard."""
-    keys = words.astype(np.int64) << 32 | np.arange(len(words))
+    keys = join_keys(words, np.arange(len(words)))
     keys.sort()
     positions = keys.astype(np.int32)  # the low half
     runs = bounds_of(np.bincount(words))

@@ -17,10 +17,9 @@ from aligner.cognates.split_names import match_split_names
 from aligner.corpus import Cells, Corpus
 from aligner.evidence import Evidence
 from aligner.groups import greatest_in_group
-from aligner.statistical.pairs import join_keys, split_keys
 from bitext.arabic import has_arabic
 from bitext.shards import Workers
-from bitext.vocabulary import bounds_of, distinct, number_strings
+from bitext.vocabulary import bounds_of, distinct, join_keys, number_strings, split_keys
 from fsa_translit import Transliterator
 
 Floats = NDArray[np.float32]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Jaro, Prefix
 from rapidfuzz.process import cpdist
 
+from aligner.odds import sigmoid
 from bitext.errors import UserError
 
 # A sentence offers many wrong partners, so log odds of 0 are far from even. Chosen on dev data.
@@ -40,7 +41,7 @@ class Likeness(NamedTuple):
 
 def strength_of_odds(odds: NDArray[np.float32]) -> NDArray[np.float32]:
     """From 0 to 1, given a transliterator's log odds that two words are the same name."""
-    return (1 + np.tanh((odds - _EVEN_ODDS) / (2 * _ODDS_SPREAD))) / 2
+    return sigmoid((odds - _EVEN_ODDS) / _ODDS_SPREAD)
 
 
 def compare(left: Sequence[str], right: Sequence[str], tests: CognateTests) -> Likeness:

@@ -16,13 +16,13 @@ from aligner.hybrid.traits import TraitReader, tag_pairs, word_categories
 from aligner.reasons import Reason
 from aligner.rules.cascade import RuleLinks
 from aligner.statistical.fitting import Decoder
-from aligner.statistical.pairs import find_any, join_keys, split_keys
+from aligner.statistical.pairs import find_any
 from aligner.statistical.passes import Posteriors
 from aligner.statistical.stems import StemmedText
 from aligner.words import WrittenWords
 from bitext.arabic import clean
 from bitext.segmenter import Kind
-from bitext.vocabulary import distinct, lengths_of
+from bitext.vocabulary import distinct, join_keys, lengths_of, split_keys
 
 SIMILARITIES = 6
 

@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.hybrid.network import LOG_ODDS_SCALE, Floats
-from aligner.statistical.pairs import join_keys
 from bitext.compiled import kernel
-from bitext.vocabulary import lengths_of
+from bitext.vocabulary import join_keys, lengths_of
 
 Ints = NDArray[np.int32]
 Bounds = NDArray[np.int64]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from aligner.hybrid.network import LOG_ODDS_SCALE, WIDTH, Floats, Inputs, Network
 from aligner.lanes import LANES, load, store
+from aligner.odds import sigmoid
 from bitext.compiled import kernel
 
 
@@ -76,10 +77,6 @@ def gradients(network: Network, batch: Examples, mask: Floats) -> list[Floats]:
         np.vstack([wide.T @ at_narrow, at_narrow.sum(axis=0)]),
         np.append(at_output @ narrow, at_output.sum()),
     ]
-
-
-def sigmoid(log_odds: Floats) -> Floats:
-    return (1 + np.tanh(log_odds / 2)) / 2
 
 
 @kernel

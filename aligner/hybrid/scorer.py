@@ -8,9 +8,9 @@ import numpy as np
 
 from aligner.hybrid.candidates import FACTS, SIMILARITIES, Candidates, attention
 from aligner.hybrid.context import CONTEXT_COLUMNS, WordCells, describe_context
-from aligner.hybrid.descent import sigmoid
 from aligner.hybrid.network import Floats, Inputs, Network
 from aligner.hybrid.traits import CATEGORIES, OWN_WORDS
+from aligner.odds import sigmoid
 from aligner.statistical.model import Model
 from bitext.folders import Arrays, pack_strings, unpack_strings
 

@@ -13,11 +13,10 @@ from aligner.groups import best_in_groups
 from aligner.lexicon.glossary import Entry
 from aligner.lexicon.phrases import Ints, Occurrences, Phrases
 from aligner.rules.grammar import IS_CONTENT
-from aligner.statistical.pairs import join_keys, split_keys
 from bitext.arabic import has_arabic
 from bitext.compiled import kernel
 from bitext.segmenter import Kind
-from bitext.vocabulary import distinct, expand_ranges, lengths_of
+from bitext.vocabulary import distinct, expand_ranges, join_keys, lengths_of, split_keys
 
 # An entry's terms match cut or uncut in any combination, or else both by family.
 _SOURCE_WAYS, _TARGET_WAYS = np.array([(0, 0), (0, 1), (1, 0), (1, 1), (2, 2)]).T

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from aligner.alignment import Alignment
 from aligner.lexicon.terms import Terms, compound_terms, name_compounds, word_terms
-from aligner.statistical.pairs import join_keys, split_keys
+from bitext.vocabulary import join_keys, split_keys
 
 HEADER = "source\ttarget\tkind\tcount\tweight"
 

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.statistical.pairs import find_any, join_keys
+from aligner.statistical.pairs import find_any
 from bitext.arabic import clean, fold_all
 from bitext.segmented import segment_text
 from bitext.segmenter import Kind
-from bitext.vocabulary import TokenizedText, bounds_of, lengths_of, number_strings
+from bitext.vocabulary import TokenizedText, bounds_of, join_keys, lengths_of, number_strings
 
 LONGEST_PHRASE = 12
 """In segments, not counting Arabic articles. A longer entry is never matched."""

@@ -16,7 +16,7 @@ from aligner.rules.board import Board, NewLinks
 from aligner.rules.compounds import pair_compounds
 from aligner.rules.grammar import AFFINITY, transfer_orders
 from aligner.rules.kernels import UNLINKED, Demands
-from aligner.statistical.pairs import join_keys
+from bitext.vocabulary import join_keys
 
 # Chosen on the development set.
 _CONTENT_ENTRY = Demands(floor=0.15, reach=2.0, crossing=0.5, beside=0.2, least=0.003, margin=1.1)

@@ -12,17 +12,9 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from bitext.compiled import kernel
-from bitext.vocabulary import bounds_of, lengths_of
+from bitext.vocabulary import bounds_of, join_keys, lengths_of
 
 Keys = NDArray[np.int64]
-
-
-def join_keys(source_words: NDArray[np.integer], target_words: NDArray[np.integer]) -> Keys:
-    return source_words.astype(np.int64) << 32 | target_words
-
-
-def split_keys(keys: Keys) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    return (keys >> 32).astype(np.int32), keys.astype(np.int32)
 
 
 class Numbering(NamedTuple):

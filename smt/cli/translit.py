@@ -1,7 +1,6 @@
 """The commands that transliterate names, and train and measure a transliterator."""
 
 import json
-from itertools import islice
 from typing import Literal
 
 import click
@@ -60,13 +59,14 @@ def translit(
       smt-suite translit --top 3 "عبد الرشيد" Kosovo
     """
     from bitext.shards import map_shards
+    from bitext.vocabulary import in_blocks
     from smt.transliterators import load_transliterator
 
     check_output(output)
     if any("\ud800" <= character <= "\udfff" for character in "".join(names)):
         raise UserError("a NAME is not in this terminal's encoding. Pipe it in, with --encoding")
     transliterator = load_transliterator(backend, model)
-    lines = iter(names) if names else read_lines("-", encoding)
+    lines = names or read_lines("-", encoding)
 
     def rows(shard: list[str]) -> str:
         return "".join(
@@ -77,10 +77,8 @@ def translit(
 
     with open_output(output) as file:
         # A tab or a line break inside a name would break the output's rows.
-        while batch := [" ".join(name.split()) for name in islice(lines, _NAMES_AT_A_TIME)]:
-            starts = range(0, len(batch), _NAMES_PER_SHARD)
-            shards = [batch[start : start + _NAMES_PER_SHARD] for start in starts]
-            file.writelines(map_shards(rows, shards, threads))
+        for batch in in_blocks((" ".join(name.split()) for name in lines), _NAMES_AT_A_TIME):
+            file.writelines(map_shards(rows, in_blocks(batch, _NAMES_PER_SHARD), threads))
 
 
 @click.command()

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 
 import numpy as np
 
 from bitext.errors import UserError
 from bitext.shards import Progress, no_progress
 from bitext.text import PathLike, TextSource, name_of, read_lines
-from bitext.vocabulary import TokenizedText
+from bitext.vocabulary import TokenizedText, in_blocks
 from smt.decoder import DEFAULT_POP_LIMIT, Decoder, Derivations, Job, Token
 from smt.decoder.binary import load_model
 from smt.mosesfiles.config import Kind, read_config
@@ -123,8 +122,8 @@ class Translator:
     def _decode(
         self, text: TextSource, encoding: str, size: int, progress: Progress
     ) -> Iterator[tuple[int, Job, Derivations]]:
-        lines, done = read_lines(text, encoding), 0
-        while batch := list(islice(lines, _LINES_AT_A_TIME)):
+        done = 0
+        for batch in in_blocks(read_lines(text, encoding), _LINES_AT_A_TIME):
             job = self.job(batch, name_of(text), done)
             for found in self.decoder.decode(job, self.decoder.model.config.weights, size):
                 progress("translating", done + found.lines.stop, done + len(batch))

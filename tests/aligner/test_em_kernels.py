@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from aligner.lanes import BAND, REACH
 from aligner.statistical import hmm
-from aligner.statistical.pairs import find, number_pairs, split_keys, union
-from bitext.vocabulary import bounds_of
+from aligner.statistical.pairs import find, number_pairs, union
+from bitext.vocabulary import bounds_of, split_keys
 
 ROWS = 5
 LENGTHS = [(1, 1), (40, 3), (2, 19), (14, 15), (30, 31), (5, 5)]

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 import smt
 from aligner import Aligner, Settings, corpus, score
 from aligner.inputs import read_input
-from aligner.statistical.pairs import split_keys
 from aligner.statistical.stems import stem_words
 from aligner.symmetrize import HEURISTICS, symmetrize
 from bitext import split_tokens
 from bitext.shards import Workers
+from bitext.vocabulary import split_keys
 
 
 def align(source, target, **options):
