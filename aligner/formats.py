@@ -1,13 +1,17 @@
-"""The ways of writing an alignment. Each yields lines without their ends."""
+"""The ways of writing an alignment.
+
+Each takes the consecutive parts of one corpus, and yields lines without their ends.
+"""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.alignment import Alignment
+from aligner.alignment import Alignment, Link
 from aligner.analysis import UPOS, Analysis, NameClass
 from aligner.rules.grammar import IS_CONTENT
 from bitext.segmented import SegmentedText
@@ -17,16 +21,40 @@ _KINDS = [kind.name.lower() for kind in Kind]
 _NAME_CLASSES = [name.name.lower() if name else None for name in NameClass]
 
 
-def link_lines(alignment: Alignment) -> Iterator[str]:
-    return alignment.links.lines()
+def link_lines(parts: Iterable[Alignment]) -> Iterator[str]:
+    for part in parts:
+        yield from part.links.lines()
 
 
-def json_lines(alignment: Alignment) -> Iterator[str]:
+def json_lines(parts: Iterable[Alignment]) -> Iterator[str]:
+    for record in chain.from_iterable(map(records, parts)):
+        text = json.dumps(record, ensure_ascii=False)
+        for separator in "\x85\u2028\u2029":  # Some readers end a line at these.
+            text = text.replace(separator, f"\\u{ord(separator):04x}")
+        yield text
+
+
+def wpt_lines(parts: Iterable[Alignment]) -> Iterator[str]:
+    """WPT03: one link a line, everything counted from 1."""
+    for number, links in enumerate(chain.from_iterable(parts), 1):
+        for link in links:
+            yield f"{number:04} {link.source + 1} {link.target + 1} S {link.probability:.4f}"
+
+
+def table_lines(parts: Iterable[Alignment]) -> Iterator[str]:
+    """For people: each link as its two words, with an empty line after each pair."""
+    for source, target, links in _pairs(parts):
+        for i, j, probability, reason in links:
+            yield f"{f'{i}-{j}':<7} {probability:.2f}  {reason:<10}  {source[i]:<16}  {target[j]}"
+        yield ""
+
+
+def records(alignment: Alignment) -> Iterator[dict[str, Any]]:
     """Everything that is known of each pair; docs/aligning.md describes the fields."""
     sides = list(zip(alignment.texts, alignment.analyses or (None, None), strict=True))
     compounds = _compounds_by_line(alignment)
     for line, links in enumerate(alignment):
-        record = {
+        yield {
             "source": _side(*sides[0], line),
             "target": _side(*sides[1], line),
             "links": [
@@ -36,26 +64,13 @@ def json_lines(alignment: Alignment) -> Iterator[str]:
             "compounds": compounds.get(line, []),
             "score": round(float(alignment.pair_scores[line]), 4),
         }
-        text = json.dumps(record, ensure_ascii=False)
-        for separator in "\x85\u2028\u2029":  # Some readers end a line at these.
-            text = text.replace(separator, f"\\u{ord(separator):04x}")
-        yield text
 
 
-def wpt_lines(alignment: Alignment) -> Iterator[str]:
-    """WPT03: one link a line, everything counted from 1."""
-    for line in range(len(alignment)):
-        for link in alignment[line]:
-            yield f"{line + 1:04} {link.source + 1} {link.target + 1} S {link.probability:.4f}"
-
-
-def table_lines(alignment: Alignment) -> Iterator[str]:
-    """For people: each link as its two words, with an empty line after each pair."""
-    for line in range(len(alignment)):
-        source, target = (side.text.tokens(line) for side in alignment.texts)
-        for i, j, probability, reason in alignment[line]:
-            yield f"{f'{i}-{j}':<7} {probability:.2f}  {reason:<10}  {source[i]:<16}  {target[j]}"
-        yield ""
+def _pairs(parts: Iterable[Alignment]) -> Iterator[tuple[list[str], list[str], list[Link]]]:
+    for part in parts:
+        source, target = (side.text for side in part.texts)
+        for line, links in enumerate(part):
+            yield source.tokens(line), target.tokens(line), links
 
 
 def _side(text: SegmentedText, analysis: Analysis | None, line: int) -> dict[str, Any]:
@@ -107,7 +122,7 @@ def _compound(analysis: Analysis, index: int) -> dict[str, Any]:
     }
 
 
-FORMATS: dict[str, Callable[[Alignment], Iterator[str]]] = {
+FORMATS: dict[str, Callable[[Iterable[Alignment]], Iterator[str]]] = {
     "links": link_lines,
     "jsonl": json_lines,
     "wpt": wpt_lines,

@@ -127,7 +127,7 @@ def align(style: str, output: str | None, **options: Any) -> None:
     from aligner.formats import FORMATS as WRITERS
     from bitext.output import write_lines
 
-    write_lines(output, WRITERS[style](_align(output, options)))
+    write_lines(output, WRITERS[style]([_align(output, options)]))
 
 
 @click.command()

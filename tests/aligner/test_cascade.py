@@ -60,7 +60,7 @@ def test_table_one_of_the_paper(shared_data, method):
     alignment = smt.align(papers / "example.en", papers / "example.ar", method=method)
     words = {(0, 1), (2, 8), (4, 10), (5, 9), (7, 6), (10, 11), (12, 14), (13, 13), (15, 16)}
     assert words <= set(alignment.links[0])
-    compounds = json.loads(next(json_lines(alignment)))["compounds"]
+    compounds = json.loads(next(json_lines([alignment])))["compounds"]
     assert sorted((c["source"]["tokens"], c["target"]["tokens"]) for c in compounds) == [
         ([2, 3, 4, 5], [8, 9, 10]),
         ([4, 5], [9, 10]),
