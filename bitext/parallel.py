@@ -9,6 +9,9 @@ from bitext.errors import UserError
 from bitext.text import TextSource, name_of, read_lines
 from bitext.vocabulary import TextBuilder, TokenizedText, in_blocks
 
+Columns = tuple[str, str]
+"""The names, keys or language codes of the source and the target in a file that holds both."""
+
 _BARS = re.compile(r"(?<![^ \t])\|\|\|(?![^ \t])")
 _EXPECTED = "Write 'source ||| target' or 'source<TAB>target', or give two files"
 
@@ -25,20 +28,28 @@ class Bitext:
 
 
 def read_bitext(
-    source: TextSource, target: TextSource | None = None, encoding: str = "utf-8"
+    source: TextSource,
+    target: TextSource | None = None,
+    encoding: str = "utf-8",
+    columns: Columns | None = None,
 ) -> Bitext:
     """Read and check all pairs. Without `target`, each line of `source` holds both sides."""
     sources, targets = TextBuilder(), TextBuilder()
-    for block in in_blocks(read_pairs(source, target, encoding)):
+    for block in in_blocks(read_pairs(source, target, encoding, columns)):
         sources.add_lines([line for line, _ in block])
         targets.add_lines([line for _, line in block])
     return Bitext(sources.build(), targets.build())
 
 
 def read_pairs(
-    source: TextSource, target: TextSource | None = None, encoding: str = "utf-8"
+    source: TextSource,
+    target: TextSource | None = None,
+    encoding: str = "utf-8",
+    columns: Columns | None = None,
 ) -> Iterator[tuple[str, str]]:
     """Yield one pair for every line, blank ones included."""
+    if columns is not None:
+        raise UserError("--columns is for one file with named columns or languages")
     if target is None:
         return _pairs_of_one_file(source, encoding)
     if name_of(source) == name_of(target) == name_of("-"):
