@@ -1,13 +1,20 @@
-"""Running one function over the shards of a job."""
+"""Running one function over the shards of a job, on threads or on a cluster."""
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, TypedDict, TypeVar, Unpack
 
 from bitext.errors import UserError
+from bitext.memory import describe_size, memory_budget
+from bitext.scratch import Scratch
+from bitext.text import PathLike
+
+if TYPE_CHECKING:
+    from bitext.cluster import Cluster
 
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
@@ -15,7 +22,7 @@ Result = TypeVar("Result")
 _TOKENS_FOR_THREADS = 10_000
 
 Progress = Callable[[str, int, int], None]
-"""Called with the name of a step, the units done and the units in all."""
+"""Called with the name of a step, the units done and the units in all (0 if unknown)."""
 
 
 def no_progress(step: str, done: int, total: int) -> None:
@@ -37,11 +44,10 @@ def map_shards(
 ) -> Iterator[Result]:
     """Yield `function(shard)` in the shards' order, whatever the number of threads.
 
-    Only a few results wait at a time, so memory does not grow with the number of shards.
+    Only a few shards are drawn or wait at a time, so memory does not grow with their number.
     """
     workers = thread_count(threads)
-    shards = list(shards)
-    if workers == 1 or len(shards) <= 1:
+    if workers == 1 or (isinstance(shards, Sized) and len(shards) <= 1):
         yield from map(function, shards)
         return
     pool = ThreadPoolExecutor(workers)
@@ -59,19 +65,136 @@ def map_shards(
 
 @dataclass(frozen=True)
 class Workers:
-    """Where the steps of a long job run, and who hears of their progress."""
+    """Where the steps of a long job run, in how much room, and who hears of their progress."""
 
     threads: int | None = None
     progress: Progress = no_progress
+    memory: int | str | None = None
+    scratch: Scratch = field(default_factory=Scratch)
+    cluster: "Cluster | None" = None
+
+    @property
+    def budget(self) -> int:
+        """The bytes that this process may hold."""
+        return memory_budget(self.memory)
 
     def unless_small(self, tokens: int) -> "Workers":
         """One thread where starting more would cost more than the job."""
         return self if tokens >= _TOKENS_FOR_THREADS else replace(self, threads=1)
 
+    def within_memory(self, shared: int, per_thread: int) -> "Workers":
+        """With no more threads than fit, at these many bytes. A job that can't fit is refused."""
+        fitting = (self.budget - shared) // max(per_thread, 1)
+        if fitting < 1:
+            raise UserError(
+                f"this needs about {describe_size(shared + per_thread)} of memory, "
+                f"but --memory allows {describe_size(self.budget)}"
+            )
+        return replace(self, threads=min(thread_count(self.threads), fitting))
+
+    def require_disk(self, size: int) -> None:
+        """Refuse a job whose temporary files won't fit."""
+        from shutil import disk_usage
+
+        if size > (free := disk_usage(self.scratch.parent).free):
+            raise UserError(
+                f"this needs about {describe_size(size)} for temporary files, but "
+                f"{self.scratch.parent} has {describe_size(free)} free. "
+                "Name another folder with --temp-dir"
+            )
+
     def map(
-        self, step: str, function: Callable[[Shard], Result], shards: Sequence[Shard]
+        self, step: str, function: Callable[[Shard], Result], shards: Iterable[Shard]
     ) -> Iterator[Result]:
-        self.progress(step, 0, len(shards))
-        for done, result in enumerate(map_shards(function, shards, self.threads), 1):
-            self.progress(step, done, len(shards))
+        """On this process's threads, in order."""
+        return self._reporting(step, shards, map_shards(function, shards, self.threads))
+
+    def spread(
+        self, step: str, function: Callable[[Shard], Result], shards: Iterable[Shard]
+    ) -> Iterator[Result]:
+        """As `map`, but on the cluster if there is one.
+
+        So the function is copied, and may run twice. It must change nothing but new files on the
+        scratch shelf, and log nothing.
+        """
+        if self.cluster is None:
+            return self.map(step, function, shards)
+        return self._reporting(step, shards, self.cluster.map(function, shards))
+
+    def total(
+        self,
+        step: str,
+        function: Callable[[Shard], Result],
+        shards: Sequence[Shard],
+        add: Callable[[Result, Result], Result],
+    ) -> Result:
+        """The sum of `spread`'s results. `add` must give the same bits in any order."""
+        if self.cluster is None:
+            return add_in_tree(self.map(step, function, shards), add)
+        return self.cluster.total(
+            function, shards, add, lambda done: self.progress(step, done, len(shards))
+        )
+
+    def _reporting(
+        self, step: str, shards: Iterable[Shard], results: Iterator[Result]
+    ) -> Iterator[Result]:
+        total = len(shards) if isinstance(shards, Sized) else 0
+        self.progress(step, 0, total)
+        for done, result in enumerate(results, 1):
+            self.progress(step, done, total)
             yield result
+
+
+def add_in_tree(values: Iterable[Result], add: Callable[[Result, Result], Result]) -> Result:
+    """Like sums are added first, so each value is copied few times. There must be one at least."""
+    sums: list[Result] = []
+    for count, value in enumerate(values, 1):
+        while count % 2 == 0:
+            value, count = add(sums.pop(), value), count // 2
+        sums.append(value)
+    value = sums.pop()
+    while sums:
+        value = add(sums.pop(), value)
+    return value
+
+
+class Resources(TypedDict, total=False):
+    """What every long call takes, as its command does."""
+
+    threads: int | None
+    memory: int | str | None
+    temp_dir: PathLike | None
+    scheduler: str | None
+    progress: Progress
+
+
+@contextmanager
+def open_workers(**resources: Unpack[Resources]) -> Iterator[Workers]:
+    """The temporary folder is removed afterwards, unless the process is being terminated."""
+    if unknown := resources.keys() - Resources.__optional_keys__:
+        raise TypeError(f"unknown option '{min(unknown)}'")
+    threads, memory = thread_count(resources.get("threads")), resources.get("memory")
+    scratch, address = Scratch(resources.get("temp_dir")), resources.get("scheduler")
+    if memory is not None:
+        memory = memory_budget(memory)
+    cluster = None if address is None else _connect(address, scratch)
+    terminated = False
+    try:
+        yield Workers(threads, resources.get("progress", no_progress), memory, scratch, cluster)
+    except SystemExit:
+        terminated = True
+        raise
+    finally:
+        if cluster is not None:
+            cluster.close()
+        scratch.close(remove=not terminated)
+
+
+def _connect(address: str, scratch: Scratch) -> "Cluster":
+    try:
+        from bitext.cluster import Cluster
+    except ModuleNotFoundError as error:
+        raise UserError(
+            f"--scheduler needs {error.name}. In smt-suite's folder, run: pip install '.[cluster]'"
+        ) from error
+    return Cluster(address, scratch)

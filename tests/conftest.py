@@ -84,3 +84,18 @@ def linked_words():
         }
 
     return link
+
+
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    """A real Dask scheduler with two worker processes, all on loopback."""
+    distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
+    with distributed.LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        local_directory=tmp_path_factory.mktemp("dask"),
+    ) as running:
+        yield running

@@ -33,6 +33,18 @@ def together(
     return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
+resource_options = together(
+    threads_option,
+    click.option(
+        "--memory",
+        metavar="SIZE",
+        help="The most to use, such as 4G or 50%.  [default: 75% of the machine or container]",
+    ),
+    click.option(
+        "--temp-dir", metavar="DIR", help="For temporary files.  [default: the system's, or TMPDIR]"
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+)
 gold_options = together(
     click.option(
         "--gold-base",
@@ -63,5 +75,5 @@ def progress_bar() -> Iterator[Progress]:
     ) as bar:
         task = bar.add_task("reading", total=None)
         yield lambda step, done, total: bar.update(
-            task, description=step, completed=done, total=total
+            task, description=step, completed=done, total=total or None
         )

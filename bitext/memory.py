@@ -1,0 +1,50 @@
+"""Amounts of memory: what users write, and what the machine has."""
+
+import re
+from pathlib import Path
+
+from bitext.errors import UserError
+
+MIB, GIB = 2**20, 2**30
+
+_SAFE_SHARE = 0.75
+_SIZE = re.compile(r"\s*(\d+\.?\d*|\.\d+)\s*(?:([KMGT])(?:i?B)?|(%))\s*", re.IGNORECASE)
+_CONTROL_GROUPS = Path("/sys/fs/cgroup")
+
+
+def memory_budget(memory: int | str | None) -> int:
+    """In bytes, from a size such as `4G`, `512MB` or `50%`. None is a safe share of the machine."""
+    if memory is None:
+        return int(_SAFE_SHARE * machine_memory())
+    if isinstance(memory, int):
+        return memory
+    if not (size := _SIZE.fullmatch(memory)):
+        raise UserError(f"--memory takes a size such as 4G, 800M or 50%, not '{memory}'")
+    unit = machine_memory() / 100 if size[3] else 1024 ** ("KMGT".index(size[2].upper()) + 1)
+    return int(float(size[1]) * unit)
+
+
+def machine_memory() -> int:
+    """All that the machine has, or the limit of the container or batch job if that is less."""
+    import psutil
+
+    return min(psutil.virtual_memory().total, *_group_limits(Path("/proc/self/cgroup")), 2**62)
+
+
+def describe_size(size: float) -> str:
+    return f"{size / GIB:.1f} GiB" if size >= GIB else f"{size / MIB:.0f} MiB"
+
+
+def _group_limits(membership: Path, root: Path = _CONTROL_GROUPS) -> list[int]:
+    """The limits of this process's control groups and of those above them, on Linux."""
+    files = []
+    for line in membership.read_text("utf-8").splitlines() if membership.exists() else ():
+        _, controllers, name = line.split(":", 2)
+        own = Path(name.lstrip("/"))
+        for group in (own, *own.parents):
+            if not controllers:
+                files.append(root / group / "memory.max")
+            elif "memory" in controllers.split(","):
+                files.append(root / "memory" / group / "memory.limit_in_bytes")
+    limits = (file.read_text("utf-8").strip() for file in files if file.exists())
+    return [int(limit) for limit in limits if limit.isdigit()]
