@@ -1,10 +1,12 @@
 """The one rule for lines and the one rule for tokens."""
 
 import codecs
-import io
+import logging
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, repeat
+from pathlib import PurePath
 
 from bitext.errors import UserError
 
@@ -14,9 +16,16 @@ TextSource = PathLike | Iterable[str]
 
 MAX_LINE_CHARACTERS = 10_000_000
 
+_BLOCK_BYTES = 1 << 20
+_BLOCK_LINES = 4_096
+_COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+_NAME_ENCODING = "Name the file's encoding with --encoding, such as windows-1256 or utf-16"
+
 # Undecodable bytes become a character that no text holds, so the error can name their line.
 _UNDECODABLE = "\udfff"
 codecs.register_error("bitext.mark", lambda error: (_UNDECODABLE, error.end))
+
+_log = logging.getLogger(__name__)
 
 
 def name_of(source: TextSource, role: str = "the input") -> str:
@@ -24,6 +33,14 @@ def name_of(source: TextSource, role: str = "the input") -> str:
     if not isinstance(source, str | os.PathLike):
         return role
     return "standard input" if source == "-" else os.fspath(source)
+
+
+def suffix_of(source: TextSource | None) -> str:
+    """The suffix that says what a file holds: `.tmx` for `Memory.TMX.gz`. Lines have none."""
+    if not isinstance(source, str | os.PathLike):
+        return ""
+    path = PurePath(os.fspath(source).lower())
+    return PurePath(path.stem).suffix if path.suffix in _COMPRESSED else path.suffix
 
 
 def split_tokens(line: str) -> list[str]:
@@ -35,46 +52,36 @@ def split_tokens(line: str) -> list[str]:
 def read_lines(source: TextSource, encoding: str = "utf-8") -> Iterator[str]:
     """Yield lines without their ends or byte order marks. Only LF ends a line.
 
-    A file may be compressed with gzip, bzip2, xz or Zstandard.
+    A file may be compressed with gzip, bzip2, xz or Zstandard. In lines given as strings, a line
+    break inside one becomes a space.
     """
-    lines = _file_lines(source, encoding) if isinstance(source, str | os.PathLike) else source
-    for number, line in enumerate(lines, 1):
-        if not isinstance(line, str):
-            raise UserError.at(
-                name_of(source), number, f"expected a string, not {type(line).__name__}"
-            )
-        yield line.rstrip("\r\n").lstrip("\ufeff")
+    return chain.from_iterable(read_line_blocks(source, encoding))
 
 
-def _file_lines(path: PathLike, encoding: str) -> Iterator[str]:
-    name = name_of(path)
-    for number, line in enumerate(_decoded_lines(path, encoding), 1):
-        if _UNDECODABLE in line or "\0" in line:
-            raise UserError.at(
-                name,
-                number,
-                f"these bytes are not {encoding} text. Name the file's encoding with "
-                "--encoding, such as windows-1256 or utf-16",
-            )
-        if len(line) > MAX_LINE_CHARACTERS:
-            raise UserError.at(
-                name, number, f"over {MAX_LINE_CHARACTERS:,} characters. Put one sentence on a line"
-            )
-        if number == 1 and "\n" not in line and "\r" in line.rstrip("\r"):
-            raise UserError.at(name, 1, "lines end in CR alone. Save it with LF or CRLF line ends")
-        yield line
+def read_line_blocks(source: TextSource, encoding: str = "utf-8") -> Iterator[list[str]]:
+    """The lines of `read_lines`, in lists of those that have arrived: about a megabyte at most.
+
+    No list is empty, and none waits for more once a line is whole. So a generator, which cannot
+    say what it has ready, gives one line at a time.
+    """
+    if not isinstance(source, str | os.PathLike):
+        return _given_blocks(source)
+    name = name_of(source)
+    return split_lines(decode(read_bytes(source), encoding, name), name)
 
 
-def _decoded_lines(path: PathLike, encoding: str) -> Iterator[str]:
+def read_bytes(path: PathLike) -> Iterator[bytes]:
+    """A file's content, decompressed, in pieces as it arrives."""
     from xopen import xopen
 
     try:
-        with xopen(sys.stdin.buffer if path == "-" else path, "rb", threads=0) as raw:
-            text = io.TextIOWrapper(raw, encoding, errors="bitext.mark", newline="\n")
-            while line := text.readline(MAX_LINE_CHARACTERS + 1):
-                yield line
-    except LookupError:
-        raise UserError(f"unknown encoding '{encoding}'. Try utf-8 or windows-1256") from None
+        with xopen(sys.stdin.buffer if path == "-" else path, "rb", threads=0) as file:
+            on_disk = path != "-" and os.path.isfile(path)  # noqa: PTH113
+            read = file.read if on_disk else file.read1  # type: ignore[attr-defined]
+            while piece := read(_BLOCK_BYTES):
+                yield piece
+    except MemoryError:
+        raise
     except Exception as error:  # Each decompressor has an exception type of its own.
         cause = getattr(error, "strerror", None) or error
         looks_like_text = (
@@ -84,3 +91,78 @@ def _decoded_lines(path: PathLike, encoding: str) -> Iterator[str]:
             ". A string names a file; from Python, give text as a list of lines" * looks_like_text
         )
         raise UserError(f"cannot read {name_of(path)}: {cause}{hint}") from error
+
+
+def decode(
+    pieces: Iterable[bytes], encoding: str, name: str, remedy: str = _NAME_ENCODING
+) -> Iterator[str]:
+    """Yield text up to the first bytes that are not text, and then name their line."""
+    try:
+        "a".encode(encoding)
+    except (LookupError, ValueError):
+        raise UserError(f"unknown encoding '{encoding}'. Try utf-8 or windows-1256") from None
+    decoder, line = codecs.getincrementaldecoder(encoding)("bitext.mark"), 1
+    for count, piece in enumerate(chain(pieces, [b""])):
+        if count == 0:
+            _check_start(piece, encoding, name)
+        try:
+            text = decoder.decode(piece, final=not piece)
+        except UnicodeError as error:  # UTF-16 with no byte order mark.
+            cause = f"not {encoding} text ({error}). Try --encoding utf-16-le or utf-8"
+            raise UserError.at(name, line, cause) from None
+        faults = [at for at in (text.find(_UNDECODABLE), text.find("\0")) if at >= 0]
+        text = text[: min(faults, default=None)]
+        yield text
+        line += text.count("\n")
+        if faults:
+            raise UserError.at(name, line, f"these bytes are not {encoding} text. {remedy}")
+
+
+def split_lines(texts: Iterable[str], name: str) -> Iterator[list[str]]:
+    """The whole lines that each piece of text completes."""
+    rest, done = "", 0
+    for piece in texts:
+        text = rest + piece
+        lines = text.split("\n") if "\n" in piece else [text]
+        if len(text) > MAX_LINE_CHARACTERS:
+            for number, line in enumerate(lines, done + 1):
+                if len(line) > MAX_LINE_CHARACTERS:
+                    cause = f"over {MAX_LINE_CHARACTERS:,} characters. Put one sentence on a line"
+                    raise UserError.at(name, number, cause)
+        rest = lines.pop()
+        if lines:
+            yield list(map(_trim, lines)) if "\r" in text or "\ufeff" in text else lines
+            done += len(lines)
+    if not done and "\r" in rest.rstrip("\r"):
+        raise UserError.at(name, 1, "lines end in CR alone. Save it with LF or CRLF line ends")
+    if rest.lstrip("\ufeff"):
+        yield [_trim(rest)]
+
+
+def _check_start(start: bytes, encoding: str, name: str) -> None:
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise UserError(f"{name} is a workbook, document or ZIP archive. Save it as CSV or text")
+    # Any bytes pass for windows-1256, so a UTF-8 file beside such files would be garbled unseen.
+    if not start.isascii() and not codecs.lookup(encoding).name.startswith("utf"):
+        as_utf8, _ = codecs.utf_8_decode(start, "bitext.mark", False)
+        if _UNDECODABLE not in as_utf8 and not as_utf8.isascii():
+            _log.warning(f"{name} looks like UTF-8, but --encoding has it read as {encoding}")
+
+
+def _trim(line: str) -> str:
+    return line.rstrip("\r\n").lstrip("\ufeff")
+
+
+def _given_blocks(lines: Iterable[str]) -> Iterator[list[str]]:
+    size = _BLOCK_LINES if isinstance(lines, Sequence) else 1
+    remaining, done = iter(lines), 0
+    while block := list(islice(remaining, size)):
+        if not all(map(isinstance, block, repeat(str))):
+            at = next(at for at, line in enumerate(block) if not isinstance(line, str))
+            cause = f"expected a string, not {type(block[at]).__name__}"
+            raise UserError.at(name_of(lines), done + at + 1, cause)
+        text = "".join(block)
+        if "\n" in text or "\r" in text or "\ufeff" in text:
+            block = [_trim(line).replace("\r\n", "  ").replace("\n", " ") for line in block]
+        yield block
+        done += len(block)
