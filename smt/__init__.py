@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from smt.aligning import WordAligner as WordAligner
     from smt.aligning import align as align
+    from smt.mining import mine_names as mine_names
     from smt.significance import bootstrap as bootstrap
     from smt.training.pipeline import moses_train as moses_train
     from smt.translation.translator import Translator as Translator
@@ -17,6 +18,7 @@ _MODULES = {
     "align": "smt.aligning",
     "bootstrap": "smt.significance",
     "load_transliterator": "smt.transliterators",
+    "mine_names": "smt.mining",
     "moses_train": "smt.training.pipeline",
 }
 __all__ = list(_MODULES)

@@ -15,6 +15,7 @@ from smt.cli.align import align, aligner_train, lexicon
 from smt.cli.analyze import analyze, analyzer_train, segmenter_train
 from smt.cli.bootstrap import bootstrap
 from smt.cli.lm import lm
+from smt.cli.names import mine_names
 from smt.cli.score import score
 from smt.cli.translation import moses_train, prepare, translate
 from smt.cli.translit import translit, translit_eval, translit_train
@@ -66,6 +67,7 @@ main.add_command(align)
 main.add_command(aligner_train)
 main.add_command(bootstrap)
 main.add_command(lexicon)
+main.add_command(mine_names)
 main.add_command(score)
 main.add_command(translit)
 main.add_command(translit_train)

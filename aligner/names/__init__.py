@@ -1,0 +1,15 @@
+"""Names and their spellings in the other script, mined from parallel text."""
+
+from aligner.names.choosing import choose_names
+from aligner.names.linked import count_links
+from aligner.names.paper import choose_candidates, count_candidates
+from aligner.names.rows import MinedName, name_lines
+
+__all__ = [
+    "MinedName",
+    "choose_candidates",
+    "choose_names",
+    "count_candidates",
+    "count_links",
+    "name_lines",
+]

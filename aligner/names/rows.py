@@ -1,0 +1,49 @@
+"""What both miners give: a table of names."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from aligner.analysis import NameClass
+
+HEADER = "latin\tarabic\tclass\tcount\tscore"
+
+
+class MinedName(NamedTuple):
+    """`name_class` is person, location, organisation or other. `score` is from 0 to 1."""
+
+    latin: str
+    arabic: str
+    name_class: str
+    occurrences: int
+    score: float
+
+
+class Spellings:
+    """How each name is written and classed, whatever its case."""
+
+    def __init__(self) -> None:
+        self._cases: dict[str, Counter[str]] = defaultdict(Counter)
+        self._classes: dict[str, Counter[int]] = defaultdict(Counter)
+
+    def add(self, latin: str, name_class: int, count: int) -> None:
+        self._cases[latin.lower()][latin] += count
+        self._classes[latin.lower()][name_class] += count
+
+    def row(self, latin: str, arabic: str, count: int, score: float) -> MinedName:
+        """With the commonest class, and the commonest spelling in mixed case if there is one."""
+        cases, classes = self._cases[latin.lower()], self._classes[latin.lower()]
+        written = max(cases, key=lambda s: (not s.islower(), not s.isupper(), cases[s], s))
+        usual = max(classes, key=lambda c: (c != NameClass.NONE, classes[c], -c))
+        name_class = NameClass(usual).name.lower() if usual else "other"
+        return MinedName(written, arabic, name_class, count, round(score, 4))
+
+
+def surest_first(names: Iterable[MinedName]) -> list[MinedName]:
+    return sorted(names, key=lambda name: (-name.score, -name.occurrences, name))
+
+
+def name_lines(names: Iterable[MinedName]) -> Iterator[str]:
+    yield HEADER
+    for latin, arabic, name_class, count, score in names:
+        yield f"{latin}\t{arabic}\t{name_class}\t{count}\t{score:.4f}"

@@ -1,0 +1,48 @@
+"""`mine-names`."""
+
+from typing import Any
+
+import click
+
+from smt.cli.align import _aligning
+from smt.cli.options import progress_bar
+
+
+@click.command()
+@click.option(
+    "--miner",
+    type=click.Choice(["links", "paper"]),
+    default="links",
+    show_default=True,
+    help="Follow word links, or compare spellings as Hadj Ameur et al. (2017) do.",
+)
+@click.option("--min-score", type=float, help="From 0 to 1.  [default: links 0.5, paper 0.8]")
+@click.option("--min-count", default=1, show_default=True, help="Leave out rarer pairs.")
+@click.option(
+    "--frequent-words",
+    metavar="N",
+    type=click.IntRange(min=0),
+    help="How many Arabic words the paper's miner drops.  [default: by the corpus's size]",
+)
+@_aligning
+def mine_names(output: str | None, **options: Any) -> None:
+    """Mine names and their Arabic spellings from parallel text.
+
+    The result is a table of latin, arabic, class, count and score, surest first, which
+    `translit-train` reads.
+
+    \b
+    Example:
+      smt-suite mine-names corpus.en corpus.ar -o names.tsv
+    """
+    import smt
+    from aligner.names import name_lines
+    from bitext.output import check_output, write_lines
+
+    check_output(
+        output, [options["source"], options["target"], options["gold"], *options["lexicon"]]
+    )
+    options["skip_steps"] = options["skip_steps"] or None
+    with progress_bar() as progress:
+        names = smt.mine_names(**options, progress=progress)
+    write_lines(output, name_lines(names))
