@@ -41,9 +41,23 @@ def wpt_lines(parts: Iterable[Alignment]) -> Iterator[str]:
             yield f"{number:04} {link.source + 1} {link.target + 1} S {link.probability:.4f}"
 
 
+def giza_lines(parts: Iterable[Alignment]) -> Iterator[str]:
+    """GIZA++'s A3. Unlike there, a target word may stand under several source words."""
+    for number, (source, target, links, score) in enumerate(_pairs(parts), 1):
+        linked = [""] * len(source)
+        for link in links:
+            linked[link.source] += f"{link.target + 1} "
+        free = sorted(set(range(len(target))) - {link.target for link in links})
+        groups = zip(["NULL", *source], ["".join(f"{j + 1} " for j in free), *linked], strict=True)
+        lengths = f"source length {len(source)} target length {len(target)}"
+        yield f"# Sentence pair ({number}) {lengths} alignment score : {score:.4g}"
+        yield "".join(f"{word} " for word in target)
+        yield "".join(f"{word} ({{ {positions}}}) " for word, positions in groups)
+
+
 def table_lines(parts: Iterable[Alignment]) -> Iterator[str]:
     """For people: each link as its two words, with an empty line after each pair."""
-    for source, target, links in _pairs(parts):
+    for source, target, links, _ in _pairs(parts):
         for i, j, probability, reason in links:
             yield f"{f'{i}-{j}':<7} {probability:.2f}  {reason:<10}  {source[i]:<16}  {target[j]}"
         yield ""
@@ -66,11 +80,11 @@ def records(alignment: Alignment) -> Iterator[dict[str, Any]]:
         }
 
 
-def _pairs(parts: Iterable[Alignment]) -> Iterator[tuple[list[str], list[str], list[Link]]]:
+def _pairs(parts: Iterable[Alignment]) -> Iterator[tuple[list[str], list[str], list[Link], float]]:
     for part in parts:
         source, target = (side.text for side in part.texts)
         for line, links in enumerate(part):
-            yield source.tokens(line), target.tokens(line), links
+            yield source.tokens(line), target.tokens(line), links, float(part.pair_scores[line])
 
 
 def _side(text: SegmentedText, analysis: Analysis | None, line: int) -> dict[str, Any]:
@@ -125,6 +139,7 @@ def _compound(analysis: Analysis, index: int) -> dict[str, Any]:
 FORMATS: dict[str, Callable[[Iterable[Alignment]], Iterator[str]]] = {
     "links": link_lines,
     "jsonl": json_lines,
+    "giza": giza_lines,
     "wpt": wpt_lines,
     "words": table_lines,
 }

@@ -82,7 +82,7 @@ def read_gold(source: TextSource, base: int, encoding: str) -> Gold:
     possible = file.possible
     if not len(possible.source):
         raise UserError(f"{name} has no links to score against")
-    if not base and not file.numbered and possible.source.min() and possible.target.min():
+    if not base and file.style == "links" and possible.source.min() and possible.target.min():
         _log.warning(f"{name} never uses position 0. If it is 1-based, add --gold-base 1")
     return Gold(file, name)
 

@@ -1,12 +1,20 @@
 """Joining two one-way alignments by the heuristics of Koehn et al. (2005), as Moses does."""
 
+import logging
+from collections.abc import Iterator
+from itertools import zip_longest
+
 import numpy as np
 from numpy.typing import NDArray
 
 from bitext.compiled import kernel
 from bitext.errors import UserError
-from bitext.links import Links
+from bitext.links import Links, link_keys, read_link_blocks
+from bitext.shards import map_shards
+from bitext.text import TextSource, name_of
 from bitext.vocabulary import distinct
+
+_log = logging.getLogger(__name__)
 
 # For each growing heuristic, how many of a link's two words must be free in the final step.
 _FREE_WORDS_AT_END = {"grow-diag": 3, "grow-diag-final": 1, "grow-diag-final-and": 2}
@@ -24,13 +32,60 @@ def symmetrize(forward: Links, reverse: Links, heuristic: str = "grow-diag-final
         raise UserError(f"the forward links have {len(forward)} lines, the reverse {len(reverse)}")
     forward_keys, reverse_keys = forward.keys(), reverse.keys()
     keys = distinct(np.append(forward_keys, reverse_keys))
-    kept = choose_links(
-        Links.from_keys(keys, len(forward)),
-        np.isin(keys, forward_keys),
-        np.isin(keys, reverse_keys),
-        heuristic,
-    )
+    found = np.zeros((2, len(keys)), bool)
+    found[0, keys.searchsorted(forward_keys)] = found[1, keys.searchsorted(reverse_keys)] = True
+    kept = choose_links(Links.from_keys(keys, len(forward)), found[0], found[1], heuristic)
     return Links.from_keys(keys[kept], len(forward))
+
+
+def symmetrize_files(
+    forward: TextSource,
+    reverse: TextSource,
+    heuristic: str = "grow-diag-final-and",
+    *,
+    swap_reverse: bool | None = None,
+    encoding: str = "utf-8",
+    threads: int | None = None,
+) -> Iterator[Links]:
+    """`symmetrize` block by block, so that the files may be of any length.
+
+    `swap_reverse` says that `reverse` has the target first. By default only an A3 file has.
+    """
+    blocks = _both_ways(forward, reverse, swap_reverse, encoding)
+    return map_shards(lambda ways: symmetrize(*ways, heuristic), blocks, threads)
+
+
+def _both_ways(
+    forward: TextSource, reverse: TextSource, swap: bool | None, encoding: str
+) -> Iterator[tuple[Links, Links]]:
+    names = name_of(forward, "the forward links"), name_of(reverse, "the reverse links")
+    if names[0] == names[1] == name_of("-"):
+        raise UserError("only one of the two files can be standard input")
+    files = (
+        read_link_blocks(f, 0, encoding, n) for f, n in zip((forward, reverse), names, strict=True)
+    )
+    pairs = zip_longest(*files)
+    done, styles = 0, ["links", "links"]
+    for pair in pairs:
+        styles = [block.style if block else old for block, old in zip(pair, styles, strict=True)]
+        ways = [block.possible if block else Links.from_lists([]) for block in pair]
+        size = max(map(len, ways))
+        if any(len(way) < size and s != "wpt" for way, s in zip(ways, styles, strict=True)):
+            totals = [done + len(way) for way in ways]
+            for rest in pairs:
+                totals = [n + len(b.sure if b else ()) for n, b in zip(totals, rest, strict=True)]
+            raise UserError(f"{names[0]} has {totals[0]} lines but {names[1]} has {totals[1]}")
+        swap = styles[1] == "giza" if swap is None else swap
+        ours, theirs = ways[0].resized(size), (ways[1].swapped() if swap else ways[1]).resized(size)
+        if not done and _shared(ours, theirs.swapped()) > 1.5 * _shared(ours, theirs) + 5:
+            flag = "--no-swap-reverse" if swap else "--swap-reverse"
+            _log.warning(f"{names[1]} agrees far better with its sides exchanged. See {flag}")
+        yield ours, theirs
+        done += size
+
+
+def _shared(ours: Links, theirs: Links) -> int:
+    return len(np.intersect1d(ours.keys(), theirs.keys(), assume_unique=True))
 
 
 def choose_links(
@@ -41,7 +96,7 @@ def choose_links(
     if heuristic not in _FREE_WORDS_AT_END:
         simple = {"forward": forward, "reverse": reverse, "union": forward | reverse}
         return simple.get(heuristic, kept)
-    order = np.lexsort((links.source, links.target, links.line_numbers()))
+    order = link_keys(links.line_numbers(), links.target, links.source).argsort(kind="stable")
     order = order[(forward | reverse)[order]]
     longest = max(links.source.max(initial=0), links.target.max(initial=0))
     _grow(

@@ -1,30 +1,24 @@
 """Word links for a corpus, and the files that hold them."""
 
 import operator
-import re
-from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bitext import link_formats
 from bitext.errors import UserError
 from bitext.text import TextSource, name_of, read_lines
-from bitext.vocabulary import TokenizedText, bounds_of, distinct
+from bitext.vocabulary import TokenizedText, bounds_of, distinct, in_blocks, lengths_of
 
-MAX_POSITION = 99_999
-MAX_WPT_SENTENCE = 50_000_000
+if TYPE_CHECKING:
+    import nltk
 
 _BITS = 17  # Of a position within a link's key.
-_LINK = r"[0-9]{1,5}[-?pP][0-9]{1,5}"
-_LINK_LINE = re.compile(rf"[\s,;]*+(?:{_LINK}(?:[\s,;]++|$))*+")
-_AS_NUMBERS = str.maketrans({"-": " 1 ", **dict.fromkeys("?pP", " 0 "), ",": " ", ";": " "})
-_WPT_LINE = re.compile(
-    r"\s*([0-9]{1,12})\s+([0-9]{1,5})\s+([0-9]{1,5})(?:\s+([SP]))?(?:\s+[01]?\.?[0-9]+)?\s*",
-    re.IGNORECASE,
-)
+_LINES_IN_A_BLOCK = 8_192
 
 
 def link_keys(
@@ -57,10 +51,18 @@ class Links:
 
     @classmethod
     def from_lists(cls, lines: Iterable[Iterable[tuple[int, int]]]) -> "Links":
-        ordered = [sorted(set(line)) for line in lines]
+        """A line may be NLTK's `Alignment`. Its links to None, which is NULL, are dropped."""
+        ordered = [sorted({link for link in line if None not in link}) for line in lines]
         pairs = np.array(list(chain.from_iterable(ordered)), np.int32).reshape(-1, 2)
         lengths = np.array([len(line) for line in ordered], np.int64)
         return cls(bounds_of(lengths), pairs[:, 0].copy(), pairs[:, 1].copy())
+
+    @classmethod
+    def joined(cls, parts: Sequence["Links"]) -> "Links":
+        """The lines of each part, one after another."""
+        columns = ((lengths_of(p.bounds), p.source, p.target) for p in [cls.from_lists([]), *parts])
+        lengths, source, target = map(np.concatenate, zip(*columns, strict=True))
+        return cls(bounds_of(lengths), source, target)
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -89,23 +91,33 @@ class Links:
         keys = link_keys(self.line_numbers(), self.target, self.source)
         return Links.from_keys(np.sort(keys), len(self))
 
+    def part(self, first: int, end: int) -> "Links":
+        """The lines `first:end`."""
+        bounds = self.bounds[min(first, len(self)) : end + 1]
+        span = slice(bounds[0], bounds[-1])
+        return Links(bounds - bounds[0], self.source[span], self.target[span])
+
     def resized(self, lines: int) -> "Links":
         """The first `lines` lines, with empty ones added if there are fewer."""
         bounds = self.bounds[np.minimum(np.arange(lines + 1), len(self))]
         return Links(bounds, self.source[: bounds[-1]], self.target[: bounds[-1]])
 
+    def to_nltk(self) -> list["nltk.translate.Alignment"]:
+        """One for each line. NLTK must be installed."""
+        from nltk.translate import Alignment
+
+        return [Alignment(line) for line in self]
+
     def lines(self) -> Iterator[str]:
         """Each line as `0-0 1-2`."""
-        block = 10_000
-        for first in range(0, len(self), block):
-            bounds = self.bounds[first : first + block + 1]
-            span = slice(bounds[0], bounds[-1])
+        for first in range(0, len(self), _LINES_IN_A_BLOCK):
+            block = self.part(first, first + _LINES_IN_A_BLOCK)
             # Few distinct links occur, so each is formatted once.
-            keys = link_keys(np.zeros(1, np.int64), self.source[span], self.target[span])
-            occurring, which = np.unique(keys, return_inverse=True)
+            keys = link_keys(np.zeros(1, np.int64), block.source, block.target)
+            occurring = distinct(keys)
             labels = np.array([f"{i}-{j}" for i, j in Links.from_keys(occurring, 1)[0]], object)
-            written = labels[which].tolist()
-            for start, end in pairwise((bounds - bounds[0]).tolist()):
+            written = labels[occurring.searchsorted(keys)].tolist()
+            for start, end in pairwise(block.bounds.tolist()):
                 yield " ".join(written[start:end])
 
 
@@ -115,23 +127,59 @@ class LinkFile:
 
     sure: Links
     possible: Links
-    numbered: bool
-    """A WPT03 file numbers its sentences, so it can't show empty ones at its end."""
+    style: str = "links"
+    """The file's format: `links`, `wpt`, `giza` or `jsonl`."""
+
+    @classmethod
+    def of(cls, rows: link_formats.Rows, lines: int, style: str) -> "LinkFile":
+        keys = link_keys(rows.line, rows.source, rows.target)
+        possible = Links.from_keys(distinct(keys), lines)
+        if rows.sure.all():
+            return cls(possible, possible, style)
+        return cls(Links.from_keys(distinct(keys[rows.sure == 1]), lines), possible, style)
+
+    @property
+    def numbered(self) -> bool:
+        """A WPT03 file numbers its links, so it can't show empty sentences at its end."""
+        return self.style == "wpt"
 
     @property
     def has_possible_links(self) -> bool:
         return len(self.possible.source) > len(self.sure.source)
 
 
-def read_link_file(source: TextSource, base: int = 0, encoding: str = "utf-8") -> LinkFile:
-    """Read lines of `i-j`, `i?j` and `ipj` counted from `base`, or WPT03, which counts from 1."""
-    name = name_of(source, "the links")
-    lines = list(read_lines(source, encoding))
-    numbered = _WPT_LINE.fullmatch(next(filter(str.strip, lines), "")) is not None
-    rows, count = _parse_wpt(lines, name) if numbered else _parse_links(lines, name, base)
-    keys = link_keys(rows[:, 0], rows[:, 1], rows[:, 3])
-    sure, possible = (Links.from_keys(distinct(k), count) for k in (keys[rows[:, 2] == 1], keys))
-    return LinkFile(sure, possible, numbered)
+def read_link_blocks(
+    source: TextSource, base: int = 0, encoding: str = "utf-8", name: str | None = None
+) -> Iterator[LinkFile]:
+    """A file in consecutive blocks, all but the last of one size. Only WPT03 is held whole.
+
+    Lines of `i-j`, `i?j` and `ipj` count from `base`. The other formats have bases of their own.
+    """
+    name = name or name_of(source, "the links")
+    style, lines = link_formats.format_of(read_lines(source, encoding))
+    if style == "wpt":
+        whole = LinkFile.of(*link_formats.parse_wpt(lines, name), style)
+        for first in range(0, len(whole.sure), _LINES_IN_A_BLOCK):
+            end = first + _LINES_IN_A_BLOCK
+            yield LinkFile(whole.sure.part(first, end), whole.possible.part(first, end), style)
+        return
+    if style != "links":
+        convert = link_formats.giza_as_links if style == "giza" else link_formats.jsonl_as_links
+        lines, base = convert(lines, name), 0
+    for number, block in enumerate(in_blocks(lines, _LINES_IN_A_BLOCK)):
+        rows = link_formats.parse_links(block, name, base, number * _LINES_IN_A_BLOCK)
+        yield LinkFile.of(rows, len(block), style)
+
+
+def read_link_file(
+    source: TextSource, base: int = 0, encoding: str = "utf-8", name: str | None = None
+) -> LinkFile:
+    """All of `read_link_blocks` as one."""
+    blocks = list(read_link_blocks(source, base, encoding, name))
+    sure = possible = Links.joined([block.possible for block in blocks])
+    if any(block.has_possible_links for block in blocks):
+        sure = Links.joined([block.sure for block in blocks])
+    return LinkFile(sure, possible, blocks[0].style if blocks else "links")
 
 
 def read_links(source: TextSource, base: int = 0, encoding: str = "utf-8") -> Links:
@@ -155,45 +203,3 @@ def check_against(links: Links, source: TokenizedText, target: TokenizedText, na
             f"sentences of {sources[line[at]]} and {targets[line[at]]} tokens. "
             "The links may count from 1, or have their sides swapped",
         )
-
-
-def _parse_links(lines: list[str], name: str, base: int) -> tuple[NDArray[np.int64], int]:
-    """Rows of (line, source, 1 if sure, target), and the number of lines."""
-    numbers, counts = array("q"), array("q")
-    for number, line in enumerate(lines, 1):
-        if not _LINK_LINE.fullmatch(line):
-            bad = next(w for w in re.findall(r"[^\s,;]+", line) if not re.fullmatch(_LINK, w))
-            raise UserError.at(
-                name,
-                number,
-                f"'{bad[:40]}' is not a link. Expected links such as '0-0 1?2 3p4', with "
-                f"positions up to {MAX_POSITION:,}, or WPT03 lines such as '0001 1 1 S'",
-            )
-        fields = line.translate(_AS_NUMBERS).split()
-        numbers.extend(map(int, fields))
-        counts.append(len(fields) // 3)
-    links = np.asarray(numbers).reshape(-1, 3) - [base, 0, base]
-    rows = np.column_stack([np.repeat(np.arange(len(lines)), np.asarray(counts)), links])
-    if len(below := rows[(links < 0).any(axis=1)]):
-        raise UserError.at(name, below[0, 0] + 1, "position 0, in links said to count from 1")
-    return rows, len(lines)
-
-
-def _parse_wpt(lines: list[str], name: str) -> tuple[NDArray[np.int64], int]:
-    rows, count = [], 0
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        match = _WPT_LINE.fullmatch(line)
-        if not match or not 1 <= int(match[1]) <= MAX_WPT_SENTENCE:
-            raise UserError.at(
-                name,
-                number,
-                f"expected a WPT03 line such as '0001 1 1 S': a sentence from 1 to "
-                f"{MAX_WPT_SENTENCE:,}, two positions, and S or P",
-            )
-        sentence, source, target = map(int, match.group(1, 2, 3))
-        count = max(count, sentence)
-        if source and target:  # 0 is NULL, which is not scored.
-            rows.append((sentence - 1, source - 1, match[4] not in ("P", "p"), target - 1))
-    return np.array(rows, np.int64).reshape(-1, 4), count

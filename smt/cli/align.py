@@ -30,7 +30,7 @@ DECODINGS = (
     "grow-diag-final",
     "grow-diag-final-and",
 )
-FORMATS = ("links", "jsonl", "wpt", "words")
+FORMATS = ("links", "jsonl", "giza", "wpt", "words")
 
 _lexicon_option = click.option(
     "--lexicon",

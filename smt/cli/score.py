@@ -30,7 +30,8 @@ def score(
 ) -> None:
     """Precision, recall, F and AER of links, in percent.
 
-    Each file holds lines of links (i-j sure; i?j or ipj possible) or is in the WPT03 format.
+    Each file holds lines of links (i-j sure; i?j or ipj possible) or is in the WPT03, A3 or
+    JSON Lines format.
 
     \b
     Example:

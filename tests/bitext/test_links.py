@@ -1,9 +1,11 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from bitext import UserError
-from bitext.links import Links, read_link_file, read_links
+from bitext.links import Links, read_link_blocks, read_link_file, read_links
 
 positions = st.integers(0, 1200)
 
@@ -36,3 +38,75 @@ def test_every_way_of_writing_gold(lines):
 def test_a_bad_link_is_named_by_line(lines):
     with pytest.raises(UserError, match="line 2"):
         read_links(lines)
+
+
+@given(st.lists(st.text("0129-?p ,|é\xa0x", max_size=12), max_size=4))
+def test_the_parser_agrees_with_a_regular_expression(lines):
+    words = [re.findall(r"[^\s,]+", line) for line in ["0-0", *lines]]
+    matches = [[re.fullmatch(r"(\d{1,5})[-?p](\d{1,5})", word) for word in line] for line in words]
+    if bad := [number for number, line in enumerate(matches, 1) if not all(line)]:
+        with pytest.raises(UserError, match=f"line {bad[0]}: "):
+            read_links(["0-0", *lines])
+    else:
+        wanted = [sorted({(int(m[1]), int(m[2])) for m in line}) for line in matches]
+        assert list(read_links(["0-0", *lines])) == wanted
+
+
+def test_a_long_file_is_read_in_blocks():
+    lines = [f"{n % 7}-{n % 5} 9?9" * (n % 3 > 0) for n in range(20_000)]
+    blocks = list(read_link_blocks(lines))
+    assert len(blocks) > 1
+    assert [line for block in blocks for line in block.sure.lines()] == [n[:3] for n in lines]
+    assert list(read_link_file(lines).sure.lines()) == [line[:3] for line in lines]
+    with pytest.raises(UserError, match="line 20001: 'x'"):
+        read_links([*lines, "x"])
+
+
+def test_the_scores_of_fast_align_are_passed_over():
+    assert list(read_links(["0-0 1-2 ||| -12.5", " ||| -inf"])) == [[(0, 0), (1, 2)], []]
+
+
+A3 = [
+    "# Sentence pair (1) source length 3 target length 3 alignment score : 1e-05",
+    "x y z ",
+    "NULL ({ 2 }) ({ ({ 3 }) NULL ({ }) }) ({ 1 }) ",
+    "",
+    "# Sentence pair (3) source length 1 target length 0 alignment score : 0",
+    "",
+    "NULL ({ }) a ({ })",
+]
+
+
+def test_a3_files_count_from_one_and_may_skip_pairs(caplog):
+    assert list(read_links(A3, base=1)) == [[(0, 2), (2, 0)], [], []]
+    assert "leaves out 1 of its 3 pairs" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (A3[:2], "line 3: expected words"),
+        (A3[4:] + A3[:3], "line 4: pair 1 follows pair 3"),
+        ([*A3[:2], "NULL ({ }) a ({ 4 })"], "line 3: a position is outside the 3 words"),
+        ([*A3[:3], "0-0"], "line 4: expected '# Sentence pair"),
+        (['{"links": []}', '{"links": [{"source": "0"}]}'], "line 2: this is not a line"),
+    ],
+)
+def test_a_damaged_file_is_refused(lines, message):
+    with pytest.raises(UserError, match=message):
+        read_links(lines)
+
+
+def test_the_a3_files_of_mgiza(shared_data):
+    folder = shared_data / "moses" / "links"
+    forward, reverse = (read_links(folder / f"{way}.A3.final.gz") for way in ("forward", "reverse"))
+    assert list(forward) == list(read_links(folder / "forward.links.gz"))
+    assert list(reverse.swapped()) == list(read_links(folder / "reverse.links.gz"))
+
+
+def test_links_go_to_nltk_and_back():
+    from nltk.translate import Alignment
+
+    links = read_links(["0-1 2-0", ""])
+    assert links.to_nltk() == [Alignment.fromstring("0-1 2-0"), Alignment([])]
+    assert list(Links.from_lists([Alignment([(0, 1), (1, None), (2, 0)]), []])) == list(links)
