@@ -65,16 +65,23 @@ class Shelf:
         spans, end = [], 0
         for buffer in buffers:
             spans.append((_padded(end), end := _padded(end) + buffer.raw().nbytes))
+        pieces: list[bytes | memoryview] = [head := pickle.dumps((pickled, spans))]
+        end = len(head)
+        for buffer in buffers:
+            pieces += [bytes(-end % _ALIGNMENT), buffer.raw()]
+            end = _padded(end) + buffer.raw().nbytes
+        path = self.write(pieces)
+        return Kept(path.replace(self.folder / name) if name else path)
+
+    def write(self, pieces: Iterable[bytes | memoryview]) -> Path:
+        """A new file of these bytes."""
         path = self.new_path()
         try:
             with path.open("wb") as file:
-                pickle.dump((pickled, spans), file)
-                for buffer in buffers:
-                    file.write(bytes(-file.tell() % _ALIGNMENT))
-                    file.write(buffer.raw())
-            return Kept(path.replace(self.folder / name) if name else path)
+                file.writelines(pieces)
         except OSError as error:
             raise _no_room(self.folder.parent, error) from error
+        return path
 
     def new_path(self) -> Path:
         """An unused name in the folder."""
