@@ -2,13 +2,17 @@
 
 import hashlib
 import json
+import os
 import shutil
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import numpy as np
+from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from bitext.errors import UserError
@@ -17,6 +21,8 @@ from bitext.text import PathLike
 
 MANIFEST = "manifest.json"
 Arrays = Mapping[str, NDArray[Any]]
+
+_CHECKED_AT_A_TIME = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -81,28 +87,68 @@ def save_folder(
 
     `parts` are other model folders that this one needs, to be copied into it under these names.
     """
+    with growing_folder(path, kind, version, settings, overwrite, parts) as folder:
+        folder.append(arrays)
+        folder.inputs.update(inputs)
+
+
+class GrowingFolder:
+    """A model being saved, whose arrays need never be whole in memory."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._saved: dict[str, tuple[np.dtype[Any], tuple[int, ...], int]] = {}
+        self.inputs: dict[str, str] = {}
+
+    def append(self, arrays: Arrays) -> None:
+        """Add rows to the end of each named array."""
+        for name, array in arrays.items():
+            dtype, shape, checksum = self._saved.get(name, (array.dtype, (), 0))
+            rows = np.ascontiguousarray(array, dtype)
+            with (self._folder / f"{name}.npy").open("r+b" if shape else "wb") as file:
+                shape = (shape[0] + len(rows), *shape[1:]) if shape else array.shape
+                # NumPy pads the header so that the first dimension can grow in place.
+                header = npy.header_data_from_array_1_0(rows) | {"shape": shape}
+                npy.write_array_header_1_0(file, header)
+                file.seek(0, os.SEEK_END)
+                file.write(rows.data)
+            self._saved[name] = dtype, shape, crc32(rows.data, checksum)
+
+    def descriptions(self) -> dict[str, str]:
+        return {name: _describe(*saved) for name, saved in self._saved.items()}
+
+
+@contextmanager
+def growing_folder(
+    path: PathLike,
+    kind: str,
+    version: int,
+    settings: Mapping[str, Any],
+    overwrite: bool = False,
+    parts: Mapping[str, PathLike] | None = None,
+) -> Iterator[GrowingFolder]:
+    """`save_folder`, for a model that is made piece by piece."""
     from importlib.metadata import version as package_version
 
     check_destination(path, overwrite)
     folder = Path(path).resolve()
-    manifest = {
-        "kind": kind,
-        "format_version": version,
-        "package_version": package_version("smt-suite"),
-        "settings": dict(settings),
-        "inputs": dict(inputs),
-        "arrays": {name: _describe(array) for name, array in arrays.items()},
-        "parts": sorted(parts or ()),
-    }
     partial, replaced = temporary_beside(folder), temporary_beside(folder)
     try:
         partial.mkdir()
-        for name, array in arrays.items():
-            np.save(partial / f"{name}.npy", array, allow_pickle=False)
+        yield (growing := GrowingFolder(partial))
         for name, part in (parts or {}).items():
             (partial / name).mkdir()
             for file in _own_files(Path(part)):
                 shutil.copyfile(Path(part) / file, partial / name / file)
+        manifest = {
+            "kind": kind,
+            "format_version": version,
+            "package_version": package_version("smt-suite"),
+            "settings": dict(settings),
+            "inputs": growing.inputs,
+            "arrays": growing.descriptions(),
+            "parts": sorted(parts or ()),
+        }
         text = json.dumps(manifest, indent=1, ensure_ascii=False) + "\n"
         (partial / MANIFEST).write_text(text, "utf-8", newline="\n")
         if folder.exists():
@@ -131,10 +177,11 @@ def load_folder(path: PathLike, kind: str, version: int) -> ModelFolder:
     arrays = {}
     for name, description in manifest["arrays"].items():
         try:
-            arrays[name] = np.asarray(np.load(folder / f"{name}.npy", mmap_mode="c"))
+            array = arrays[name] = np.asarray(np.load(folder / f"{name}.npy", mmap_mode="c"))
         except (OSError, ValueError, EOFError) as error:
             raise UserError(f"{path} is damaged: cannot read {name}.npy") from error
-        if _describe(arrays[name]) != description:
+        checksum = _checksum(array, folder / f"{name}.npy")
+        if _describe(array.dtype, array.shape, checksum) != description:
             raise UserError(f"{path} is damaged: {name}.npy is not as it was saved")
     return ModelFolder(manifest["settings"], manifest["inputs"], arrays, manifest.get("parts", ()))
 
@@ -143,10 +190,20 @@ def _own_files(folder: Path) -> list[str]:
     return [MANIFEST, *(f"{Path(name).name}.npy" for name in _read_manifest(folder)["arrays"])]
 
 
-def _describe(array: NDArray[Any]) -> str:
-    from zlib import crc32
+def _describe(dtype: np.dtype[Any], shape: tuple[int, ...], checksum: int) -> str:
+    return f"{dtype} {list(shape)} crc32 {checksum:08x}"
 
-    return f"{array.dtype} {list(array.shape)} crc32 {crc32(np.ascontiguousarray(array).data):08x}"
+
+def _checksum(array: NDArray[Any], path: Path) -> int:
+    """Read from the file, since reading the mapped array would keep all of it resident."""
+    if not array.flags.c_contiguous:
+        return crc32(array.tobytes())
+    checksum = 0
+    with path.open("rb", buffering=0) as file:
+        file.seek(-array.nbytes, os.SEEK_END)
+        while piece := file.read(_CHECKED_AT_A_TIME):
+            checksum = crc32(piece, checksum)
+    return checksum
 
 
 def _read_manifest(folder: Path) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bitext import UserError
-from bitext.folders import load_folder, pack_strings, save_folder, unpack_strings
+from bitext.folders import growing_folder, load_folder, pack_strings, save_folder, unpack_strings
 from bitext.output import check_output, write_lines
 from bitext.shards import map_shards
 
@@ -89,3 +89,14 @@ def test_a_newer_or_different_model_is_refused(tmp_path):
 @pytest.mark.parametrize("threads", [1, 2, 7])
 def test_shards_come_back_in_order(threads):
     assert list(map_shards(lambda n: n * n, range(30), threads)) == [n * n for n in range(30)]
+
+
+def test_arrays_saved_piece_by_piece_are_those_saved_whole(tmp_path):
+    whole = {"a": np.arange(3000).reshape(-1, 3), "none": np.zeros(0, "i4,f4")}
+    save_folder(tmp_path / "whole", "kind", 1, {}, whole, {})
+    with growing_folder(tmp_path / "pieces", "kind", 1, {}) as folder:
+        for rows in slice(0), slice(9), slice(9, None):
+            folder.append({name: array[rows] for name, array in whole.items()})
+    for file in (tmp_path / "whole").iterdir():
+        assert file.read_bytes() == (tmp_path / "pieces" / file.name).read_bytes()
+    assert (load_folder(tmp_path / "pieces", "kind", 1).arrays["a"] == whole["a"]).all()
