@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 from zlib import crc32
 
 import numpy as np
@@ -16,11 +16,29 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from bitext.errors import UserError
+from bitext.output import MANIFEST as MANIFEST
 from bitext.output import temporary_beside
 from bitext.text import PathLike
 
-MANIFEST = "manifest.json"
 Arrays = Mapping[str, NDArray[Any]]
+
+_LEFT_BY_FILE_BROWSERS = (".DS_Store", "Thumbs.db", "desktop.ini")
+
+
+class _MissingPart(UserError, KeyError):
+    __str__ = UserError.__str__
+
+
+class _Parts(dict[str, Any]):
+    """Settings or arrays. To lack one that a model's reader asks for is to be damaged."""
+
+    def __init__(self, path: PathLike, parts: Mapping[str, Any]) -> None:
+        super().__init__(parts)
+        self._path = path
+
+    def __missing__(self, name: str) -> NoReturn:
+        raise _MissingPart(f"{self._path} is damaged: {MANIFEST} has no '{name}'")
+
 
 _CHECKED_AT_A_TIME = 1 << 18
 
@@ -53,24 +71,33 @@ def hash_lines(lines: Iterable[str]) -> str:
     return digest.hexdigest()
 
 
-def check_destination(path: PathLike, overwrite: bool = False, ours: Iterable[str] = ()) -> None:
+def check_destination(
+    path: PathLike, overwrite: bool = False, ours: Iterable[str] = (), inputs: Iterable[object] = ()
+) -> None:
     """Refuse a place where saving would fail or destroy something. Call it before training.
 
-    `ours` names what else a model of this kind keeps in its folder.
+    `ours` names what else a model of this kind keeps in its folder. No file among `inputs` may
+    lie there.
     """
     folder = Path(path)
     if not folder.resolve().parent.is_dir():
         raise UserError(f"cannot save to {path}: the folder above it does not exist")
-    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
+    if not os.access(folder.resolve().parent, os.W_OK):
+        raise UserError(f"cannot save to {path}: the folder above it is read-only")
+    held = {file.name for file in folder.glob("*")}.difference(_LEFT_BY_FILE_BROWSERS)
+    if not folder.exists() or (folder.is_dir() and not held):
         return
     try:
-        own_files = {*ours, *_own_files(folder), *_read_manifest(folder).get("parts", ())}
+        own_files = {*ours, *_own_files(folder), *_read_manifest(folder)["parts"]}
     except UserError:
         raise UserError(f"{path} exists and is not a model folder. Choose another name") from None
     if not overwrite:
         raise UserError(f"{path} already holds a model. Choose another name, or add --overwrite")
-    if others := sorted({file.name for file in folder.iterdir()} - own_files):
+    if others := sorted(held - own_files):
         raise UserError(f"{path} also holds {others[0]}, which overwriting would delete")
+    for file in inputs:
+        if isinstance(file, str | os.PathLike) and folder.resolve() in Path(file).resolve().parents:
+            raise UserError(f"overwriting {path} would replace {file}, which is also an input")
 
 
 def save_folder(
@@ -178,12 +205,13 @@ def load_folder(path: PathLike, kind: str, version: int) -> ModelFolder:
     for name, description in manifest["arrays"].items():
         try:
             array = arrays[name] = np.asarray(np.load(folder / f"{name}.npy", mmap_mode="c"))
-        except (OSError, ValueError, EOFError) as error:
+        except Exception as error:  # NumPy parses a header as Python, which can fail in many ways.
             raise UserError(f"{path} is damaged: cannot read {name}.npy") from error
         checksum = _checksum(array, folder / f"{name}.npy")
         if _describe(array.dtype, array.shape, checksum) != description:
             raise UserError(f"{path} is damaged: {name}.npy is not as it was saved")
-    return ModelFolder(manifest["settings"], manifest["inputs"], arrays, manifest.get("parts", ()))
+    settings = _Parts(path, manifest["settings"])
+    return ModelFolder(settings, manifest["inputs"], _Parts(path, arrays), manifest["parts"])
 
 
 def _own_files(folder: Path) -> list[str]:
@@ -215,11 +243,14 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
         ("settings", dict),
         ("inputs", dict),
         ("arrays", dict),
+        ("parts", list),
     )
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise UserError(f"{folder} is damaged: cannot read {MANIFEST} ({error})") from error
+    if isinstance(manifest, dict):
+        manifest.setdefault("parts", [])
     for key, expected in required:
         if not isinstance(manifest, dict) or not isinstance(manifest.get(key), expected):
             raise UserError(f"{folder} is damaged: {MANIFEST} has no '{key}'")

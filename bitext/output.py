@@ -4,13 +4,18 @@ import io
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
 from bitext.errors import UserError
 from bitext.text import PathLike
+
+MANIFEST = "manifest.json"
+"""The file that makes a folder a model."""
+
+_STANDARD_OUTPUT = ("-", "/dev/stdout")
 
 
 def temporary_beside(path: Path) -> Path:
@@ -20,21 +25,48 @@ def temporary_beside(path: Path) -> Path:
 
 def check_output(path: PathLike | None, inputs: Iterable[PathLike | None] = ()) -> None:
     """Refuse, before any work is done, an output that can't be written or is also an input."""
-    if path is None or path == "-":
+    if path is None or path in _STANDARD_OUTPUT:
         return
     output = Path(path)
-    if output.is_dir():
+    if output.is_dir() or os.fspath(path).endswith(("/", os.sep)):
         raise UserError(f"cannot write {path}: it is a folder")
     if not output.resolve().parent.is_dir():
         raise UserError(f"cannot write {path}: its folder does not exist")
-    if output.is_file() and any(i and Path(i).is_file() and output.samefile(i) for i in inputs):
+    if not output.exists() or output.is_file():
+        places = [output.resolve().parent, *[output] * output.exists()]
+        if not all(os.access(place, os.W_OK) for place in places):
+            raise UserError(f"cannot write {path}: it or its folder is read-only")
+    if not output.is_file():
+        return
+    if any(_is_same_file(output, file) for file in inputs if file):
         raise UserError(f"{path} is also an input. Choose another name for the output")
+    output = output.resolve()
+    if (output.name == MANIFEST or output.suffix == ".npy") and output.with_name(MANIFEST).exists():
+        raise UserError(f"{path} is part of a model. Choose another name for the output")
+
+
+def check_outputs(paths: Sequence[PathLike | None], inputs: Sequence[PathLike | None]) -> None:
+    """As `check_output`, for a command that writes several files."""
+    for path in paths:
+        check_output(path, inputs)
+    places = [Path(path).resolve() for path in paths if path is not None]
+    places = [place for place in places if not place.is_char_device()]
+    if len(set(places)) < len(places):
+        raise UserError("two outputs have the same name")
+
+
+def _is_same_file(output: Path, source: PathLike) -> bool:
+    try:
+        status = os.fstat(sys.stdin.fileno()) if source == "-" else Path(source).stat()
+    except (OSError, ValueError):  # Its reader will say what is wrong with it.
+        return False
+    return os.path.samestat(output.stat(), status)
 
 
 @contextmanager
 def open_output(path: PathLike | None) -> Iterator[TextIO]:
     """A UTF-8 stream with LF line ends: standard output, or a file compressed as its name says."""
-    if path is None or path == "-":
+    if path is None or path in _STANDARD_OUTPUT:
         sys.stdout.flush()
         stream = io.TextIOWrapper(sys.stdout.buffer, "utf-8", newline="\n")
         try:
