@@ -3,16 +3,32 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, starmap
+from pathlib import Path
 
 from bitext.errors import UserError
-from bitext.separated import PairBlock, separated_pairs
-from bitext.text import TextSource, name_of, read_line_blocks
+from bitext.headings import LANGUAGE_CODE, Columns, role_of
+from bitext.json_pairs import is_json_object, json_pairs
+from bitext.memories import memory_pairs, open_units
+from bitext.separated import BARS, PairBlock, separated_pairs
+from bitext.table_pairs import find_layout, table_pairs
+from bitext.tables import SAMPLE_ROWS
+from bitext.text import PathLike, TextSource, from_system, name_of, read_line_blocks, suffix_of
 from bitext.vocabulary import TextBuilder, TokenizedText
+from bitext.wpt import without_wpt_tags
+from bitext.xml_files import XML_SUFFIXES, XmlFile, open_xml_or_lines
 
-Columns = tuple[str, str]
-"""The names, keys or language codes of the source and the target in a file that holds both."""
+__all__ = [
+    "Bitext",
+    "Columns",
+    "PairBlock",
+    "language_codes",
+    "read_bitext",
+    "read_pair_blocks",
+    "read_pairs",
+]
 
 _LINES_TO_TOKENIZE = 2_048
+_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 
 @dataclass(frozen=True)
@@ -53,7 +69,11 @@ def read_pairs(
     encoding: str = "utf-8",
     columns: Columns | None = None,
 ) -> Iterator[tuple[str, str]]:
-    """Yield one pair for every line, blank ones included."""
+    """Yield one pair for every line, blank ones included, or for every row, object or unit.
+
+    One file may be lines with `|||` or a tab, CSV, TSV, JSON Lines, TMX or XLIFF. `columns` picks
+    two of its columns, keys or languages. Two files are plain lines or WPT03 text.
+    """
     return chain.from_iterable(starmap(zip, read_pair_blocks(source, target, encoding, columns)))
 
 
@@ -65,13 +85,67 @@ def read_pair_blocks(
 ) -> Iterator[PairBlock]:
     """The pairs of `read_pairs` as they arrive, as (source lines, target lines), never empty."""
     if columns is not None:
-        raise UserError("--columns is for one file with named columns or languages")
+        if isinstance(columns, str) or len(columns) != 2:
+            raise UserError("--columns takes two names: the source's and the target's")
+        if target is not None:
+            raise UserError("--columns is for one file that holds both sides")
+        columns = from_system(str(columns[0])), from_system(str(columns[1]))
     if target is None:
-        return separated_pairs(read_line_blocks(source, encoding), name_of(source))
+        return _pairs_of_one_file(source, encoding, columns)
     if name_of(source) == name_of(target) == name_of("-"):
         raise UserError("only one of the two files can be standard input")
     names = name_of(source, "the source"), name_of(target, "the target")
-    return _matched(read_line_blocks(source, encoding), read_line_blocks(target, encoding), names)
+    for side, name in zip((source, target), names, strict=True):
+        if suffix_of(side) in XML_SUFFIXES:
+            raise UserError(f"{name} holds both sides, so give it alone")
+    blocks = read_line_blocks(source, encoding), read_line_blocks(target, encoding)
+    return without_wpt_tags(_matched(*blocks, names), names)
+
+
+def language_codes(
+    source: PathLike,
+    target: PathLike | None = None,
+    encoding: str = "utf-8",
+    columns: Columns | None = None,
+) -> Columns | None:
+    """The two languages, where a TMX or XLIFF file, `columns` or the files' suffixes tell them."""
+    names = columns or (suffix_of(source)[1:], suffix_of(target)[1:])
+    if target is None and Path(source).is_file():  # A pipe can't be read twice.
+        file = open_xml_or_lines(source, encoding, name_of(source))
+        if isinstance(file, XmlFile):
+            sides, blocks = open_units(file, columns)
+            codes = next(filter(all, map(sides.codes, chain.from_iterable(blocks))), ("", ""))
+            return (codes[0], codes[1]) if all(map(LANGUAGE_CODE.fullmatch, codes)) else None
+    first, second = (role_of(name) or "" for name in names)
+    known = first != second and all(map(LANGUAGE_CODE.fullmatch, (first, second)))
+    return (first, second) if known else None
+
+
+def _pairs_of_one_file(
+    source: TextSource, encoding: str, columns: Columns | None
+) -> Iterator[PairBlock]:
+    name, suffix = name_of(source), suffix_of(source)
+    blocks = open_xml_or_lines(source, encoding, name)
+    if isinstance(blocks, XmlFile):
+        yield from memory_pairs(blocks, columns)
+        return
+    start: list[str] = []
+    for block in blocks:
+        start += block
+        # On a pipe, even a blank line is answered at once, unless a header has to come.
+        if any(map(str.strip, block)) or not (columns or suffix):
+            break
+    if not start:
+        return
+    blocks, first = chain([start], blocks), next(filter(str.strip, start), "")
+    if is_json_object(first) or (suffix in _JSON_SUFFIXES and first.lstrip()[:1] in "{["):
+        yield from json_pairs(blocks, name, columns)
+    elif (columns or not BARS.search(first)) and (
+        layout := find_layout(start[: 10 * SAMPLE_ROWS], name, columns, suffix == ".csv")
+    ):
+        yield from table_pairs(blocks, layout, name)
+    else:
+        yield from separated_pairs(blocks, name)
 
 
 def _matched(

@@ -32,7 +32,12 @@ def name_of(source: TextSource, role: str = "the input") -> str:
     """What messages call a source: its path, or `role` if it was given as lines."""
     if not isinstance(source, str | os.PathLike):
         return role
-    return "standard input" if source == "-" else os.fspath(source)
+    return "standard input" if source == "-" else from_system(os.fspath(source))
+
+
+def from_system(text: str) -> str:
+    """An argument or a file's name, with bytes that the locale could not read taken as UTF-8."""
+    return text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
 
 
 def suffix_of(source: TextSource | None) -> str:
@@ -47,6 +52,11 @@ def split_tokens(line: str) -> list[str]:
     """Split at ASCII spaces and tabs only, as fast_align and Moses do."""
     tokens = line.replace("\t", " ").split(" ")
     return list(filter(None, tokens)) if "" in tokens else tokens
+
+
+def one_line(text: str) -> str:
+    """Line breaks as spaces, character for character, so that offsets hold."""
+    return text.replace("\r\n", "  ").replace("\n", " ")
 
 
 def read_lines(source: TextSource, encoding: str = "utf-8") -> Iterator[str]:
@@ -163,6 +173,6 @@ def _given_blocks(lines: Iterable[str]) -> Iterator[list[str]]:
             raise UserError.at(name_of(lines), done + at + 1, cause)
         text = "".join(block)
         if "\n" in text or "\r" in text or "\ufeff" in text:
-            block = [_trim(line).replace("\r\n", "  ").replace("\n", " ") for line in block]
+            block = [one_line(_trim(line)) for line in block]
         yield block
         done += len(block)

@@ -1,8 +1,9 @@
-"""Dictionaries and glossaries in TSV or CSV, as people keep them."""
+"""Dictionaries and glossaries in TSV, CSV or TBX, as people keep them."""
 
 import logging
 import re
 from collections.abc import Sequence
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,12 @@ import numpy as np
 from bitext.arabic import clean, has_arabic
 from bitext.errors import UserError
 from bitext.folders import Arrays, pack_strings, unpack_strings
-from bitext.tables import read_rows
+from bitext.headings import language_of, listed
+from bitext.memories import Sides
+from bitext.tables import FORMULA, filled_rows
 from bitext.text import TextSource, name_of
+from bitext.units import read_unit_blocks
+from bitext.xml_files import XmlFile, open_xml_or_lines
 
 # A heading names a column if it has one of these words and no more than one other.
 _HEADINGS = {
@@ -26,6 +31,7 @@ _MOST_HEADING_ROWS = 6
 _SAMPLE = 200
 _MOST_REPEATS = 10
 _FRACTION = re.compile(r"(?:0?[.,]\d+|[01](?:[.,]0*)?|\d(?:[.,]\d+)?[eE]-\d+)")
+_WEIGHT_NOTE = "weight: "
 _EXPECTED = "expected a term and its translation, separated by a tab, a comma or a semicolon"
 
 _log = logging.getLogger(__name__)
@@ -50,9 +56,13 @@ def read_glossary(source: TextSource, encoding: str = "utf-8") -> list[Entry]:
     """Read entries in the file's own column order. Titles, headings and other columns are left out.
 
     The terms are in the columns headed `source` and `target`, or else in the first Arabic and the
-    first other column of words, or else in the first two.
+    first other column of words, or else in the first two. TBX, TMX and XLIFF are read too.
     """
-    name, rows = name_of(source, "the lexicon"), list(read_rows(source, encoding))
+    name = name_of(source, "the lexicon")
+    opened = open_xml_or_lines(source, encoding, name)
+    if isinstance(opened, XmlFile):
+        return _term_base(opened)
+    rows = list(filled_rows(list(chain.from_iterable(opened)), name))
     if not rows:
         raise UserError(f"{name} holds no entries")
     columns, body = _headed(rows) or _unheaded(rows, name)
@@ -86,6 +96,34 @@ def unpack_entries(arrays: Arrays) -> list[Entry]:
     terms, weights = unpack_strings(arrays["terms"]), arrays["term_weights"]
     given = np.where(np.isnan(weights), None, weights.astype(object)).tolist()  # type: ignore[call-overload]
     return list(map(Entry, terms[::2], terms[1::2], given))
+
+
+def _term_base(file: XmlFile) -> list[Entry]:
+    """Every term with each of its translations. Of many languages, English and Arabic are taken."""
+    units = list(chain.from_iterable(read_unit_blocks(file)))
+    codes = list(dict.fromkeys(code for unit in units for code in unit.texts))
+    languages = set(map(language_of, codes))
+    if len(languages) > 2 and not languages >= {"en", "ar"}:
+        raise UserError(f"{file.name} has terms in {listed(codes)}. Export only two languages")
+    if len(languages) > 1:
+        units = [unit._replace(texts=_by_language(unit.texts)) for unit in units]
+    sides = Sides(file.name, units, ("en", "ar") if len(languages) > 2 else None)
+    entries = []
+    for unit in units:
+        noted = (note[len(_WEIGHT_NOTE) :] for note in unit.notes if note.startswith(_WEIGHT_NOTE))
+        weight = _weight(next(filter(_FRACTION.fullmatch, noted), ""), file.name, unit.line)
+        entries += [Entry(*terms, weight) for terms in product(*sides.texts(unit)) if all(terms)]
+    if not entries:
+        raise sides.nothing_found()
+    return entries
+
+
+def _by_language(texts: dict[str, list[str]]) -> dict[str, list[str]]:
+    """The terms of a language's regions are all synonyms."""
+    merged: dict[str, list[str]] = {}
+    for code, terms in texts.items():
+        merged.setdefault(language_of(code), []).extend(terms)
+    return merged
 
 
 def _headed(rows: _Rows) -> tuple[_Columns, _Rows] | None:
@@ -139,6 +177,8 @@ def _unheaded(rows: _Rows, name: str) -> tuple[_Columns, _Rows]:
 
 def _alternatives(cell: str) -> list[str]:
     """The terms of a cell such as `bank (n.)` or `مصرف، بنك`."""
+    if FORMULA.match(cell):  # Its brackets and semicolons are its own.
+        return [cell]
     terms = map(str.strip, _ALTERNATIVES.split(_REMARK.sub("", cell)))
     return list(filter(None, terms)) or [cell] * bool(cell)
 

@@ -16,6 +16,7 @@ from smt.cli.analyze import analyze, analyzer_train, segmenter_train
 from smt.cli.bootstrap import bootstrap
 from smt.cli.lm import lm
 from smt.cli.names import mine_names
+from smt.cli.pairs import pairs
 from smt.cli.score import score
 from smt.cli.symmetrize import symmetrize
 from smt.cli.translation import moses_train, prepare, translate
@@ -81,3 +82,4 @@ main.add_command(lm)
 main.add_command(moses_train)
 main.add_command(translate)
 main.add_command(prepare)
+main.add_command(pairs)

@@ -1,13 +1,15 @@
 import bz2
 import gzip
 import lzma
+import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from bitext import UserError, read_lines, split_tokens, text
-from bitext.parallel import read_bitext, read_pairs
+from bitext.parallel import read_bitext, read_pair_blocks, read_pairs
 from bitext.vocabulary import TokenizedText
 
 TEXT = "one book\n\nكتاب واحد\n"
@@ -122,3 +124,49 @@ def test_unequal_files_are_refused_with_both_counts(write):
     for files in ((short, long), (long, short)):
         with pytest.raises(UserError, match="long, line 3: .*long has 4 lines but .*short has 2"):
             read_bitext(*files)
+
+
+@given(st.lists(st.text("aع\u2028 \r", max_size=5)), st.integers(1, 9), st.booleans())
+def test_pieces_may_end_anywhere(lines, size, wide):
+    encoding = "utf-16" if wide else "utf-8"
+    content = "".join(f"{line}\r\n" for line in lines).encode(encoding)
+    pieces = [content[at : at + size] for at in range(0, len(content), size)]
+    blocks = list(text.split_lines(text.decode(pieces, encoding, "text"), "text"))
+    assert all(blocks) and sum(blocks, []) == [line.rstrip("\r") for line in lines]
+
+
+@pytest.mark.parametrize(
+    ("header", "line"),
+    [("", "a ||| b"), ("", "a\tb"), ("en,ar\n", 'a,"b"'), ("", '{"en": "a", "ar": "b"}')],
+)
+def test_a_pair_is_handed_on_as_soon_as_it_arrives(monkeypatch, header, line):
+    reading, writing = os.pipe()
+    with os.fdopen(reading, encoding="utf-8") as stdin, ThreadPoolExecutor(1) as pool:
+        monkeypatch.setattr("sys.stdin", stdin)
+        blocks = read_pair_blocks("-")
+        with os.fdopen(writing, "wb", buffering=0) as pipe:
+            pipe.write(f"{header}{line}\n{line[:2]}".encode())
+            assert pool.submit(next, blocks).result(10) == (["a"], ["b"])
+            pipe.write(f"{line[2:]}\n{line}\n".encode())
+            assert pool.submit(next, blocks).result(10) == (["a", "a"], ["b", "b"])
+
+
+def test_blocks_of_two_files_are_matched(write, monkeypatch):
+    monkeypatch.setattr(text, "_BLOCK_BYTES", 16)
+    pairs = [(str(n), "x" * n) for n in range(40)]
+    files = [write(f"{side}", "\n".join(pair[side] for pair in pairs)) for side in (0, 1)]
+    assert list(read_pairs(*files)) == pairs
+
+
+def test_a_line_break_inside_a_given_line_shifts_nothing():
+    assert list(read_pairs(["a\nb\n", "c"], iter(["x", "y\r\nz"]))) == [("a b", "x"), ("c", "y  z")]
+    assert list(read_pairs(["a\nb ||| x", "c ||| y"])) == [("a b", "x"), ("c", "y")]
+    with pytest.raises(UserError, match="line 2: expected a string, not bytes"):
+        list(read_lines(["a", b"b"]))
+
+
+def test_utf8_read_as_windows_1256_is_pointed_out(write, caplog):
+    list(read_lines(write("text", TEXT.encode("windows-1256")), "windows-1256"))
+    assert not caplog.text
+    list(read_lines(write("text", TEXT), "windows-1256"))
+    assert "looks like UTF-8" in caplog.text

@@ -1,0 +1,147 @@
+"""CSV, TSV, JSON Lines and WPT03 text as parallel input."""
+
+import csv
+import io
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bitext import UserError
+from bitext.parallel import language_codes, read_pairs
+
+PAIRS = [('Yes, he said "no"', "نعم، قال لا"), ("A house", "بيت")]
+CSV = '"Yes, he said ""no""","نعم، قال لا"\nA house,بيت\n'
+TSV = "".join(f"{a}\t{b}\n" for a, b in PAIRS)
+
+
+def objects(make):
+    return "".join(json.dumps(make(*pair)) + "\n" for pair in PAIRS)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", CSV),
+        ("a.csv", f"en,ar\n{CSV}"),
+        ("a", f"Source text,Target text\n{CSV}\n\n"),
+        ("a.csv", f"\ufeffMy corpus,\n\nEnglish (US), Arabic\n{CSV}".replace("\n", "\r\n")),
+        ("a.csv", f"Exported,2024\nالإنجليزية,العربية\n{CSV}"),
+        ("a.csv", 'sep=;\nen-US;ar_SA\nYes, he said "no";نعم، قال لا\nA house;بيت;;\n'),
+        ("a.csv", 'id,target,source,note\n1,نعم، قال لا,"Yes, he\nsaid ""no""",x\n2,بيت,A house'),
+        ("a.csv", TSV),
+        ("a.csv", TSV.replace("\t", " ||| ")),
+        ("a.tsv", f"eng_Latn\tarb_Arab\n{TSV}"),
+        ("a.txt", 'text_en\ttext_ar\n"Yes, he said ""no"""\tنعم، قال لا\nA house\tبيت'),
+        ("a.tsv", "source\ten\tar\n" + "".join(f"web\t{a}\t{b}\n" for a, b in PAIRS)),
+        ("a.jsonl", objects(lambda a, b: {"target": b, "source": a, "domain": "web"})),
+        ("a.json", objects(lambda a, b: {"id": "7", "translation": {"en": a, "ar": b}})),
+        ("a", "\n" + objects(lambda a, b: {"id": "7", "left": a, "right": b, "score": 1}) + "\n"),
+        ("a", objects(lambda a, b: {"en": a.split(), "ar": b.replace(" ", "\n")})),
+    ],
+    ids=range(16),
+)
+def test_the_two_sides_are_evident(write, name, content):
+    assert list(read_pairs(write(name, content))) == PAIRS
+
+
+@pytest.mark.parametrize(
+    ("lines", "columns"),
+    [
+        (["en,fr,ar", "a,é,أ"], ("EN", "arabic")),
+        (["A title", "left;x;right", "a;;أ"], ("left", "right")),
+        (["id\tar-SA\ten-US", "1\tأ\ta"], ("en", "ar")),
+        (["id\tar\ten", "1\tأ\ta"], ("3", "2")),
+        (["0.9\ta\tأ"], ("2", "3")),
+        (['{"translation": {"ar": "أ", "en": "a", "fr": "é"}}'], ("en", "translation.ar")),
+        (['{"a": {"text": "a"}, "b": {"text": "أ"}}'], ("a.text", "b.text")),
+    ],
+)
+def test_columns_are_chosen_by_name_or_number(lines, columns):
+    assert list(read_pairs(lines, columns=columns)) == [("a", "أ")]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Arabic\tالعربية", "en\tفي"],
+        ["book\tكتاب", "source\ttarget"],
+        ["source ||| target", "a ||| b"],
+        ["<?xml is a tag ||| x", "a ||| b"],
+        ['{"a"} ||| {"b"}', "a ||| b"],
+    ],
+)
+def test_a_pair_is_not_taken_for_a_header_or_markup(lines):
+    assert len(list(read_pairs(lines))) == 2
+
+
+def test_language_codes_on_every_row_are_no_header():
+    lines = ["eng\tara\ta\tأ", "eng\tara\tb\tب"]
+    assert list(read_pairs(lines, columns=("3", "4"))) == [("a", "أ"), ("b", "ب")]
+    with pytest.raises(UserError, match="line 1: more than one tab.*--columns"):
+        list(read_pairs(lines))
+
+
+def test_a_missing_translation_keeps_its_place():
+    expected = [("a", ""), ("b", ""), ("c", "ج")]
+    assert list(read_pairs(["id,en,ar", "1,a,", "2,b", "3,c,ج"])) == expected
+    lines = ['{"en": "a"}', '{"en": "b", "ar": null}', '{"ar": "ج", "en": "c"}']
+    assert list(read_pairs(lines)) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "columns", "message"),
+    [
+        ("a.csv", "en,fr,ar\na,b,c", None, "line 1: .*'en', 'fr', 'ar' with --columns"),
+        ("a.csv", "x,y,z\na,b,c", None, "line 1: .*--columns 2 3"),
+        ("a.csv", "en,ar\na,b", ("en", "de"), "line 1: no column 'de'"),
+        ("a.csv", "en,ar\na,b", ("1", "3"), "no column '3'"),
+        ("a.csv", "en,ar\na,b", ("1", "en"), "both sides"),
+        ("a.csv", "en,ar\na,b\nyes, no,لا", None, "line 3: 3 columns, not 2"),
+        ("a.csv", 'en,ar\na,b\n"open,c\nd,e', None, "line 3: .*quotation marks"),
+        ("a.tsv", 'en\tar\na\t"b\nc"', None, "line 3: .*needs CSV"),
+        ("a.xlsx", "PK\3\4", None, "Save it as CSV"),
+        ("a.jsonl", '{"en": "a", "fr": "b", "ar": "c"}', None, "line 1: .*--columns"),
+        ("a.jsonl", '{"en": "a", "ar": "c"}', ("en", "de"), "no keys 'en' and 'de'"),
+        ("a.jsonl", '{"en": "a", "ar": "b"}\n{"en": "a', None, "line 2: not valid JSON"),
+        ("a.jsonl", '{"en": "a", "ar": "b"}\n{"en": {"x": 1}}', None, "line 2: 'en' holds neither"),
+        ("a.jsonl", '{"en": "\\ud83d", "ar": "b"}', None, "line 1: .*half of a character"),
+        ("a.jsonl", "[" * 100_000, None, "line 1: not valid JSON"),
+        ("a.json", '[{"en": "a", "ar": "b"}]', None, "one whole object on each line"),
+    ],
+    ids=range(16),
+)
+def test_a_doubtful_file_is_refused(write, name, content, columns, message):
+    with pytest.raises(UserError, match=message):
+        list(read_pairs(write(name, content), columns=columns))
+
+
+CELLS = st.text('ab ,;"\n\tع', max_size=6)
+
+
+@given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=5), st.sampled_from(",;"))
+def test_whatever_the_csv_module_writes_is_read(pairs, separator):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows([("source", "target"), *pairs])
+    found = read_pairs(text.getvalue().split("\n"))
+    assert [list(map(str.split, p)) for p in found] == [list(map(str.split, p)) for p in pairs]
+
+
+def test_wpt03_text_loses_its_tags(caplog):
+    english = ["<s snum=0001> a b </s>", "<s snum=0002> </s>"]
+    assert list(read_pairs(english, ["<s snum=1>x</s>", ""])) == [("a b", "x"), ("", "")]
+    assert list(read_pairs(english, ["x", "y"])) == [("a b", "x"), ("", "y")]
+    assert not caplog.text
+    assert list(read_pairs(english[1:], ["x"])) == [("", "x")]
+    assert "line 1 is sentence 2" in caplog.text
+    with pytest.raises(UserError, match="line 1: sentence 2 faces sentence 1"):
+        list(read_pairs(english, english[::-1]))
+    with pytest.raises(UserError, match="line 2: expected '<s snum"):
+        list(read_pairs([english[0], "plain"], english))
+
+
+def test_languages_are_told_by_suffixes_or_columns():
+    assert language_codes("corpus.fr.gz", "corpus.ar") == ("fr", "ar")
+    assert language_codes("-", columns=("English", "ar")) == ("en", "ar")
+    assert language_codes("a.txt", "b.txt") is language_codes("a.src", "a.tgt") is None
