@@ -100,9 +100,10 @@ class Preparer:
     @classmethod
     def load(cls, path: PathLike) -> "Preparer":
         folder = load_folder(path, _KIND, _VERSION)
-        strings = {name: unpack_strings(array) for name, array in folder.arrays.items()}
+        names = "careless", "proper", "cased", "bpe_codes"
+        strings = {name: unpack_strings(folder.arrays[name]) for name in names}
         return cls(
-            **folder.settings,
+            **{name: folder.settings[name] for name in _SETTINGS},
             spellings=dict(zip(strings["careless"], strings["proper"], strict=True)),
             cases={form.lower(): form for form in strings["cased"]},
             bpe_codes=strings["bpe_codes"],
