@@ -1,6 +1,7 @@
 """Pairs of words, compounds and names, counted over an alignment."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from aligner.alignment import Alignment
 from aligner.lexicon.terms import Terms, compound_terms, name_compounds, word_terms
 from bitext.vocabulary import join_keys, split_keys
 
-HEADER = "source\ttarget\tkind\tcount\tweight"
+HEADER = ("source", "target", "kind", "count", "weight")
 
 _DOUBT = 0.5  # Keeps a pair seen once below one seen often.
 
@@ -60,10 +61,14 @@ def mine_lexicon(
     return sorted(pairs, key=lambda pair: (-pair.weight, -pair.links, pair))
 
 
-def lexicon_lines(pairs: Iterable[MinedPair]) -> Iterator[str]:
-    yield HEADER
+def lexicon_rows(pairs: Iterable[MinedPair]) -> Iterator[tuple[str, ...]]:
+    """The cells that go under `HEADER`."""
     for source, target, kind, links, weight in pairs:
-        yield f"{source}\t{target}\t{kind}\t{links}\t{weight:.4f}"
+        yield source, target, kind, str(links), f"{weight:.4f}"
+
+
+def lexicon_lines(pairs: Iterable[MinedPair]) -> Iterator[str]:
+    return map("\t".join, chain([HEADER], lexicon_rows(pairs)))
 
 
 def _occurs_once(rows: NDArray[np.int32]) -> NDArray[np.bool_]:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from smt.cli.file_options import table_options
 from smt.cli.options import (
     encoding_option,
     output_option,
@@ -142,7 +143,10 @@ def align(style: str, output: str | None, **options: Any) -> None:
 @click.option("--function-words", is_flag=True, help="List function words and clitics too.")
 @click.option("--min-count", default=1, show_default=True, help="Leave out rarer pairs.")
 @click.option("--min-weight", default=0.0, show_default=True, help="Leave out weaker pairs.")
+@table_options
 def lexicon(
+    style: str | None,
+    language_codes: tuple[str, str] | None,
     forms: str,
     function_words: bool,
     min_count: int,
@@ -158,13 +162,18 @@ def lexicon(
     \b
     Example:
       smt-suite lexicon corpus.en corpus.ar --min-weight 0.2 -o lexicon.tsv
+      smt-suite lexicon memory.tmx -o glossary.tbx
     """
-    from aligner.lexicon.mining import lexicon_lines, mine_lexicon
-    from bitext.output import write_lines
+    from aligner.lexicon.mining import HEADER, lexicon_rows, mine_lexicon
+    from bitext.parallel import language_codes as codes_in
+    from bitext.table_writer import table_style, write_table
 
     pairs = mine_lexicon(_align(output, options), forms == "surface", function_words)
     kept = (pair for pair in pairs if pair.links >= min_count and pair.weight >= min_weight)
-    write_lines(output, lexicon_lines(kept))
+    if table_style(output, style) == "tbx" and not language_codes:
+        files = options["source"], options["target"]
+        language_codes = codes_in(*files, options["encoding"], options.get("columns"))
+    write_table(output, HEADER, lexicon_rows(kept), style, language_codes)
 
 
 @click.command()

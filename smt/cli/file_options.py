@@ -1,8 +1,18 @@
 """Options that say how files are read and written."""
 
+from collections.abc import Sequence
+
 import click
 
 from smt.cli.options import together
+
+
+def _checked_codes(_: click.Context, __: click.Parameter, codes: Sequence[str] | None) -> object:
+    from bitext.table_writer import check_language_codes
+
+    check_language_codes(codes)
+    return codes
+
 
 columns_option = click.option(
     "--columns",
@@ -23,6 +33,7 @@ table_options = together(
         "--language-codes",
         nargs=2,
         metavar="FIRST SECOND",
+        callback=_checked_codes,
         help="The languages that TBX gives the two columns, such as en-US ar-SA.",
     ),
 )
