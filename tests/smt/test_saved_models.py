@@ -74,7 +74,7 @@ def damages(model):
         yield manifest, edited(lambda m: m.update(format_version=999)), "Upgrade smt-suite"
         yield manifest, edited(lambda m: m.update(parts=7)), "damaged"
         if arrays := sorted(manifest.parent.glob("*.npy"), key=lambda file: file.stat().st_size):
-            yield manifest, edited(lambda m: m["arrays"].clear()), "damaged"
+            yield manifest, edited(lambda m: m["arrays"].pop(next(iter(m["arrays"])))), "damaged"
             yield arrays[-1], lambda content: content[:-1], "damaged"
             yield arrays[-1], lambda content: content[:-1] + bytes([content[-1] ^ 1]), "damaged"
             yield arrays[-1], lambda content: content.replace(b"}", b"(", 1), "damaged"
