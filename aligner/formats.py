@@ -5,7 +5,7 @@ Each takes the consecutive parts of one corpus, and yields lines without their e
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, starmap
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from aligner.alignment import Alignment, Link
 from aligner.analysis import UPOS, Analysis, NameClass
 from aligner.rules.grammar import IS_CONTENT
+from aligner.view import Picture, page_lines
 from bitext.segmented import SegmentedText
 from bitext.segmenter import Kind
 
@@ -61,6 +62,15 @@ def table_lines(parts: Iterable[Alignment]) -> Iterator[str]:
         for i, j, probability, reason in links:
             yield f"{f'{i}-{j}':<7} {probability:.2f}  {reason:<10}  {source[i]:<16}  {target[j]}"
         yield ""
+
+
+def html_lines(parts: Iterable[Alignment]) -> Iterator[str]:
+    """One page, so the parts are gathered, up to its limit."""
+    return page_lines(pictures(parts))
+
+
+def pictures(parts: Iterable[Alignment]) -> Iterator[Picture]:
+    return starmap(Picture.of_record, enumerate(chain.from_iterable(map(records, parts)), 1))
 
 
 def records(alignment: Alignment) -> Iterator[dict[str, Any]]:
@@ -141,5 +151,6 @@ FORMATS: dict[str, Callable[[Iterable[Alignment]], Iterator[str]]] = {
     "jsonl": json_lines,
     "giza": giza_lines,
     "wpt": wpt_lines,
+    "html": html_lines,
     "words": table_lines,
 }

@@ -196,10 +196,14 @@ def check_against(links: Links, source: TokenizedText, target: TokenizedText, na
     outside = np.flatnonzero((links.source >= sources[line]) | (links.target >= targets[line]))
     if len(outside):
         at = outside[0]
-        raise UserError.at(
-            name,
-            line[at] + 1,
-            f"the link {links.source[at]}-{links.target[at]} (counting from 0) lies outside its "
-            f"sentences of {sources[line[at]]} and {targets[line[at]]} tokens. "
-            "The links may count from 1, or have their sides swapped",
-        )
+        link, sizes = (links.source[at], links.target[at]), (sources[line[at]], targets[line[at]])
+        raise outside_error(name, line[at] + 1, link, sizes)
+
+
+def outside_error(name: str, line: int, link: tuple[int, int], sizes: tuple[int, int]) -> UserError:
+    return UserError.at(
+        name,
+        line,
+        f"the link {link[0]}-{link[1]} (counting from 0) lies outside its sentences of {sizes[0]} "
+        f"and {sizes[1]} tokens. The links may count from 1, or have their sides swapped",
+    )

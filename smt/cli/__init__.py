@@ -21,6 +21,7 @@ from smt.cli.score import score
 from smt.cli.symmetrize import symmetrize
 from smt.cli.translation import moses_train, prepare, translate
 from smt.cli.translit import translit, translit_eval, translit_train
+from smt.cli.view import view
 
 
 class _Notes(logging.Handler):
@@ -72,6 +73,7 @@ main.add_command(lexicon)
 main.add_command(mine_names)
 main.add_command(score)
 main.add_command(symmetrize)
+main.add_command(view)
 main.add_command(translit)
 main.add_command(translit_train)
 main.add_command(translit_eval)

@@ -31,7 +31,7 @@ DECODINGS = (
     "grow-diag-final",
     "grow-diag-final-and",
 )
-FORMATS = ("links", "jsonl", "giza", "wpt", "words")
+FORMATS = ("links", "jsonl", "giza", "wpt", "html", "words")
 
 _lexicon_option = click.option(
     "--lexicon",

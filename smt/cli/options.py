@@ -45,14 +45,15 @@ resource_options = together(
     ),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
 )
+gold_base_option = click.option(
+    "--gold-base",
+    type=click.IntRange(0, 1),
+    default=0,
+    show_default=True,
+    help="The gold's first position. WPT03 files always count from 1.",
+)
 gold_options = together(
-    click.option(
-        "--gold-base",
-        type=click.IntRange(0, 1),
-        default=0,
-        show_default=True,
-        help="The gold's first position. WPT03 files always count from 1.",
-    ),
+    gold_base_option,
     click.option("--first-lines", is_flag=True, help="The gold covers only the first lines."),
     click.option(
         "--linked-only",

@@ -1,0 +1,137 @@
+"""Pictures from files of text and links."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from aligner.inputs import read_input
+from aligner.scoring import read_gold
+from aligner.view.picture import Picture, Reference
+from bitext.errors import UserError
+from bitext.link_formats import format_of, not_a_record
+from bitext.links import LinkFile, check_against, outside_error, read_link_file
+from bitext.text import TextSource, name_of, read_lines
+from bitext.vocabulary import TokenizedText
+
+_RANGE = re.compile(r"\s*([0-9]{1,12})(?:\s*(-)\s*([0-9]{0,12}))?\s*")
+_NO_END = 10**12
+
+Texts = tuple[TokenizedText, TokenizedText]
+
+
+def read_pictures(
+    links: TextSource,
+    source: TextSource | None = None,
+    target: TextSource | None = None,
+    *,
+    gold: TextSource | None = None,
+    gold_base: int = 0,
+    compare: TextSource | None = None,
+    lines: str = "1-",
+    encoding: str = "utf-8",
+) -> Iterator[Picture]:
+    """The pictures of `lines`, such as `3,10-20`, counted from 1.
+
+    The output of `align --format jsonl` needs no text beside it. `gold` may cover only the first
+    lines; `compare` holds a second system's links.
+    """
+    if gold is not None and compare is not None:
+        raise UserError("give --gold or --compare, not both")
+    files = links, source, target, gold, compare
+    if sum(file is not None and name_of(file) == name_of("-") for file in files) > 1:
+        raise UserError("only one of the files can be standard input")
+    ranges, name = _parse_ranges(lines), name_of(links, "the links")
+    style, content = format_of(read_lines(links, encoding))
+    if style != "jsonl" and source is None:
+        raise UserError(f"{name} is not from `align --format jsonl`, so give SOURCE TARGET LINKS")
+    file = None if style == "jsonl" else read_link_file(content, name=name)
+    texts = None if source is None else read_input(source, target, encoding).texts
+    if file and texts:
+        pictures = _of_links(file, texts, name, ranges)
+    else:
+        pictures = _of_records(content, texts, name, ranges)
+    if gold is not None:
+        labelled, name = read_gold(gold, gold_base, encoding)
+        return _beside(pictures, Reference(labelled, True), name, texts)
+    if compare is not None:
+        name = name_of(compare, "the second system")
+        second = read_link_file(compare, encoding=encoding, name=name)
+        return _beside(pictures, Reference(second, False), name, texts)
+    return pictures
+
+
+def _parse_ranges(lines: str) -> list[range]:
+    ranges = []
+    for part in lines.split(","):
+        if match := _RANGE.fullmatch(part):
+            last = int(match[3] or _NO_END) if match[2] else int(match[1])
+            ranges.append(range(int(match[1]), last + 1))
+        if not match or not ranges[-1] or 0 in ranges[-1]:
+            raise UserError(f"--lines takes numbers from 1, as in 3 or 1-20,35,90-, not '{part}'")
+    return ranges
+
+
+def _check_reach(ranges: Sequence[range], count: int) -> None:
+    first = max(lines.start for lines in ranges)
+    if first > max(count, 1):
+        raise UserError(f"there is no line {first}: the text has {count}")
+
+
+def _of_links(
+    file: LinkFile, texts: Texts, name: str, ranges: Sequence[range]
+) -> Iterator[Picture]:
+    count = len(texts[0])
+    check_against(file.possible, *texts, name)
+    if len(file.possible) < count and not file.numbered:
+        wanted = max(min(lines.stop - 1, count) for lines in ranges)
+        if wanted > len(file.possible):
+            raise UserError(
+                f"{name} has {len(file.possible)} lines but the text has {count}. "
+                "If it covers only the first lines, choose those with --lines"
+            )
+    _check_reach(ranges, count)
+    links = file.possible.resized(count)
+    for line in range(count):
+        if any(line + 1 in lines for lines in ranges):
+            source, target = (text.tokens(line) for text in texts)
+            yield Picture.of_links(line + 1, source, target, links[line])
+
+
+def _of_records(
+    content: Iterator[str], texts: Texts | None, name: str, ranges: Sequence[range]
+) -> Iterator[Picture]:
+    line, end = 0, max(lines.stop for lines in ranges)
+    for number, record in enumerate(content, 1):
+        if not record.strip():
+            continue
+        if (line := line + 1) == end:
+            return
+        if not any(line in lines for lines in ranges):
+            continue
+        try:
+            picture = Picture.of_record(line, json.loads(record))
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            raise not_a_record(name, number) from None
+        tokens = [picture.source.tokens, picture.target.tokens]
+        if texts and (line > len(texts[0]) or [t.tokens(line - 1) for t in texts] != tokens):
+            raise UserError.at(name, number, "its words are not those of the text. Give it alone")
+        yield picture
+    _check_reach(ranges, line)
+
+
+def _beside(
+    pictures: Iterator[Picture], reference: Reference, name: str, texts: Texts | None
+) -> Iterator[Picture]:
+    file = reference.file
+    if texts:
+        check_against(file.possible, *texts, name)
+    for picture in pictures:
+        if picture.line > len(file.possible) and not (reference.is_gold or file.numbered):
+            raise UserError(f"{name} has {len(file.possible)} lines, and the text has more")
+        picture = replace(picture, reference=reference)
+        sizes = len(picture.source.tokens), len(picture.target.tokens)
+        for i, j in picture.compared or ():
+            if i >= sizes[0] or j >= sizes[1]:
+                raise outside_error(name, picture.line, (i, j), sizes)
+        yield picture

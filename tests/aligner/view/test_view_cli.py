@@ -1,0 +1,92 @@
+from xml.etree import ElementTree
+
+import pytest
+
+from aligner.view import page
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def rows(result):
+    return [" ".join(line.split()) for line in result.stdout.splitlines()]
+
+
+def test_the_terminal_shows_linked_words_side_by_side(run, files, gold):
+    assert rows(run("view", *files, "--lines", "2", "--gold", gold)) == [
+        "Pair 2, score 0.25",
+        "the book of Omar",
+        "كِتَابُ عمر",
+        "0-0 possible the ·?· كِتَابُ",
+        "1-0 right book ─── كِتَابُ",
+        "3-1 missed Omar ··· عمر",
+        "unlinked in the source: the of Omar",
+        "unlinked in the target: عمر",
+        "",
+    ]
+    matrix = rows(run("view", *files, "--lines", "1", "--gold", gold, "--matrix"))
+    assert matrix[3:7] == ["0 1", "a × ·", "big · ■", "house ■ ·"]
+
+
+def test_control_characters_do_not_reach_the_terminal(run, files):
+    shown = run("view", *files).stdout
+    assert "<b>bold</b>" in shown
+    assert not {"\x1b", "\u202e"} & set(shown)
+
+
+def test_records_need_no_text_and_add_reasons(run, records, files):
+    alone = run("view", records[2], "--lines", "1,6-")
+    assert [row for row in rows(alone) if row.startswith("Pair")][1].startswith("Pair 6,")
+    assert any(row.endswith("lexicon minister ─── الوزير") for row in rows(alone))
+    assert run("view", *records, "--lines", "1,6-").stdout == alone.stdout
+    assert "line 1: its words are not those" in run("view", *files[:2], records[2]).stderr
+
+
+@pytest.mark.parametrize("options", [[], ["--matrix"]])
+def test_a_drawing_is_xml_whose_words_are_text(run, files, options):
+    drawing = ElementTree.fromstring(run("view", *files, "--svg", "--lines", 3, *options).stdout)
+    assert {element.tag for element in drawing} <= {
+        SVG + n for n in ("title", "rect", "text", "path")
+    }
+    assert {"<b>bold</b>", "&amp;"} <= {text.text for text in drawing.iter(f"{SVG}text")}
+
+
+def test_arabic_is_drawn_from_the_right(run, files):
+    drawing = ElementTree.fromstring(run("view", *files, "--svg").stdout)
+    x = {text.text.strip("\u200f"): float(text.get("x")) for text in drawing.iter(f"{SVG}text")}
+    assert x["big"] < x["house"] and x["بيت"] > x["كبير"]
+    assert len(drawing.findall(f"{SVG}path")) == 3
+    assert run("view", *files, "--svg", "--lines", 4).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--lines", "0"], "numbers from 1"),
+        (["--lines", "3-2"], "numbers from 1"),
+        (["--lines", "9"], "no line 9: the text has 4"),
+        (["--svg", "--lines", "1-2"], "shows one pair"),
+        (["--svg", "--html"], "not both"),
+        (["--gold", "a", "--compare", "b"], "not both"),
+        (["--svg", "pair.svg"], "Name the output with -o"),
+        (["-o", "pair.pdf"], "Name an .html or .svg file"),
+    ],
+)
+def test_bad_requests(run, files, options, message):
+    assert message in run("view", *files, *options).stderr
+
+
+def test_links_that_do_not_fit_the_text(run, files, records, write):
+    short, outside = write("short", "0-0\n"), write("outside", "0-0\n0-99\n\n\n")
+    assert "has 1 lines but the text has 4" in run("view", *files[:2], short).stderr
+    assert run("view", *files[:2], short, "--lines", 1).exit_code == 0
+    assert "has 1 lines" in run("view", *files, "--compare", short).stderr
+    assert "line 2: the link 0-99" in run("view", *files[:2], outside).stderr
+    assert "line 2: the link 0-99" in run("view", records[2], "--gold", outside).stderr
+    assert "give SOURCE TARGET LINKS" in run("view", files[2]).stderr
+    assert "line 1: this is not a line" in run("view", write("other", '{"text": 1}')).stderr
+
+
+def test_a_page_has_a_limit(run, files, monkeypatch, tmp_path):
+    monkeypatch.setattr(page, "MAX_PAIRS", 3)
+    assert "a page holds 3 pairs" in run("view", *files, "-o", tmp_path / "page.html").stderr
+    assert not (tmp_path / "page.html").exists()
