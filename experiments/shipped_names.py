@@ -26,6 +26,7 @@ PERSIAN_OR_UYGHUR = re.compile(r"[کی]|ى\w|\bئ")
 # In library records these are joined to a name but are no part of it.
 CLITIC = re.compile("(wa|bi|li|lil|ka|fa)-", re.IGNORECASE)
 MIN_LIBRARY_COUNT = 2  # Words that occur once are often typing errors.
+DH_STRIDE = 3
 CENSUS_PEOPLE_PER_PERCENT = 1000
 
 # The best-known names stay in training, since users need them most. Of the others, one in
@@ -117,7 +118,11 @@ def everyday_names(names: Path) -> Iterator[NamePair]:
     yield from wikidata
     known = {pair[:2] for pair in wikidata}
     yield from (p for p in read_pairs(names / "google" / "train.tsv") if p[:2] not in known)
-    for city in cities(names):
+    listed = list(cities(names))
+    with_ta_marbuta = {(c.main_name, c.arabic.replace("ة", "ه")) for c in listed if "ة" in c.arabic}
+    for city in listed:
+        if (city.main_name, city.arabic) in with_ta_marbuta:
+            continue  # The same name, carelessly written.
         yield NamePair(city.main_name, city.arabic, 5 if city.in_arab_country else 2)
         if city.in_arab_country:  # Accented alternatives are mostly other languages' spellings.
             yield from (NamePair(name, city.arabic) for name in city.other_names if name.isascii())
@@ -128,6 +133,15 @@ def without_article(pair: NamePair) -> NamePair:
     if not pair.latin.startswith("al-"):
         return pair
     return NamePair(pair.latin.removeprefix("al-"), pair.arabic.removeprefix("ال"), pair.weight)
+
+
+def with_dh(library: list[NamePair]) -> list[NamePair]:
+    """In the Gulf and Tunisia ض and ظ are dh, which libraries never write. Respell some names."""
+    return [
+        NamePair(re.sub("[ḍẓḌẒ]+", "dh", pair.latin), pair.arabic)
+        for pair in library
+        if re.search("[ḍẓḌẒ]", pair.latin) and zlib.crc32(pair.arabic.encode()) % DH_STRIDE == 0
+    ]
 
 
 def forms_in(arabic: str) -> set[str]:
@@ -146,7 +160,7 @@ def write_files(data: Path, out: Path) -> None:
         [pair for pair in source(names) if banned.isdisjoint(forms_in(pair.arabic))]
         for source in (everyday_names, library_names)
     )
-    tables["pairs"] = [*everyday, *map(without_article, library)]
+    tables["pairs"] = [*everyday, *map(without_article, [*library, *with_dh(library)])]
     out.mkdir(parents=True, exist_ok=True)
     for name, pairs in tables.items():
         with open_output(out / f"{name}.tsv") as file:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.folders import load_folder, pack_strings, save_folder, unpack_strings
+from bitext.folders import Arrays, load_folder, pack_strings, save_folder, unpack_strings
 from bitext.text import PathLike
 from fsa_translit.automaton import Automaton
 from fsa_translit.rules import Rules, Step
@@ -15,7 +15,7 @@ from fsa_translit.search_kernels import Attested
 from fsa_translit.shapes import PatternWeights
 
 SHIPPED_MODEL = Path(__file__).parent / "data" / "model"
-_KIND, _FORMAT_VERSION = "fsa-transliterator", 1
+KIND, _FORMAT_VERSION = "fsa-transliterator", 1
 _AUTOMATA = ("transducer", "arabic_letters", "latin_letters")
 
 
@@ -36,7 +36,7 @@ class Model:
     settings: dict[str, Any]
     inputs: dict[str, str]
 
-    def save(self, folder: PathLike, overwrite: bool = False) -> None:
+    def to_arrays(self) -> Arrays:
         arrays: dict[str, NDArray[Any]] = {
             "rules": pack_strings([self.rules.text]),
             "steps": pack_strings(map(" ".join, self.steps)),
@@ -47,12 +47,21 @@ class Model:
         }
         for part in (*_AUTOMATA, "attested"):
             arrays |= {f"{part}.{name}": a for name, a in getattr(self, part)._asdict().items()}
-        save_folder(folder, _KIND, _FORMAT_VERSION, self.settings, arrays, self.inputs, overwrite)
+        return arrays
+
+    def save(self, folder: PathLike, overwrite: bool = False) -> None:
+        arrays = self.to_arrays()
+        save_folder(folder, KIND, _FORMAT_VERSION, self.settings, arrays, self.inputs, overwrite)
 
     @classmethod
     def load(cls, folder: PathLike = SHIPPED_MODEL) -> "Model":
-        saved = load_folder(folder, _KIND, _FORMAT_VERSION)
-        arrays = saved.arrays
+        saved = load_folder(folder, KIND, _FORMAT_VERSION)
+        return cls.from_arrays(saved.arrays, saved.settings, saved.inputs)
+
+    @classmethod
+    def from_arrays(
+        cls, arrays: Arrays, settings: dict[str, Any], inputs: dict[str, str]
+    ) -> "Model":
         return cls(
             rules=Rules(unpack_strings(arrays["rules"])[0]),
             steps=[Step(*step.split()) for step in unpack_strings(arrays["steps"])],
@@ -62,8 +71,8 @@ class Model:
             ),
             variant_costs=arrays["variant_costs"],
             attested=Attested(*(arrays[f"attested.{name}"] for name in Attested._fields)),
-            settings=saved.settings,
-            inputs=saved.inputs,
+            settings=settings,
+            inputs=inputs,
             **{
                 part: Automaton(*(arrays[f"{part}.{name}"] for name in Automaton._fields))
                 for part in _AUTOMATA

@@ -3,12 +3,14 @@
 import logging
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from bitext.arabic import clean, has_arabic
 from bitext.errors import UserError
 from bitext.tables import read_rows
 from bitext.text import TextSource, name_of
+from fsa_translit.scripts import script_order
 
 _log = logging.getLogger(__name__)
 
@@ -36,12 +38,15 @@ class _BadCount(_BadRow):
     """This is never a heading: the rest of its row is good."""
 
 
-def read_pairs(source: TextSource, encoding: str = "utf-8") -> list[NamePair]:
+def read_pairs(
+    source: TextSource, encoding: str = "utf-8", any_scripts: bool = False
+) -> list[NamePair]:
     """Read rows of a Latin and an Arabic name, in either order, and perhaps a count after them.
 
-    Under a header that names the columns `latin`, `arabic` and `count`, others are ignored.
+    Under a header that names the columns `latin`, `arabic` and `count`, others are ignored. With
+    `any_scripts` the two need only differ in script, and `script_order` says which is which.
     """
-    return _read_table(source, encoding, ("latin", "arabic", "count"), _pair)
+    return _read_table(source, encoding, ("latin", "arabic", "count"), partial(_pair, any_scripts))
 
 
 def read_frequencies(source: TextSource, encoding: str = "utf-8") -> dict[str, float]:
@@ -52,13 +57,15 @@ def read_frequencies(source: TextSource, encoding: str = "utf-8") -> dict[str, f
     return counts
 
 
-def _pair(cells: list[str]) -> NamePair:
+def _pair(any_scripts: bool, cells: list[str]) -> NamePair:
     if len(cells) not in (2, 3):
         raise _BadRow(f"expected two names and perhaps a count, but found {_columns(cells)}")
-    latin, arabic = sorted(cells[:2], key=has_arabic)
+    latin, arabic = sorted(cells[:2], key=script_order if any_scripts else has_arabic)
     if not arabic or not latin or (not cells[2:] and _COUNT.fullmatch(cells[1])):
         raise _BadRow("a name is missing")
-    if has_arabic(latin) or not has_arabic(arabic):
+    if any_scripts and not script_order(latin) < script_order(arabic):
+        raise _BadRow("expected one name in each of two scripts")
+    if not any_scripts and (has_arabic(latin) or not has_arabic(arabic)):
         raise _BadRow("expected one name in Latin script and one in Arabic script")
     if _BILINGUAL_HEADING.fullmatch(f"{latin}\t{arabic}"):
         raise _BadRow("these are the names of columns")

@@ -1,8 +1,11 @@
 """Running the transducer over both spellings of a name at once."""
 
+import numpy as np
+
 from bitext.compiled import kernel
 from fsa_translit.alphabet import Ints, Trie, Words, widen
 from fsa_translit.automaton import START, Automaton
+from fsa_translit.particles import MAX_LETTERS
 
 NO_PATH = 1 << 40
 
@@ -109,3 +112,21 @@ def align_pairs(
             taken[paths[path, _END]] = paths[path, _STEP]
             path = paths[path, _PARENT]
     return True
+
+
+def path_costs(
+    automaton: Automaton, steps: Trie, arabic: Words, latin: Words, pairs: Ints, taken: Ints
+) -> Ints:
+    """Run `align_pairs` with as much room as it needs."""
+    costs = np.empty(len(pairs), np.int64)
+    cells = np.empty((MAX_LETTERS + 2) ** 2, np.int64)
+    paths = np.empty((1024, PATH_COLUMNS), np.int64)
+    while not align_pairs(automaton, steps, arabic, latin, pairs, cells, paths, costs, taken):
+        paths = np.empty((4 * len(paths), PATH_COLUMNS), np.int64)
+    return costs
+
+
+def costs_of_words(automaton: Automaton, words: Words) -> Ints:
+    costs = np.empty(len(words.starts) - 1, np.int64)
+    word_costs(automaton, words, costs)
+    return costs

@@ -1,117 +1,78 @@
-"""Whether two words spell the same name: their joint cost against their separate costs."""
+"""Whether two words spell the same name, with or without their particles."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fsa_translit.alphabet import Alphabet, Ints, Trie, Words
-from fsa_translit.automaton import COST_PER_NAT, Automaton
-from fsa_translit.model import Model
-from fsa_translit.pair_kernels import NO_PATH, PATH_COLUMNS, align_pairs, word_costs
-from fsa_translit.particles import MAX_LETTERS, Splitter, Unit, variants_of
+from fsa_translit.alphabet import Ints
+from fsa_translit.automaton import COST_PER_NAT
+from fsa_translit.particles import MAX_LETTERS, Unit
 from fsa_translit.rules import Script
+from fsa_translit.writing import Writing
 
 _NO_PARTICLE = -1
 
 
-def path_costs(
-    automaton: Automaton, steps: Trie, arabic: Words, latin: Words, pairs: Ints, taken: Ints
-) -> Ints:
-    """Run `align_pairs` with as much room as it needs."""
-    costs = np.empty(len(pairs), np.int64)
-    cells = np.empty((MAX_LETTERS + 2) ** 2, np.int64)
-    paths = np.empty((1024, PATH_COLUMNS), np.int64)
-    while not align_pairs(automaton, steps, arabic, latin, pairs, cells, paths, costs, taken):
-        paths = np.empty((4 * len(paths), PATH_COLUMNS), np.int64)
-    return costs
-
-
 class _Side:
-    """One script's words. Each distinct word is coded twice: whole, and next to that its stem."""
+    """One script's words. Each distinct word is in `forms` twice: whole, and then its stem."""
 
-    def __init__(
-        self,
-        words: Sequence[str],
-        script: Script,
-        alphabet: Alphabet,
-        splitter: Splitter,
-        particle_of_variant: list[int],
-        letter_model: Automaton,
-    ) -> None:
+    def __init__(self, words: Sequence[str], script: Script, writing: Writing) -> None:
         numbers = {word: number for number, word in enumerate(dict.fromkeys(words))}
         of_pair = np.fromiter(map(numbers.__getitem__, words), np.int64, len(words))
-        forms: list[str] = []
+        self.forms: list[str] = []
         particles = []
         for word in numbers:
-            normalised = alphabet.normalise(word, script)
-            whole = alphabet.letters_of(normalised, script)
+            parts = writing.split(word, script)
+            whole = writing.bare("".join([p.text for p in parts if isinstance(p, Unit)]), script)
             stem, particle = "", _NO_PARTICLE
             if len(whole) > MAX_LETTERS:
                 whole = ""
             else:
-                match splitter.split(normalised):
+                match parts:
                     case [Unit(_, marked_stem, (variant, *_))]:
-                        stem = alphabet.letters_of(marked_stem, script)
-                        particle = particle_of_variant[variant]
-            forms += whole, stem
+                        stem = writing.bare(marked_stem, script)
+                        particle = writing.particle_of_variant[variant]
+            self.forms += whole, stem
             particles.append(particle)
-        self.words = alphabet.encode(forms)
-        self.costs = np.empty(len(forms), np.int64)
-        word_costs(letter_model, self.words, self.costs)
         self.wholes, self.stems = 2 * of_pair, 2 * of_pair + 1
         self.particles = np.array(particles, np.int64)[of_pair]
-        self.has_letters = np.diff(self.words.starts)[self.wholes] > 1
+        self.has_letters = np.array(list(map(bool, self.forms)), bool)[self.wholes]
 
 
-class PairScorer:
-    def __init__(self, model: Model, alphabet: Alphabet, splitters: dict[Script, Splitter]) -> None:
-        self._model, self._alphabet, self._splitters = model, alphabet, splitters
-        self._steps = alphabet.trie(["".join(step) for step in model.steps])
-        particles, variants = model.rules.particles, variants_of(model.rules)
-        self._particle_of_variant = [particles.index(variant.particle) for variant in variants]
-        weights = np.exp(-model.variant_costs / COST_PER_NAT)
-        shares = np.bincount(self._particle_of_variant, weights)
-        left_out = np.bincount(self._particle_of_variant, weights * [not v.latin for v in variants])
-        # Two unrelated words have a particle each with the square of its chance.
-        self._odds_if_shared = -np.log(shares)
-        with np.errstate(divide="ignore"):
-            self._odds_if_left_out = np.log(left_out / shares)
+def score_readings(
+    latin_words: Sequence[str],
+    arabic_words: Sequence[str],
+    writing: Writing,
+    variant_costs: Sequence[int],
+    odds_of: Callable[[list[str], list[str], Ints], NDArray[np.float64]],
+) -> NDArray[np.float32]:
+    """The best odds of three readings: both whole, both stems, or the particle left out."""
+    latin, arabic = _Side(latin_words, "latin", writing), _Side(arabic_words, "arabic", writing)
+    if_shared, if_left_out = _particle_odds(writing, variant_costs)
+    both = np.flatnonzero(arabic.has_letters & latin.has_letters)
+    split = both[arabic.particles[both] != _NO_PARTICLE]
+    shared = split[arabic.particles[split] == latin.particles[split]]
+    split = split[np.isfinite(if_left_out[arabic.particles[split]])]
+    readings = [
+        (both, arabic.wholes[both], latin.wholes[both], np.zeros(len(both))),
+        (shared, arabic.stems[shared], latin.stems[shared], if_shared[arabic.particles[shared]]),
+        (split, arabic.stems[split], latin.wholes[split], if_left_out[arabic.particles[split]]),
+    ]
+    rows, *forms, priors = map(np.concatenate, zip(*readings, strict=True))
+    odds = np.full(len(latin_words), -np.inf)
+    np.maximum.at(odds, rows, priors + odds_of(arabic.forms, latin.forms, np.column_stack(forms)))
+    return odds.astype(np.float32)
 
-    def score(self, latin_words: Sequence[str], arabic_words: Sequence[str]) -> NDArray[np.float32]:
-        """The best odds of three readings: both whole, both stems, or the particle left out."""
-        latin = self._side(latin_words, "latin", self._model.latin_letters)
-        arabic = self._side(arabic_words, "arabic", self._model.arabic_letters)
-        odds = np.full(len(latin_words), -np.inf)
 
-        def consider(
-            chosen: Ints, arabic_forms: Ints, latin_forms: Ints, prior: Ints | None
-        ) -> None:
-            pairs = np.column_stack([arabic_forms[chosen], latin_forms[chosen]])
-            joint = path_costs(
-                self._model.transducer,
-                self._steps,
-                arabic.words,
-                latin.words,
-                pairs,
-                np.empty(0, np.int64),
-            )
-            apart = arabic.costs[pairs[:, 0]] + latin.costs[pairs[:, 1]]
-            found = np.where(joint == NO_PATH, -np.inf, (apart - joint) / COST_PER_NAT)
-            if prior is not None:
-                found += prior[arabic.particles[chosen]]
-            odds[chosen] = np.maximum(odds[chosen], found)
-
-        both = arabic.has_letters & latin.has_letters
-        split = both & (arabic.particles != _NO_PARTICLE)
-        shared = split & (arabic.particles == latin.particles)
-        consider(both, arabic.wholes, latin.wholes, None)
-        consider(shared, arabic.stems, latin.stems, self._odds_if_shared)
-        consider(split, arabic.stems, latin.wholes, self._odds_if_left_out)
-        return odds.astype(np.float32)
-
-    def _side(self, words: Sequence[str], script: Script, letter_model: Automaton) -> _Side:
-        splitter = self._splitters[script]
-        return _Side(
-            words, script, self._alphabet, splitter, self._particle_of_variant, letter_model
-        )
+def _particle_odds(
+    writing: Writing, variant_costs: Sequence[int]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """What each particle adds if both words have it, and if the Latin one leaves it out."""
+    particles = np.array(writing.particle_of_variant, np.int64)
+    weights = np.exp(-np.array(variant_costs) / COST_PER_NAT)
+    shares = np.bincount(particles, weights)
+    left_out = np.bincount(particles, weights * [not v.latin for v in writing.variants])
+    # Two unrelated words have a particle each with the square of its chance.
+    with np.errstate(divide="ignore"):
+        return -np.log(shares), np.log(left_out / shares)

@@ -6,6 +6,11 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from fsa_translit.rules import Script
+
+Ranked = list[tuple[int, str]]
+"""Costs and spellings of one word, cheapest first."""
+
 
 class Spelling(NamedTuple):
     text: str
@@ -23,4 +28,28 @@ class Transliterator(Protocol):
         The odds are against the two being unrelated words, so 0 is undecided. A pair that cannot
         be spellings of each other gets minus infinity.
         """
+        ...
+
+
+class WordModel(Protocol):
+    """A learned model of single words, in lower case. `LearnedTransliterator` does the rest."""
+
+    @property
+    def directions(self) -> Sequence[Script]:
+        """The scripts that it can write."""
+        ...
+
+    @property
+    def words_at_a_time(self) -> int:
+        """How many words make a call worth while."""
+        ...
+
+    def propose(self, words: Sequence[str], to: Script, beam: int) -> list[dict[str, float]]:
+        """For each word, 1 to `beam` spellings with the natural logs of their probabilities."""
+        ...
+
+    def score(
+        self, words: Sequence[str], spellings: Sequence[str], to: Script
+    ) -> NDArray[np.float32]:
+        """The natural log of each spelling's probability, given its word."""
         ...

@@ -53,6 +53,12 @@ class Particle(NamedTuple):
     certain: bool = False
 
 
+class FinalLetter(NamedTuple):
+    written: str
+    standard: str
+    latin: tuple[str, ...]
+
+
 def _lists(table: dict[str, str]) -> dict[str, list[str]]:
     return {key: words.split() for key, words in table.items()}
 
@@ -76,6 +82,10 @@ class Rules:
         self.endings: list[str] = file["endings"].split()
         self.sun_letters = _lists(file["sun_letters"])
         self.particles = [Particle(**particle) for particle in file["particles"]]
+        self.final_letters = [
+            FinalLetter(entry["written"], entry["standard"], tuple(entry["latin"].split()))
+            for entry in file.get("final_letters", [])
+        ]
         self.read_as = _inverted(file["read_as"])
         self.letter_classes = _inverted(file["patterns"]["classes"])
         self.first_letter_classes = _inverted(file["patterns"]["first_letter_classes"])

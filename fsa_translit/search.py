@@ -9,12 +9,10 @@ from fsa_translit.alphabet import Alphabet, Ints, Words
 from fsa_translit.automaton import COST_PER_NAT
 from fsa_translit.layout import lay_out
 from fsa_translit.model import Model
+from fsa_translit.protocol import Ranked
 from fsa_translit.rules import Script
 from fsa_translit.search_kernels import NO_SPELLING, Scratch, hash_prefixes, search
 from fsa_translit.shapes import ANY_SHAPE, Patterns, allowed_shapes, first_rows, pattern_rows
-
-Ranked = list[tuple[int, str]]
-"""Costs and spellings, cheapest first."""
 
 # A batch that runs out of scratch is searched again with more, so batches are small.
 _WORDS_AT_A_TIME, _FIRST_CAPACITY = 250, 1 << 15

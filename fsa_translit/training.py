@@ -1,7 +1,6 @@
 """Learning the weights of the rules from name pairs and name frequencies."""
 
 import logging
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -15,12 +14,11 @@ from fsa_translit.attested import attest_pairs, attest_words
 from fsa_translit.automaton import ROOT, Automaton, cost_of, estimate
 from fsa_translit.model import Model
 from fsa_translit.name_files import NamePair
-from fsa_translit.pair_kernels import NO_PATH
-from fsa_translit.pair_scores import path_costs
-from fsa_translit.particles import MAX_LETTERS, Splitter, Unit, variants_of
-from fsa_translit.rules import OTHER_SCRIPT, Rules, Script, Step, read_rules
+from fsa_translit.pair_kernels import NO_PATH, path_costs
+from fsa_translit.rules import OTHER_SCRIPT, Rules, Step, read_rules
 from fsa_translit.search import WordSearch
 from fsa_translit.shapes import Patterns
+from fsa_translit.writing import RuleWriting
 
 _log = logging.getLogger(__name__)
 
@@ -29,7 +27,6 @@ MAX_ARCS = 200_000
 _LETTER_ORDER, _LETTER_ARCS = 4, 12_000
 _ALIGNMENT_ROUNDS = 4
 _MIN_PAIR_COUNT = 2
-_VARIANT_PRIOR = 10.0
 
 _WordPair = tuple[str, str]
 """Arabic letters, then Latin letters."""
@@ -43,9 +40,9 @@ def train(
 ) -> Model:
     """Learn a model of both directions. `frequencies` counts names of either script."""
     rules, pairs, frequencies = rules or read_rules(), sorted(pairs), frequencies or {}
-    alphabet = Alphabet(rules)
-    reader = _Reader(rules, alphabet)
-    counts, variant_counts = reader.word_pairs(pairs)
+    writing = RuleWriting(rules)
+    alphabet = writing.alphabet
+    counts, variant_counts = writing.word_pairs(pairs)
     steps, shapes, rarities, essential = _candidate_steps(rules)
     word_pairs, taken = _align(list(counts), steps, rarities, alphabet, progress)
     if not word_pairs:
@@ -61,7 +58,7 @@ def train(
     used = taken >= 0
     kept = np.union1d(taken[used], np.flatnonzero(essential))
     starts = np.append(0, np.cumsum(used))[alphabet.encode(arabic).starts]
-    word_counts = reader.word_counts(frequencies)
+    word_counts = writing.word_counts(frequencies)
     common = {pair: counts[pair] for pair in word_pairs if counts[pair] >= _MIN_PAIR_COUNT}
     for (arabic_word, latin_word), count in counts.items():
         word_counts[latin_word] += count
@@ -76,15 +73,19 @@ def train(
         arabic_letters=_letter_model(arabic, alphabet),
         latin_letters=_letter_model(latin, alphabet),
         pattern_weights=Patterns(rules).learn(arabic, np.where(used, shapes[taken, 0], -1)),
-        variant_costs=_variant_costs(rules, variant_counts, len(word_pairs)),
+        variant_costs=writing.variant_costs(variant_counts, len(word_pairs)),
         attested=attest_words(word_counts, alphabet),
         settings={"order": ORDER, "max_arcs": MAX_ARCS, "word_pairs": len(word_pairs)},
-        inputs={
-            "pairs": hash_lines(f"{p.latin}\t{p.arabic}\t{p.weight:g}" for p in pairs),
-            "frequencies": hash_lines(f"{n}\t{frequencies[n]:g}" for n in sorted(frequencies)),
-        },
+        inputs=digests_of(pairs, frequencies),
     )
     return _with_pair_bonuses(model, common, alphabet, progress)
+
+
+def digests_of(pairs: Sequence[NamePair], frequencies: Mapping[str, float]) -> dict[str, str]:
+    return {
+        "pairs": hash_lines(f"{p.latin}\t{p.arabic}\t{p.weight:g}" for p in pairs),
+        "frequencies": hash_lines(f"{n}\t{frequencies[n]:g}" for n in sorted(frequencies)),
+    }
 
 
 def _with_pair_bonuses(
@@ -96,64 +97,6 @@ def _with_pair_bonuses(
         directed = counts if script == "arabic" else {(la, ar): n for (ar, la), n in counts.items()}
         entries.append(attest_pairs(directed, WordSearch(model, alphabet, script), alphabet))
     return replace(model, attested=model.attested._replace(entries=np.sort(np.hstack(entries))))
-
-
-class _Reader:
-    """Turns names into the bare words that the transducer is trained on."""
-
-    def __init__(self, rules: Rules, alphabet: Alphabet) -> None:
-        self._alphabet = alphabet
-        self._splitters = {script: Splitter(rules, script) for script in OTHER_SCRIPT}
-        self._variants = variants_of(rules)
-
-    def _units(self, name: str, script: Script) -> list[Unit]:
-        parts = self._splitters[script].split(self._alphabet.normalise(name, script))
-        return [part for part in parts if isinstance(part, Unit)]
-
-    def word_pairs(self, pairs: Iterable[NamePair]) -> tuple[dict[_WordPair, float], Counter[int]]:
-        """Count the pairs of stems, and the distinct pairs that use each variant of a particle."""
-        counts: dict[_WordPair, float] = defaultdict(float)
-        uses: set[tuple[int, _WordPair]] = set()
-        uneven = 0
-        for pair in pairs:
-            arabic, latin = self._units(pair.arabic, "arabic"), self._units(pair.latin, "latin")
-            if len(arabic) != len(latin):
-                uneven += 1
-                continue
-            for units in zip(arabic, latin, strict=True):
-                variant, arabic_word, latin_word = self._stems(*units)
-                words = (
-                    self._alphabet.letters_of(arabic_word, "arabic"),
-                    self._alphabet.letters_of(latin_word, "latin"),
-                )
-                if all(0 < len(word) <= MAX_LETTERS for word in words):
-                    counts[words] += pair.weight
-                if variant is not None:
-                    uses.add((variant, words))
-        if uneven:
-            _log.info("left out %d pairs whose sides differ in their number of words", uneven)
-        return counts, Counter(variant for variant, _ in uses)
-
-    def _stems(self, arabic: Unit, latin: Unit) -> tuple[int | None, str, str]:
-        """The variant of the particle that two units share, if any, and what is left of them."""
-        for variant in arabic.variants:
-            if variant in latin.variants:
-                return variant, arabic.stem, latin.stem
-        for variant in arabic.variants:
-            particle, spelling = self._variants[variant]
-            # Albert and Ilyas keep the consonant of what looks like the article.
-            if not spelling and latin.text[1:2] != particle.latin[0][1:2]:
-                return variant, arabic.stem, latin.text
-        return None, arabic.text, latin.text
-
-    def word_counts(self, frequencies: Mapping[str, float]) -> defaultdict[str, float]:
-        counts: defaultdict[str, float] = defaultdict(float)
-        for name in sorted(frequencies):
-            for script in OTHER_SCRIPT:
-                for unit in self._units(name, script):
-                    if word := self._alphabet.letters_of(unit.stem, script):
-                        counts[word] += frequencies[name]
-        return counts
 
 
 def _candidate_steps(rules: Rules) -> tuple[list[Step], Ints, Ints, Ints]:
@@ -209,10 +152,3 @@ def _without_context(weights: Ints) -> Automaton:
 
 def _letter_model(words: Sequence[str], alphabet: Alphabet) -> Automaton:
     return estimate(*alphabet.encode(words), alphabet.size, _LETTER_ORDER, _LETTER_ARCS)
-
-
-def _variant_costs(rules: Rules, counts: Counter[int], word_pairs: int) -> Ints:
-    """Each variant's share of all words. Where pairs are few, the file's order decides."""
-    priors = [_VARIANT_PRIOR / rank for p in rules.particles for rank in range(1, len(p.latin) + 1)]
-    weights = np.array([prior + counts[variant] for variant, prior in enumerate(priors)])
-    return cost_of(weights / (word_pairs + weights.sum()))

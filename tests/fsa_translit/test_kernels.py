@@ -11,8 +11,7 @@ from bitext.errors import UserError
 from fsa_translit import search as search_module
 from fsa_translit.alphabet import Alphabet
 from fsa_translit.automaton import COST_PER_NAT, ROOT, START, estimate
-from fsa_translit.pair_kernels import NO_PATH, word_costs
-from fsa_translit.pair_scores import path_costs
+from fsa_translit.pair_kernels import NO_PATH, path_costs, word_costs
 from fsa_translit.rules import END, OTHER_SCRIPT
 from fsa_translit.search import WordSearch
 from fsa_translit.search_kernels import COST_PER_LEVEL, MAX_LEVEL, fingerprint, mix

@@ -170,3 +170,12 @@ def test_accuracy_on_wikidata_dev(shipped, shared_data):
     scores = evaluate(shipped, read_pairs(shared_data / "names/wikidata/dev.tsv")).any_attested
     assert 100 - scores.wer > 31
     assert scores.top_k > 64
+
+
+@pytest.mark.parametrize(
+    ("name", "last"), [("Abu Dhabi", "ي"), ("Benghazi", "ي"), ("Mustafa", "ى"), ("Musa", "ى")]
+)
+def test_a_final_ya_is_written_in_the_standard_way(shipped, name, last):
+    spellings = [spelling.text for spelling in shipped.transliterate([name], top=10)[0]]
+    assert spellings[0][-1] == last
+    assert {text[-1] for text in spellings} & set("يى") == {last}

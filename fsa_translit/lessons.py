@@ -1,0 +1,62 @@
+"""Name pairs made ready for a backend that learns all it knows from them."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from zlib import crc32
+
+from bitext.errors import UserError
+from bitext.folders import hash_lines
+from fsa_translit.alphabet import Ints
+from fsa_translit.name_files import NamePair
+from fsa_translit.rules import Rules, read_rules
+from fsa_translit.training import digests_of
+from fsa_translit.writing import WordCounts, Writing, choose_writing
+
+_log = logging.getLogger(__name__)
+_ONE_HELD_OUT_IN, _MOST_HELD_OUT = 20, 1000
+
+
+@dataclass(frozen=True)
+class Lessons:
+    writing: Writing
+    pairs: list[NamePair]
+    frequencies: Mapping[str, float]
+    words: WordCounts
+    dev_words: WordCounts
+    variant_costs: Ints
+
+    @classmethod
+    def of(
+        cls,
+        pairs: Iterable[NamePair],
+        dev: Iterable[NamePair] | None = None,
+        frequencies: Mapping[str, float] | None = None,
+        rules: Rules | None = None,
+    ) -> "Lessons":
+        """With no `dev`, a twentieth of the pairs are held out, up to 1,000."""
+        pairs = sorted(pair for pair in pairs if pair.weight > 0)
+        writing = choose_writing(pairs, rules or read_rules())
+        if dev is None:
+            pairs, dev = _hold_out(pairs)
+        words, uses = writing.word_pairs(pairs, whole=True)
+        dev_words = writing.word_pairs((pair._replace(weight=1) for pair in dev), whole=True)[0]
+        if not words:
+            raise UserError("there is nothing to learn from. Each pair must be one name, twice")
+        if not dev_words:
+            raise UserError("no dev pair is one name in the two scripts of the training pairs")
+        _log.info("learning from %d pairs of words, with %d for dev", len(words), len(dev_words))
+        costs = writing.variant_costs(uses, len(words))
+        return cls(writing, pairs, frequencies or {}, words, dev_words, costs)
+
+    @property
+    def digests(self) -> dict[str, str]:
+        dev = hash_lines(map("\t".join, sorted(self.dev_words)))
+        return digests_of(self.pairs, self.frequencies) | {"dev": dev}
+
+
+def _hold_out(pairs: list[NamePair]) -> tuple[list[NamePair], list[NamePair]]:
+    """The rarest pairs go first, since the model should know the common ones by heart."""
+    size = min(len(pairs) // _ONE_HELD_OUT_IN, _MOST_HELD_OUT)
+    shuffled = sorted(pairs, key=lambda pair: (pair.weight, crc32(pair.arabic.encode())))
+    return sorted(shuffled[size:]), shuffled[:size] or pairs
