@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from smt.significance import bootstrap as bootstrap
     from smt.training.pipeline import moses_train as moses_train
     from smt.translation.translator import Translator as Translator
+    from smt.translit_training import train_transliterator as train_transliterator
     from smt.transliterators import load_transliterator as load_transliterator
 
 _MODULES = {
@@ -20,6 +21,7 @@ _MODULES = {
     "load_transliterator": "smt.transliterators",
     "mine_names": "smt.mining",
     "moses_train": "smt.training.pipeline",
+    "train_transliterator": "smt.translit_training",
 }
 __all__ = list(_MODULES)
 

@@ -26,7 +26,7 @@ _KIND, _VERSION = "aligner", 1
 _TRANSLIT_PART = "translit"
 _CHOICES: dict[str, Any] = {
     "with_translit": True,
-    "translit_backend": "fsa",
+    "translit_backend": None,
     "embeddings": False,
     "encoder": DEFAULT_ENCODER,
 }
@@ -66,6 +66,8 @@ class WordAligner:
         glossary += _read_lexicons(given.pop("lexicon", ()), self._encoding)
         if "translit_backend" in given:
             saved.pop("translit_model", None)
+        if "translit_model" in given:
+            saved.pop("translit_backend", None)
         if isinstance(given.get("skip_steps"), str):
             given["skip_steps"] = [given["skip_steps"]]
         if "encoder" in given:

@@ -42,7 +42,7 @@ def mine_names(
     if not 0 <= least <= 1:
         raise UserError(f"--min-score must be from 0 to 1, not {least}")
     workers = Workers(threads, progress)
-    backend = options.get("translit_backend") or "fsa"
+    backend = options.get("translit_backend")
     transliterator = load_transliterator(backend, options.get("translit_model"))
     if miner == "paper":
         given = {key for key, value in dict(options, gold=gold, save=save).items() if value}

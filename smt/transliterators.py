@@ -1,12 +1,84 @@
 """The one place where a backend's name or a saved folder becomes a `Transliterator`."""
 
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from bitext.errors import UserError
-from bitext.text import PathLike
-from fsa_translit import FsaTransliterator, Model, Transliterator
+
+if TYPE_CHECKING:
+    from bitext.text import PathLike
+    from fsa_translit.names import NameSpeller
+
+BACKENDS = ("fsa", "neural", "psmt")
 
 
-def load_transliterator(backend: str = "fsa", model: PathLike | None = None) -> Transliterator:
-    """The backend with the model in that folder, or with its shipped one."""
-    if backend != "fsa":
-        raise UserError(f"unknown transliteration backend '{backend}'. The only one is fsa")
-    return FsaTransliterator(None if model is None else Model.load(model))
+def load_transliterator(
+    backend: str | None = None,
+    model: "PathLike | None" = None,
+    *,
+    rescore: str | None = None,
+    beam: int | None = None,
+    device: str | None = None,
+    threads: int | None = 1,
+) -> "NameSpeller":
+    """The model in that folder, or else the backend's shipped one. A folder knows its backend."""
+    saved = None if model is None else _backend_of(model)
+    backend = backend or saved or "fsa"
+    check_options(
+        backend, {"neural": {"device": device}, "neural psmt": {"rescore": rescore, "beam": beam}}
+    )
+    if saved not in (None, backend):
+        raise UserError(f"{model} holds a model of the {saved} backend, not of {backend}")
+    if backend == "fsa":
+        from fsa_translit import FsaTransliterator, Model
+
+        return FsaTransliterator(None if model is None else Model.load(model), threads)
+    if backend == "neural":
+        with neural_extra():
+            from neural import NeuralModel
+        loaded = NeuralModel.load() if model is None else NeuralModel.load(model)
+        return loaded.transliterator(rescore, beam, device, threads)
+    if model is None:
+        raise UserError(
+            "psmt ships no model. Train one with 'smt-suite translit-train PAIRS --backend psmt "
+            "-o DIR', and give that folder as the model"
+        )
+    from smt.psmt import PsmtModel
+
+    return PsmtModel.load(model).transliterator(rescore, beam, threads)
+
+
+def check_options(backend: str, options: Mapping[str, Mapping[str, object]]) -> None:
+    """Refuse an option that `backend` would ignore. The keys name the backends that have them."""
+    if backend not in BACKENDS:
+        raise UserError(f"unknown transliteration backend '{backend}'. Use {', '.join(BACKENDS)}")
+    for owners, values in options.items():
+        for name, value in values.items():
+            if value is not None and backend not in owners.split():
+                option, others = name.replace("_", "-"), " or ".join(owners.split())
+                raise UserError(f"--{option} is for the {others} backend, not for {backend}")
+
+
+@contextmanager
+def neural_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise UserError(
+            f"the neural backend needs {error.name}. In smt-suite's folder, run: "
+            "pip install '.[neural]'"
+        ) from error
+
+
+def _backend_of(model: "PathLike") -> str | None:
+    """None for anything but a transliterator's folder. Loading it then says what is wrong."""
+    from bitext.folders import MANIFEST
+
+    try:
+        kind = json.loads(Path(model, MANIFEST).read_bytes())["kind"]
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+    return next((backend for backend in BACKENDS if kind == f"{backend}-transliterator"), None)

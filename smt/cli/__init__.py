@@ -47,7 +47,7 @@ class _Suite(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # Our threads do the parallel work; a BLAS pool beside them only spins.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        for package in ("bitext", "fsa_translit", "aligner", "smt"):
+        for package in ("bitext", "fsa_translit", "neural", "aligner", "smt"):
             logging.getLogger(package).addHandler(_NOTES)
             logging.getLogger(package).setLevel(logging.INFO)
         try:

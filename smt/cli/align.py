@@ -13,6 +13,7 @@ from smt.cli.options import (
     threads_option,
     together,
 )
+from smt.transliterators import BACKENDS
 
 if TYPE_CHECKING:
     from aligner import Alignment
@@ -58,7 +59,11 @@ _aligning = together(
         default=None,
         help="Match names across scripts.  [default: on when one side is Arabic]",
     ),
-    click.option("--translit-backend", type=click.Choice(["fsa"]), help="[default: fsa]"),
+    click.option(
+        "--translit-backend",
+        type=click.Choice(BACKENDS),
+        help="[default: that of the folder, or fsa]",
+    ),
     click.option("--translit-model", metavar="DIR", help="A folder from translit-train."),
     _lexicon_option,
     click.option(

@@ -11,6 +11,7 @@ from smt.cli.options import (
     progress_bar,
     threads_option,
 )
+from smt.transliterators import BACKENDS
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:
@@ -97,7 +98,9 @@ def moses_train(source: str, target: str | None, no_tune: bool, **options: Any) 
     help="translit spells unknown names in the other script, and copies the rest.  "
     "[default: translit]",
 )
-@click.option("--translit-backend", type=click.Choice(["fsa"]), help="[default: fsa]")
+@click.option(
+    "--translit-backend", type=click.Choice(BACKENDS), help="[default: that of the folder, or fsa]"
+)
 @click.option("--translit-model", metavar="DIR", help="A folder from translit-train.")
 @click.option("--nbest", type=int, metavar="N", help="Write N-best lists in Moses' format instead.")
 @click.option("--pop-limit", type=int, help="More is slower and searches better.  [default: 400]")

@@ -1,53 +1,74 @@
 """The commands that transliterate names, and train and measure a transliterator."""
 
 import json
-from typing import Literal
+from typing import Any, Literal
 
 import click
 
 from bitext.errors import UserError
 from bitext.output import check_output, open_output
 from bitext.text import read_lines
+from neural.settings import ARCHITECTURES
 from smt.cli.options import (
     encoding_option,
     output_option,
     overwrite_option,
     progress_bar,
     threads_option,
+    together,
 )
+from smt.transliterators import BACKENDS, load_transliterator
 
-_NAMES_AT_A_TIME, _NAMES_PER_SHARD = 20_000, 500
+_NAMES_AT_A_TIME = 20_000
 
-_backend_option = click.option(
-    "--backend",
-    type=click.Choice(["fsa"]),
-    default="fsa",
-    show_default=True,
-    help="The kind of transliterator: fsa is the finite-state one.",
-)
-_model_option = click.option(
-    "--model", metavar="DIR", help="A folder made by translit-train.  [default: the shipped model]"
-)
-_SCRIPTS = click.Choice(["latin", "arabic"])
+_SCRIPTS = click.Choice(["latin", "arabic", "other"])
+_LEVELS = click.Choice(["none", "own", "joined"])
 _TOP = click.IntRange(1, 1000)
+_device_option = click.option(
+    "--device", type=click.Choice(["cpu", "cuda"]), help="For neural.  [default: cuda if present]"
+)
+_model_options = together(
+    click.option(
+        "--backend",
+        type=click.Choice(BACKENDS),
+        help="Finite-state, neural or phrase-based.  [default: that of --model, or fsa]",
+    ),
+    click.option(
+        "--model",
+        metavar="DIR",
+        help="A folder made by translit-train.  [default: the shipped model]",
+    ),
+    click.option(
+        "--rescore",
+        type=_LEVELS,
+        help="For neural and psmt. none is the model alone; own adds its reverse direction and "
+        "name frequencies; joined adds the automaton.  [default: as trained]",
+    ),
+    click.option(
+        "--beam", type=_TOP, help="For neural and psmt.  [default: 5, or twice a --top over 3]"
+    ),
+    _device_option,
+    threads_option,
+)
+
+
+def _side(_: click.Context, __: click.Parameter, script: str | None) -> str | None:
+    """With another pair of scripts, the second takes the place of Arabic."""
+    return "arabic" if script == "other" else script
 
 
 @click.command()
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @click.option("--top", type=_TOP, default=1, show_default=True, help="Spellings for each name.")
-@_backend_option
-@_model_option
+@_model_options
 @encoding_option
 @output_option
-@threads_option
 def translit(
     names: tuple[str, ...],
     top: int,
-    backend: str,
-    model: str | None,
     encoding: str,
     output: str | None,
-    threads: int | None,
+    **model: Any,
 ) -> None:
     """Spell Arabic-script names in Latin letters, and Latin ones in Arabic.
 
@@ -57,91 +78,115 @@ def translit(
     \b
     Example:
       smt-suite translit --top 3 "عبد الرشيد" Kosovo
+      smt-suite translit --backend neural < names.txt
     """
-    from bitext.shards import map_shards
     from bitext.vocabulary import in_blocks
-    from smt.transliterators import load_transliterator
 
     check_output(output)
     if any("\ud800" <= character <= "\udfff" for character in "".join(names)):
         raise UserError("a NAME is not in this terminal's encoding. Pipe it in, with --encoding")
-    transliterator = load_transliterator(backend, model)
+    transliterator = load_transliterator(**model)
     lines = names or read_lines("-", encoding)
-
-    def rows(shard: list[str]) -> str:
-        return "".join(
-            f"{name}\t{spelling.text}\t{spelling.probability:.4g}\n"
-            for name, spellings in zip(shard, transliterator.transliterate(shard, top), strict=True)
-            for spelling in spellings
-        )
-
     with open_output(output) as file:
         # A tab or a line break inside a name would break the output's rows.
         for batch in in_blocks((" ".join(name.split()) for name in lines), _NAMES_AT_A_TIME):
-            file.writelines(map_shards(rows, in_blocks(batch, _NAMES_PER_SHARD), threads))
+            spelled = transliterator.transliterate(batch, top)
+            file.writelines(
+                f"{name}\t{spelling.text}\t{spelling.probability:.4g}\n"
+                for name, spellings in zip(batch, spelled, strict=True)
+                for spelling in spellings
+            )
 
 
 @click.command()
 @click.argument("pairs")
 @click.option("-o", "--output", metavar="DIR", required=True, help="The model folder to write.")
+@click.option("--backend", type=click.Choice(BACKENDS), default="fsa", show_default=True)
+@click.option(
+    "--to",
+    type=_SCRIPTS,
+    callback=_side,
+    help="Learn to write only this script. fsa and the lstm network learn both directions anyway.",
+)
 @click.option("--frequencies", metavar="FILE", help="Rows of a name and how often it occurs.")
 @click.option("--rules", metavar="FILE", help="An edited copy of the shipped rule file.")
-@_backend_option
 @click.option(
-    "--to", type=_SCRIPTS, expose_value=False, help="An fsa model learns both directions anyway."
+    "--dev",
+    metavar="FILE",
+    help="Pairs like those to come, to stop and tune on.  [default: a twentieth of PAIRS]",
 )
+@click.option(
+    "--rescore",
+    type=_LEVELS,
+    help="The highest level of translit's --rescore.  [default: joined for lstm, else none]",
+)
+@click.option("--seed", type=int, help="[default: 0]")
+@click.option(
+    "--architecture",
+    type=click.Choice(ARCHITECTURES),
+    help="The seq2seq ones are the paper's GRUs, with its sizes.  [default: lstm]",
+)
+@click.option("--hidden", type=int, help="Units in a layer.  [default: 192; the paper's 150]")
+@click.option("--embedding", type=int, help="Numbers for a letter.  [default: 64; the paper's 10]")
+@click.option("--epochs", type=int, help="[default: 12; for lstm on under 40,000 pairs, 30]")
+@click.option(
+    "--patience", type=int, help="Epochs with no gain on dev to stop after.  [default: 4]"
+)
+@click.option("--batch", type=int, help="Words in a step.  [default: up to 384; the paper's 128]")
+@click.option("--dropout", type=float, help="[default: 0.15; on few pairs 0.3; the paper's 0]")
+@click.option("--learning-rate", type=float, help="At its peak.  [default: 0.005]")
+@click.option(
+    "--adapt/--no-adapt",
+    default=None,
+    help="Fine-tune on dev and on the pairs most like it.  [default: for lstm with --dev]",
+)
+@click.option(
+    "--checkpoint", metavar="FILE", help="Save here after each epoch, and resume from it."
+)
+@click.option("--plot", metavar="FILE", help="Draw the learning curve, as .png, .svg or .pdf.")
+@_device_option
+@click.option("--threads", type=click.IntRange(min=1), help="[default: all cores]")
 @encoding_option
 @overwrite_option
-def translit_train(
-    pairs: str,
-    output: str,
-    frequencies: str | None,
-    rules: str | None,
-    backend: str,
-    encoding: str,
-    overwrite: bool,
-) -> None:
-    """Learn a transliterator's weights from pairs of names.
+def translit_train(**options: Any) -> None:
+    """Learn a transliterator from pairs of names.
 
     Each row of PAIRS has a name in both scripts, in either order, and perhaps a count, between
-    tabs, commas or semicolons.
+    tabs, commas or semicolons. The neural and psmt backends take any two scripts. The options
+    from --dev to --seed are for those two, and from --architecture to --device for neural.
 
     \b
-    Example:
+    Examples:
       smt-suite translit-train pairs.tsv -o my-names
+      smt-suite translit-train pairs.tsv -o my-network --backend neural --dev dev.tsv
     """
-    from bitext.folders import check_destination
-    from fsa_translit import read_frequencies, read_pairs, read_rules, train
+    from smt.translit_training import train_transliterator
 
-    check_destination(output, overwrite)
     with progress_bar() as progress:
-        model = train(
-            read_pairs(pairs, encoding),
-            read_frequencies(frequencies, encoding) if frequencies else None,
-            read_rules(rules) if rules else None,
-            progress,
-        )
-    model.save(output, overwrite)
+        train_transliterator(progress=progress, **options)
 
 
 @click.command()
 @click.argument("pairs")
-@click.option("--to", type=_SCRIPTS, default="latin", show_default=True, help="Script to write.")
+@click.option(
+    "--to",
+    type=_SCRIPTS,
+    callback=_side,
+    help="Script to write.  [default: latin, if the model can]",
+)
 @click.option("--top", type=_TOP, default=10, show_default=True, help="The k of top-k and MRR.")
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
-@_backend_option
-@_model_option
+@_model_options
 @encoding_option
 @output_option
 def translit_eval(
     pairs: str,
-    to: Literal["latin", "arabic"],
+    to: Literal["latin", "arabic"] | None,
     top: int,
     as_json: bool,
-    backend: str,
-    model: str | None,
     encoding: str,
     output: str | None,
+    **model: Any,
 ) -> None:
     """Measure a transliterator on pairs of names: WER, CER, top-k and MRR.
 
@@ -153,11 +198,12 @@ def translit_eval(
       smt-suite translit-eval test.tsv --to arabic --model my-names
     """
     from fsa_translit import evaluate, read_pairs
-    from smt.transliterators import load_transliterator
+    from fsa_translit.writing import RuleWriting
 
     check_output(output, [pairs])
-    rows = read_pairs(pairs, encoding)
-    scores = evaluate(load_transliterator(backend, model), rows, to, top)._asdict()
+    transliterator = load_transliterator(**model)
+    rows = read_pairs(pairs, encoding, not isinstance(transliterator.writing, RuleWriting))
+    scores = evaluate(transliterator, rows, to or transliterator.directions[0], top)._asdict()
     with open_output(output) as file:
         if as_json:
             print(json.dumps({name: row._asdict() for name, row in scores.items()}), file=file)

@@ -52,7 +52,7 @@ class Translator:
         unknown: str = "translit",
         pop_limit: int = DEFAULT_POP_LIMIT,
         distortion_limit: int | None = None,
-        translit_backend: str = "fsa",
+        translit_backend: str | None = None,
         translit_model: PathLike | None = None,
         binarize: bool = False,
         threads: int | None = None,

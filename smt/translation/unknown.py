@@ -24,7 +24,7 @@ class UnknownWords:
     target: Preparer
     target_words: list[str]
     policy: str = "translit"
-    translit_backend: str = "fsa"
+    translit_backend: str | None = None
     translit_model: PathLike | None = None
 
     def __post_init__(self) -> None:

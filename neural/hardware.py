@@ -1,0 +1,40 @@
+"""Where networks run, and in what precision."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+from bitext.errors import UserError
+
+
+def choose_device(name: str | None = None) -> torch.device:
+    """`cpu` or `cuda`; by default a CUDA GPU if there is one."""
+    if name == "cuda" and not torch.cuda.is_available():
+        raise UserError("PyTorch finds no CUDA GPU. Leave out --device, or choose cpu")
+    return torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
+
+
+def fast_type(device: torch.device) -> torch.dtype:
+    """The narrowest type that the hardware multiplies. cuDNN's recurrent layers want float16."""
+    if device.type == "cuda":
+        return torch.float16
+    capabilities = torch.cpu.get_capabilities()
+    has_bfloat16 = any(capabilities.get(feature) for feature in ("avx512_bf16", "amx_bf16"))
+    return torch.bfloat16 if has_bfloat16 else torch.float32
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    dtype = fast_type(device)
+    return torch.autocast(device.type, dtype, enabled=dtype != torch.float32)
+
+
+@contextmanager
+def torch_threads(threads: int) -> Iterator[None]:
+    """How many threads PyTorch spreads this thread's work over."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

@@ -1,0 +1,63 @@
+"""A trained phrase-based transliterator, and its folder."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from bitext.folders import load_folder, save_folder
+from bitext.text import PathLike
+from fsa_translit.learned import LearnedTransliterator, Support, manifest_of, prefixed, unprefixed
+from fsa_translit.rules import Script
+from smt.decoder import Model
+from smt.lm import LanguageModel
+from smt.mosesfiles.config import MosesConfig
+from smt.phrases import PhraseTable
+from smt.psmt.words import DecoderWords
+from smt.translation.folder import untuned_config
+
+ORDER, LONGEST_PHRASE = 3, 7
+_KIND, _FORMAT_VERSION = "psmt-transliterator", 1
+
+
+def monotone_config() -> MosesConfig:
+    return untuned_config(ORDER, with_lexicon=False, distortion_limit=0)
+
+
+@dataclass(frozen=True)
+class PsmtModel:
+    models: Mapping[Script, Model]
+    """By the script that each writes."""
+    support: Support
+
+    def transliterator(
+        self, rescore: str | None = None, beam: int | None = None, threads: int | None = 1
+    ) -> LearnedTransliterator:
+        return LearnedTransliterator(
+            DecoderWords(self.models), self.support, rescore, beam, threads
+        )
+
+    def save(self, folder: PathLike, overwrite: bool = False) -> None:
+        settings, arrays = self.support.to_folder()
+        settings["weights"] = {to: m.config.weights.tolist() for to, m in self.models.items()}
+        for to, model in self.models.items():
+            arrays |= prefixed(f"{to}.table", model.table.arrays())
+            arrays |= prefixed(f"{to}.lm", model.language_models[0].arrays())
+        save_folder(
+            folder, _KIND, _FORMAT_VERSION, settings, arrays, self.support.inputs, overwrite
+        )
+
+    @classmethod
+    def load(cls, folder: PathLike) -> "PsmtModel":
+        saved = load_folder(folder, _KIND, _FORMAT_VERSION)
+        with manifest_of(folder):
+            support = Support.from_folder(saved)
+            models = {
+                to: Model(
+                    monotone_config().with_weights(np.array(saved.settings["weights"][to], float)),
+                    PhraseTable.from_arrays(unprefixed(f"{to}.table", saved.arrays)),
+                    [LanguageModel.from_arrays(unprefixed(f"{to}.lm", saved.arrays))],
+                )
+                for to in support.directions
+            }
+        return cls(models, support)

@@ -1,0 +1,128 @@
+# ruff: noqa: E402
+from itertools import product
+from random import Random
+
+import numpy as np
+import pytest
+
+torch = pytest.importorskip("torch", reason="needs the neural extra")
+
+from bitext import UserError
+from bitext.shards import Workers
+from fsa_translit import NamePair, evaluate
+from fsa_translit.lessons import Lessons
+from neural import NeuralModel, Settings, hardware, train
+from neural.curves import plot_curve
+from neural.examples import START, Examples, Letters, by_length, trimmed
+from neural.fitting import log_probabilities
+from neural.networks import build_network
+from neural.search import beam_search
+from neural.settings import ARCHITECTURES
+
+CPU, ONE_THREAD = torch.device("cpu"), Workers(1)
+
+
+def reversed_words(count, seed):
+    """The toy task: a word backwards, in Greek letters."""
+    random, greek = Random(seed), str.maketrans("abgde", "αβγδε")
+    words = ["".join(random.choices("abgde", k=random.randint(2, 4))) for _ in range(count)]
+    return [NamePair(word, word[::-1].translate(greek)) for word in words]
+
+
+@pytest.fixture(scope="module")
+def lessons():
+    dev = reversed_words(60, seed=1)
+    return Lessons.of(set(reversed_words(900, seed=0)) - set(dev), dev)
+
+
+@pytest.fixture
+def exact(monkeypatch):
+    monkeypatch.setattr(hardware, "fast_type", lambda device: torch.float32)
+
+
+def toy(architecture="lstm", **changes):
+    sizes = {"hidden": 32, "embedding": 10, "dropout": 0.0, "batch": 32, "learning_rate": 0.03}
+    return Settings(architecture, **sizes | {"epochs": 10} | changes)
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_each_architecture_learns(lessons, architecture):
+    settings = toy(architecture, epochs=8 if architecture == "lstm" else 30, patience=30)
+    model = train(lessons, settings, ["arabic"], "none", workers=ONE_THREAD)
+    assert model.history[-1].dev_perplexity < 1.4 < model.history[0].dev_perplexity
+    assert evaluate(model.transliterator(), reversed_words(60, seed=1), "arabic").per_row.wer <= 35
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_search_finds_the_likeliest_of_all_spellings(architecture, exact):
+    torch.manual_seed(0)
+    letters, words = Letters("abxy"), ["ab", "ba", "bb"]
+    network = build_network(toy(architecture), letters.size).eval()
+    allowed = torch.tensor(letters.codes_of("xy").tolist())
+    source = trimmed(letters.encode(words), CPU)
+    found, scores = beam_search(network, source, START["latin"], allowed, 8)
+    every = ["".join(text) for n in range(1, 7) for text in product("xy", repeat=n)]
+    for word, spellings, claimed in zip(words, found.numpy(), scores.numpy(), strict=True):
+        examples = Examples.of(letters, [word] * len(every), every, ["latin"] * len(every))
+        true = log_probabilities(network, examples)
+        best = np.argsort(-true)[:8]
+        assert letters.decode(spellings) == [every[row] for row in best]
+        assert claimed == pytest.approx(true[best], abs=1e-4)
+
+
+def test_a_word_is_spelled_the_same_alone_and_in_a_batch(lessons, exact, monkeypatch):
+    monkeypatch.setattr("neural.words.fast_type", hardware.fast_type)
+    speller = train(lessons, toy(epochs=2), rescore="none", workers=ONE_THREAD).transliterator()
+    words = [pair.latin for pair in reversed_words(15, seed=3)]
+    for word, together in zip(words, speller.transliterate(words, 3), strict=True):
+        assert [s.text for s in speller.transliterate([word], 3)[0]] == [s.text for s in together]
+
+
+def test_batches_hold_each_word_once_and_need_no_padding():
+    coded = Letters("a").encode(["a" * Random(n).randint(1, 6) for n in range(200)])
+    batches = list(by_length(coded, 16, np.arange(200)))
+    assert sorted(np.concatenate(batches)) == list(range(200))
+    assert all(len(rows) <= 16 and trimmed(coded[rows], CPU).all() for rows in batches)
+
+
+def same_weights(one, other):
+    return all(map(torch.equal, one.network.parameters(), other.network.parameters()))
+
+
+def test_a_resumed_run_ends_as_an_unbroken_one(lessons, tmp_path):
+    settings, checkpoint = toy(epochs=2, dropout=0.2), tmp_path / "run.safetensors"
+
+    def interrupt(step, done, total):
+        if step.startswith("epoch 2") and done == 3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(lessons, settings, checkpoint=checkpoint, workers=Workers(1, interrupt))
+    resumed = train(lessons, settings, checkpoint=checkpoint, workers=ONE_THREAD)
+    assert same_weights(resumed, train(lessons, settings, workers=ONE_THREAD))
+    reseeded = toy(epochs=2, dropout=0.2, seed=1)
+    assert not same_weights(resumed, train(lessons, reseeded, workers=ONE_THREAD))
+    with pytest.raises(UserError, match="other pairs or settings"):
+        train(lessons, reseeded, checkpoint=checkpoint)
+    checkpoint.write_text("notes")
+    with pytest.raises(UserError, match="not a checkpoint"):
+        train(lessons, settings, checkpoint=checkpoint)
+
+
+def test_training_stops_when_dev_gets_worse_and_keeps_the_best(tmp_path):
+    pairs = reversed_words(300, seed=0)
+    contrary = [NamePair(latin, greek[::-1]) for latin, greek, _ in pairs[:40]]
+    model = train(Lessons.of(pairs, contrary), toy(epochs=30, patience=2), workers=ONE_THREAD)
+    on_dev = [epoch.dev_perplexity for epoch in model.history]
+    assert len(on_dev) == np.argmin(on_dev) + 3 < 30
+    plot_curve(model.history, tmp_path / "curve.png")
+    assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
+    model.save(tmp_path / "model")
+    loaded = NeuralModel.load(tmp_path / "model")
+    assert (loaded.history, loaded.settings) == (model.history, model.settings)
+    assert same_weights(loaded, model)
+
+
+def test_the_papers_preset():
+    settings = Settings.of(75_000, "bi-att-seq2seq")
+    assert (settings.hidden, settings.embedding, settings.batch) == (150, 10, 128)
