@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from smt.aligning import WordAligner as WordAligner
     from smt.aligning import align as align
     from smt.mining import mine_names as mine_names
+    from smt.projecting import project as project
     from smt.significance import bootstrap as bootstrap
     from smt.training.pipeline import moses_train as moses_train
     from smt.translation.translator import Translator as Translator
@@ -22,6 +23,7 @@ _MODULES = {
     "mine_names": "smt.mining",
     "moses_train": "smt.training.pipeline",
     "train_transliterator": "smt.translit_training",
+    "project": "smt.projecting",
 }
 __all__ = list(_MODULES)
 

@@ -17,6 +17,7 @@ from smt.cli.bootstrap import bootstrap
 from smt.cli.lm import lm
 from smt.cli.names import mine_names
 from smt.cli.pairs import pairs
+from smt.cli.project import project
 from smt.cli.score import score
 from smt.cli.symmetrize import symmetrize
 from smt.cli.translation import moses_train, prepare, translate
@@ -71,6 +72,7 @@ main.add_command(aligner_train)
 main.add_command(bootstrap)
 main.add_command(lexicon)
 main.add_command(mine_names)
+main.add_command(project)
 main.add_command(score)
 main.add_command(symmetrize)
 main.add_command(view)

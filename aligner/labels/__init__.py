@@ -1,0 +1,1 @@
+"""Token labels in CoNLL files, and carrying them across links."""

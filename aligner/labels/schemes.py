@@ -1,0 +1,77 @@
+"""The ways in which labels mark spans."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+OUTSIDE = "O"
+SCHEMES = ("bio", "iob1", "bioes", "bilou", "io", "tags")
+
+_PREFIXED = re.compile(r"([BIESLU])(?:([-_])(.+))?", re.IGNORECASE)
+_LAST_AND_ONLY = {"bioes": ("E", "S"), "bilou": ("L", "U")}
+
+
+class Span(NamedTuple):
+    first: int
+    end: int
+    kind: str  # With the hyphen before it, in schemes that have prefixes.
+
+
+def is_outside(label: str) -> bool:
+    return label in ("O", "o", "0", "_", "-")
+
+
+def fits_prefixes(label: str) -> bool:
+    return is_outside(label) or _PREFIXED.fullmatch(label) is not None
+
+
+def detect_scheme(sentences: Sequence[Sequence[str]]) -> str:
+    """`io` has bare classes and mostly O. `tags` has no spans: each token is labelled by itself."""
+    counts = Counter(label for labels in sentences for label in labels)
+    marked = Counter({label: n for label, n in counts.items() if not is_outside(label)})
+    prefixes: Counter[str] = Counter()
+    for label, count in marked.items():
+        if match := _PREFIXED.fullmatch(label):
+            prefixes[match[1].upper()] += count
+    if 2 * prefixes.total() <= marked.total():
+        return "io" if counts[OUTSIDE] >= max(marked.values(), default=0) else "tags"
+    for scheme, letters in _LAST_AND_ONLY.items():
+        if any(prefixes[letter] for letter in letters):
+            return scheme
+    opening = [labels[span.first][0] for labels in sentences for span in spans_of(labels, "bio")]
+    return "iob1" if 2 * sum(letter in "Ii" for letter in opening) > len(opening) else "bio"
+
+
+def spans_of(labels: Sequence[str], scheme: str) -> list[Span]:
+    """As conlleval reads them: an I that continues nothing opens a span."""
+    spans: list[Span] = []
+    if scheme == "io":
+        for label, run in groupby(range(len(labels)), labels.__getitem__):
+            if not is_outside(label) and (places := list(run)):
+                spans.append(Span(places[0], places[-1] + 1, label))
+        return spans
+    is_open = False
+    for n, label in enumerate(labels):
+        prefix, kind = (OUTSIDE, "") if is_outside(label) else (label[0].upper(), label[1:])
+        if is_open and prefix in "IEL" and kind == spans[-1].kind:
+            spans[-1] = spans[-1]._replace(end=n + 1)
+        elif prefix != OUTSIDE:
+            spans.append(Span(n, n + 1, kind))
+        is_open = prefix in "BI"
+    return spans
+
+
+def labels_of(spans: Sequence[Span], length: int, scheme: str) -> list[str]:
+    labels = [OUTSIDE] * length
+    last, only = _LAST_AND_ONLY.get(scheme, ("I", "B"))
+    previous = Span(-1, -1, "")
+    for span in sorted(spans):
+        size = span.end - span.first
+        prefixes = [only] if size == 1 else ["B", *"I" * (size - 2), last]
+        if scheme == "iob1" and (previous.end, previous.kind) != (span.first, span.kind):
+            prefixes[0] = "I"
+        labels[span.first : span.end] = [p * (scheme != "io") + span.kind for p in prefixes]
+        previous = span
+    return labels

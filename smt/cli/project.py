@@ -1,0 +1,54 @@
+"""`project`."""
+
+from typing import Any
+
+import click
+
+from smt.cli.align import _aligning
+from smt.cli.options import progress_bar
+
+SCHEMES = ("bio", "iob1", "bioes", "bilou", "io", "tags")
+
+
+@click.command()
+@click.option("--links", metavar="FILE", help="Use these links instead of aligning.")
+@click.option(
+    "--column",
+    metavar="N",
+    help="The labels' column, from 1; in CoNLL-U also upos, xpos, or a key of MISC.  "
+    "[default: upos, or the last column with spans, or the last]",
+)
+@click.option(
+    "--scheme",
+    type=click.Choice(SCHEMES, case_sensitive=False),
+    help="How labels mark spans; tags have none.  [default: as the labels show]",
+)
+@click.option("--tokenize", is_flag=True, help="Split punctuation from TARGET's words.")
+@click.option(
+    "--fill/--no-fill",
+    default=True,
+    help="Give an unlinked word the tag that it has elsewhere.  [default: on]",
+)
+@_aligning
+def project(output: str | None, **options: Any) -> None:
+    """Carry token labels, such as names or parts of speech, to a translation.
+
+    SOURCE has a token and its label on each line and a blank line after each sentence, or is
+    CoNLL-U. TARGET has a sentence on each line, or is in columns too. Spans are kept whole.
+
+    \b
+    Example:
+      smt-suite project english.bio arabic.txt --tokenize -o arabic.bio
+    """
+    import smt
+    from bitext.output import check_output, write_lines
+
+    if options["target"] is None:
+        raise click.UsageError("Missing argument 'TARGET'.")
+    inputs = [options[name] for name in ("source", "target", "links", "gold")]
+    check_output(output, [*inputs, *options["lexicon"]])
+    del options["conllu"]  # It is recognised by its content.
+    options["skip_steps"] = options["skip_steps"] or None
+    with progress_bar() as progress:
+        projected = smt.project(**options, progress=progress)
+    write_lines(output, projected.lines())
