@@ -122,8 +122,9 @@ def translate(
     """
     from bitext.output import check_output, write_lines
     from smt import Translator
+    from smt.translation.folder import model_files
 
-    check_output(output, [model, file])
+    check_output(output, [*model_files(model), file])
     translator = Translator(model, **_given(options))
     with progress_bar() as progress:
         if nbest is None:
@@ -151,9 +152,9 @@ def prepare(
     """
     from bitext import read_lines, split_tokens
     from bitext.output import check_output, write_lines
-    from smt.translation.folder import find_config, load_preparers
+    from smt.translation.folder import find_config, load_preparers, model_files
 
-    check_output(output, [model, file])
+    check_output(output, [*model_files(model), file])
     preparer = load_preparers(find_config(model).parent)[target]
     lines = list(read_lines(file, encoding))
     if undo:

@@ -70,7 +70,7 @@ def moses_train(
         raise UserError("give either --links or --aligner giza")
     if lm is not None and mono:
         raise UserError("give either --lm or --mono, the text to learn a language model from")
-    workshop = Workshop(output, overwrite)
+    workshop = Workshop(output, overwrite, [source, target, links, lexicon, lm, *mono])
     engine: Engine = BuiltinEngine(settings, workers)
     if settings.engine == "moses":
         programs = Programs.find(moses_home, settings, needs_lmplz=lm is None)

@@ -2,7 +2,7 @@
 
 import logging
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +18,10 @@ _log = logging.getLogger(__name__)
 class Workshop:
     """`NAME.unfinished`, which becomes `NAME` when the model is whole."""
 
-    def __init__(self, output: PathLike, overwrite: bool) -> None:
+    def __init__(self, output: PathLike, overwrite: bool, inputs: Iterable[object] = ()) -> None:
         self._output, self._overwrite = Path(output).resolve(), overwrite
         self.folder = Path(f"{self._output}.unfinished")
-        check_destination(output, overwrite, OWN_NAMES)
+        check_destination(output, overwrite, OWN_NAMES, inputs)
         if self.folder.exists() and not is_ours(self.folder):
             raise UserError(f"{self.folder} is in the way. Move it, or choose another name")
 

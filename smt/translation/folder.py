@@ -6,7 +6,7 @@ from bitext.errors import UserError
 from bitext.folders import MANIFEST, load_folder
 from bitext.text import PathLike
 from smt.decoder.binary import BINARY
-from smt.mosesfiles.config import REORDERING_TYPE, Feature, MosesConfig
+from smt.mosesfiles.config import REORDERING_TYPE, Feature, MosesConfig, locate, read_config
 from smt.preparation import Preparer
 from smt.preparation.languages import DEFAULT
 
@@ -36,6 +36,13 @@ def find_config(model: PathLike) -> Path:
     if not config.is_file():
         raise UserError(f"{model} is not a translation model: expected a folder with a {CONFIG}")
     return config
+
+
+def model_files(model: PathLike) -> list[Path]:
+    """What translating reads, so that no output replaces it."""
+    config = find_config(model)
+    tables = (feature for feature in read_config(config).features if "path" in feature.arguments)
+    return [config, *(locate(table, config.parent) for table in tables)]
 
 
 def is_ours(folder: Path) -> bool:
