@@ -8,11 +8,12 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from bitext.arabic import clean
 from bitext.errors import UserError
 from bitext.links import Links, check_against, link_keys, read_links
 from bitext.parallel import Bitext
 from bitext.text import TextSource, name_of, read_lines
-from bitext.vocabulary import TokenizedText, expand_ranges
+from bitext.vocabulary import TokenizedText, bounds_of, expand_ranges
 from smt.hashing import run_keys
 from smt.preparation import Preparer
 from smt.preparation.languages import ARABIC, guess_language
@@ -92,7 +93,8 @@ def _new_preparers(raw: Bitext, settings: Settings) -> tuple[Preparer, Preparer]
 
 def _usable_lines(raw: Bitext, settings: Settings) -> NDArray[np.bool_]:
     """Moses' cleaning: no empty side and, unless that has been done, none too long or lopsided."""
-    shorter, longer = np.sort([np.diff(raw.source.bounds), np.diff(raw.target.bounds)], axis=0)
+    lengths = (lambda text: np.diff(text.bounds)) if settings.tokenized else _words_by_line
+    shorter, longer = np.sort([lengths(raw.source), lengths(raw.target)], axis=0)
     faults = {"with an empty side": shorter == 0}
     if not settings.tokenized:
         too_long = longer > settings.max_length
@@ -105,6 +107,13 @@ def _usable_lines(raw: Bitext, settings: Settings) -> NDArray[np.bool_]:
             _log.info("left out %d pair(s) %s, first at line %d", len(lines), reason, lines[0] + 1)
         usable &= ~faulty
     return usable
+
+
+def _words_by_line(raw: TokenizedText) -> NDArray[np.int64]:
+    """As the tokeniser will count: a no-break space parts words, and a direction mark is none."""
+    cleaned = clean("\t".join(raw.types)).split("\t")
+    words = np.array([len(token.split()) for token in cleaned], np.int32)
+    return np.diff(bounds_of(words[raw.ids])[raw.bounds])
 
 
 def _choose_held_out(
