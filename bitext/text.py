@@ -3,6 +3,7 @@
 import codecs
 import logging
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
@@ -19,6 +20,7 @@ MAX_LINE_CHARACTERS = 10_000_000
 _BLOCK_BYTES = 1 << 20
 _BLOCK_LINES = 4_096
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+_UNREAD_BYTES = re.compile("[\udc80-\udcff]+")
 _NAME_ENCODING = "Name the file's encoding with --encoding, such as windows-1256 or utf-16"
 
 # Undecodable bytes become a character that no text holds, so the error can name their line.
@@ -37,7 +39,9 @@ def name_of(source: TextSource, role: str = "the input") -> str:
 
 def from_system(text: str) -> str:
     """An argument or a file's name, with bytes that the locale could not read taken as UTF-8."""
-    return text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+    return _UNREAD_BYTES.sub(
+        lambda run: run[0].encode("utf-8", "surrogateescape").decode("utf-8", "replace"), text
+    )
 
 
 def suffix_of(source: TextSource | None) -> str:

@@ -7,7 +7,7 @@ import click
 
 from bitext.errors import UserError
 from bitext.output import check_output, open_output
-from bitext.text import read_lines
+from bitext.text import from_system, read_lines
 from neural.settings import ARCHITECTURES
 from smt.cli.options import (
     encoding_option,
@@ -83,7 +83,8 @@ def translit(
     from bitext.vocabulary import in_blocks
 
     check_output(output)
-    if any("\ud800" <= character <= "\udfff" for character in "".join(names)):
+    names = tuple(map(from_system, names))
+    if "\ufffd" in "".join(names):
         raise UserError("a NAME is not in this terminal's encoding. Pipe it in, with --encoding")
     transliterator = load_transliterator(**model)
     lines = names or read_lines("-", encoding)

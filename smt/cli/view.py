@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from bitext.errors import UserError
-from bitext.text import suffix_of
+from bitext.text import from_system, suffix_of
 from smt.cli.options import encoding_option, gold_base_option, output_option
 
 _STYLES = {".html": "html", ".htm": "html", ".svg": "svg"}
@@ -59,7 +59,7 @@ def view(
     lines = lines or ("1" if "svg" in styles else "1-")
     pictures = read_pictures(files[-1], *files[:-1], lines=lines, **options)
     if "html" in styles:
-        title = "Word links" if files[-1] == "-" else Path(files[-1]).name
+        title = "Word links" if files[-1] == "-" else from_system(Path(files[-1]).name)
         write_lines(output, page_lines(pictures, title))
     elif "svg" in styles:
         if len(chosen := list(islice(pictures, 2))) != 1:
