@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from bitext.errors import UserError
 from bitext.text import PathLike
@@ -67,12 +67,8 @@ def _is_same_file(output: Path, source: PathLike) -> bool:
 def open_output(path: PathLike | None) -> Iterator[TextIO]:
     """A UTF-8 stream with LF line ends: standard output, or a file compressed as its name says."""
     if path is None or path in _STANDARD_OUTPUT:
-        sys.stdout.flush()
-        stream = io.TextIOWrapper(sys.stdout.buffer, "utf-8", newline="\n")
-        try:
+        with _standard_output() as stream:
             yield stream
-        finally:
-            stream.detach()
         return
     try:
         with replacing(Path(path)) as destination:
@@ -84,6 +80,32 @@ def open_output(path: PathLike | None) -> Iterator[TextIO]:
         raise
     except OSError as error:
         raise UserError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+@contextmanager
+def _standard_output() -> Iterator[TextIO]:
+    if sys.stdout is None:
+        raise UserError("standard output is closed. Name a file with -o")
+    sys.stdout.flush()
+    buffer: Any = sys.stdout.buffer
+    # Under PYTHONUNBUFFERED it is the bare file, whose short writes would go unnoticed.
+    is_bare = isinstance(buffer, io.RawIOBase)
+    stream = io.TextIOWrapper(
+        io.BufferedWriter(buffer) if is_bare else buffer, "utf-8", newline="\n"
+    )
+    try:
+        yield stream
+    finally:
+        try:
+            stream.flush()
+        except OSError:
+            # What is left in the buffer would fail again, and loudly, when Python exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            raise
+        finally:
+            buffer = stream.detach()
+            if is_bare:
+                buffer.detach()
 
 
 def write_lines(path: PathLike | None, lines: Iterable[str]) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from bitext.errors import UserError
+from bitext.text import from_system
 from smt.cli.align import align, aligner_train, lexicon
 from smt.cli.analyze import analyze, analyzer_train, segmenter_train
 from smt.cli.bootstrap import bootstrap
@@ -19,6 +20,7 @@ from smt.cli.names import mine_names
 from smt.cli.pairs import pairs
 from smt.cli.project import project
 from smt.cli.score import score
+from smt.cli.signals import ending_on_signals
 from smt.cli.symmetrize import symmetrize
 from smt.cli.translation import moses_train, prepare, translate
 from smt.cli.translit import translit, translit_eval, translit_train
@@ -52,11 +54,12 @@ class _Suite(click.Group):
             logging.getLogger(package).addHandler(_NOTES)
             logging.getLogger(package).setLevel(logging.INFO)
         try:
-            return super().invoke(ctx)
+            with ending_on_signals():
+                return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly.
         except (UserError, OSError) as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(from_system(str(error))) from error
         except MemoryError as error:
             raise click.ClickException("out of memory") from error
 
