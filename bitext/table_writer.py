@@ -4,9 +4,9 @@ import csv
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from html import escape
 from itertools import chain, islice
 from typing import TextIO
-from xml.sax.saxutils import escape
 
 from bitext.arabic import has_arabic
 from bitext.errors import UserError
@@ -58,7 +58,9 @@ def write_table(
             file.writelines(_tbx(header, texts, languages))
         else:
             for row in chain([header] * tsv_header, texts):
-                file.write("\t".join(_BREAKS_A_ROW.sub(" ", cell) for cell in row) + "\n")
+                if _BREAKS_A_ROW.search("".join(row)):
+                    row = [_BREAKS_A_ROW.sub(" ", cell) for cell in row]
+                file.write("\t".join(row) + "\n")
 
 
 def table_style(path: PathLike | None, style: str | None = None) -> str:
@@ -93,7 +95,7 @@ def _tbx(
     arabic = [language_of(code) == "ar" for code in codes]
     yield _TBX_START.format(codes[0])
     for number, row in enumerate(chain(first, rows), 1):
-        cells = [escape(_CONTROL.sub(" ", cell)) for cell in row]
+        cells = [escape(_CONTROL.sub(" ", cell), quote=False) for cell in row]
         # A list of names may go in both directions.
         if any(arabic) and list(map(has_arabic, cells[1::-1])) == arabic:
             cells[:2] = cells[1::-1]

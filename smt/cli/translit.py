@@ -9,6 +9,7 @@ from bitext.errors import UserError
 from bitext.output import check_output, open_output
 from bitext.text import from_system, read_lines
 from neural.settings import ARCHITECTURES
+from smt.cli.file_options import table_options
 from smt.cli.options import (
     encoding_option,
     output_option,
@@ -61,11 +62,14 @@ def _side(_: click.Context, __: click.Parameter, script: str | None) -> str | No
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @click.option("--top", type=_TOP, default=1, show_default=True, help="Spellings for each name.")
 @_model_options
+@table_options
 @encoding_option
 @output_option
 def translit(
     names: tuple[str, ...],
     top: int,
+    style: str | None,
+    language_codes: tuple[str, str] | None,
     encoding: str,
     output: str | None,
     **model: Any,
@@ -80,6 +84,7 @@ def translit(
       smt-suite translit --top 3 "عبد الرشيد" Kosovo
       smt-suite translit --backend neural < names.txt
     """
+    from bitext.table_writer import write_table
     from bitext.vocabulary import in_blocks
 
     check_output(output)
@@ -88,15 +93,16 @@ def translit(
         raise UserError("a NAME is not in this terminal's encoding. Pipe it in, with --encoding")
     transliterator = load_transliterator(**model)
     lines = names or read_lines("-", encoding)
-    with open_output(output) as file:
-        # A tab or a line break inside a name would break the output's rows.
-        for batch in in_blocks((" ".join(name.split()) for name in lines), _NAMES_AT_A_TIME):
-            spelled = transliterator.transliterate(batch, top)
-            file.writelines(
-                f"{name}\t{spelling.text}\t{spelling.probability:.4g}\n"
-                for name, spellings in zip(batch, spelled, strict=True)
-                for spelling in spellings
-            )
+    # A tab or a line break inside a name would break the output's rows.
+    batches = in_blocks((" ".join(name.split()) for name in lines), _NAMES_AT_A_TIME)
+    rows = (
+        (name, spelling.text, f"{spelling.probability:.4g}")
+        for batch in batches
+        for name, spellings in zip(batch, transliterator.transliterate(batch, top), strict=True)
+        for spelling in spellings
+    )
+    header = "name", "spelling", "probability"
+    write_table(output, header, rows, style, language_codes, tsv_header=False)
 
 
 @click.command()

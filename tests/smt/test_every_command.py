@@ -22,6 +22,7 @@ FILES = {
     "terms.csv": "source,target\nbook,كتاب\nhouse,بيت\n",
     "names.tsv": "omar\tعمر\nsamir\tسمير\n",
     "counts.tsv": "Omar\t5\nسمير\t2\n",
+    "labels": "Omar B-PER\nsaw O\nthe O\nbook O\n. O\n\nSamir B-PER\nvisited O\nthe O\nhouse O\n. O\n",
     "list": "عمر\nSamir\n",
     "tagged": "1\tزار\tزار\tVERB\t_\t_\t_\t_\t_\t_\n2\tعمر\tعمر\tPROPN\t_\t_\t_\t_\t_\t_\n\n",
 }
@@ -34,6 +35,8 @@ COMMANDS = [
     "pairs both.csv",
     "score links gold --text en ar",
     "symmetrize links gold",
+    "view en ar links --gold gold --html",
+    "project labels ar --links links",
     "analyze ar",
     "translit < list",
     "translit-eval names.tsv",
