@@ -22,7 +22,10 @@ FILES = {
     "terms.csv": "source,target\nbook,كتاب\nhouse,بيت\n",
     "names.tsv": "omar\tعمر\nsamir\tسمير\n",
     "counts.tsv": "Omar\t5\nسمير\t2\n",
-    "labels": "Omar B-PER\nsaw O\nthe O\nbook O\n. O\n\nSamir B-PER\nvisited O\nthe O\nhouse O\n. O\n",
+    "labels": "\n".join(
+        "".join(f"{word} {'B-PER' if word.istitle() else 'O'}\n" for word in line.split())
+        for line, _ in SIDES
+    ),
     "list": "عمر\nSamir\n",
     "tagged": "1\tزار\tزار\tVERB\t_\t_\t_\t_\t_\t_\n2\tعمر\tعمر\tPROPN\t_\t_\t_\t_\t_\t_\n\n",
 }
