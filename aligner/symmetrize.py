@@ -7,7 +7,7 @@ from itertools import zip_longest
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.compiled import kernel
+from bitext.compiled import kernel, lean_kernel
 from bitext.errors import UserError
 from bitext.links import Links, link_keys, read_link_blocks
 from bitext.shards import map_shards
@@ -107,6 +107,7 @@ def choose_links(
         forward,
         _FREE_WORDS_AT_END[heuristic],
         np.ones((2, longest + 1), np.int8),
+        np.zeros((2, longest + 2), np.int8),
         kept,
     )
     return kept
@@ -121,20 +122,28 @@ def _grow(
     forward: NDArray[np.bool_],
     free_at_end: int,
     free: NDArray[np.int8],
+    wanted: NDArray[np.int8],
     kept: NDArray[np.bool_],
 ) -> None:
-    """Extend `kept`. `order` lists each line's links by target, then source."""
+    """Extend `kept`. `order` lists each line's links by target, then source.
+
+    `wanted` marks the words of links that may yet be added, which saves most look-ups.
+    """
     for line in range(len(bounds) - 1):
         links = order[bounds[line] : bounds[line + 1]]
         for link in links:
             if kept[link]:
                 free[0, source[link]] = free[1, target[link]] = 0
+            else:
+                wanted[0, source[link]] = wanted[1, target[link]] = 1
         growing = True
         while growing:
             growing = False
             for link in links:
                 for step in range(len(_NEIGHBOURS) if kept[link] else 0):
                     i, j = source[link] + _NEIGHBOURS[step, 0], target[link] + _NEIGHBOURS[step, 1]
+                    if min(i, j) < 0 or not (wanted[0, i] and wanted[1, j]):
+                        continue
                     other = _look_up(links, source, target, i, j)
                     if other >= 0 and (free[0, i] or free[1, j]):
                         kept[other] = growing = True
@@ -147,9 +156,10 @@ def _grow(
                     free[0, i] = free[1, j] = 0
         for link in links:
             free[0, source[link]] = free[1, target[link]] = 1
+            wanted[0, source[link]] = wanted[1, target[link]] = 0
 
 
-@kernel
+@lean_kernel
 def _look_up(
     links: NDArray[np.int64], source: NDArray[np.int32], target: NDArray[np.int32], i: int, j: int
 ) -> int:

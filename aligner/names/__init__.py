@@ -3,13 +3,14 @@
 from aligner.names.choosing import choose_names
 from aligner.names.linked import count_links
 from aligner.names.paper import choose_candidates, count_candidates
-from aligner.names.rows import MinedName, name_lines
+from aligner.names.rows import HEADER, MinedName, name_rows
 
 __all__ = [
+    "HEADER",
     "MinedName",
     "choose_candidates",
     "choose_names",
     "count_candidates",
     "count_links",
-    "name_lines",
+    "name_rows",
 ]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from aligner.analysis import NameClass
 
-HEADER = "latin\tarabic\tclass\tcount\tscore"
+HEADER = ("latin", "arabic", "class", "count", "score")
 
 
 class MinedName(NamedTuple):
@@ -43,7 +43,7 @@ def surest_first(names: Iterable[MinedName]) -> list[MinedName]:
     return sorted(names, key=lambda name: (-name.score, -name.occurrences, name))
 
 
-def name_lines(names: Iterable[MinedName]) -> Iterator[str]:
-    yield HEADER
+def name_rows(names: Iterable[MinedName]) -> Iterator[tuple[str, ...]]:
+    """The cells that go under `HEADER`."""
     for latin, arabic, name_class, count, score in names:
-        yield f"{latin}\t{arabic}\t{name_class}\t{count}\t{score:.4f}"
+        yield latin, arabic, name_class, str(count), f"{score:.4f}"

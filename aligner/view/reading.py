@@ -11,6 +11,7 @@ from aligner.view.picture import Picture, Reference
 from bitext.errors import UserError
 from bitext.link_formats import format_of, not_a_record
 from bitext.links import LinkFile, check_against, outside_error, read_link_file
+from bitext.parallel import Columns, read_bitext
 from bitext.text import TextSource, name_of, read_lines
 from bitext.vocabulary import TokenizedText
 
@@ -30,6 +31,7 @@ def read_pictures(
     compare: TextSource | None = None,
     lines: str = "1-",
     encoding: str = "utf-8",
+    columns: Columns | None = None,
 ) -> Iterator[Picture]:
     """The pictures of `lines`, such as `3,10-20`, counted from 1.
 
@@ -46,7 +48,12 @@ def read_pictures(
     if style != "jsonl" and source is None:
         raise UserError(f"{name} is not from `align --format jsonl`, so give SOURCE TARGET LINKS")
     file = None if style == "jsonl" else read_link_file(content, name=name)
-    texts = None if source is None else read_input(source, target, encoding).texts
+    texts = None
+    if source is not None and columns:
+        bitext = read_bitext(source, target, encoding, columns)
+        texts = bitext.source, bitext.target
+    elif source is not None:
+        texts = read_input(source, target, encoding).texts
     if file and texts:
         pictures = _of_links(file, texts, name, ranges)
     else:

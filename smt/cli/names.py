@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from smt.cli.align import _aligning
+from smt.cli.file_options import table_options
 from smt.cli.options import progress_bar
 
 
@@ -24,8 +25,11 @@ from smt.cli.options import progress_bar
     type=click.IntRange(min=0),
     help="How many Arabic words the paper's miner drops.  [default: by the corpus's size]",
 )
+@table_options
 @_aligning
-def mine_names(output: str | None, **options: Any) -> None:
+def mine_names(
+    style: str | None, language_codes: tuple[str, str] | None, output: str | None, **options: Any
+) -> None:
     """Mine names and their Arabic spellings from parallel text.
 
     The result is a table of latin, arabic, class, count and score, surest first, which
@@ -36,8 +40,9 @@ def mine_names(output: str | None, **options: Any) -> None:
       smt-suite mine-names corpus.en corpus.ar -o names.tsv
     """
     import smt
-    from aligner.names import name_lines
-    from bitext.output import check_output, write_lines
+    from aligner.names import HEADER, name_rows
+    from bitext.output import check_output
+    from bitext.table_writer import write_table
 
     check_output(
         output, [options["source"], options["target"], options["gold"], *options["lexicon"]]
@@ -45,4 +50,4 @@ def mine_names(output: str | None, **options: Any) -> None:
     options["skip_steps"] = options["skip_steps"] or None
     with progress_bar() as progress:
         names = smt.mine_names(**options, progress=progress)
-    write_lines(output, name_lines(names))
+    write_table(output, HEADER, name_rows(names), style, language_codes)

@@ -10,6 +10,7 @@ import click
 
 from bitext.errors import UserError
 from bitext.text import from_system, suffix_of
+from smt.cli.file_options import columns_option
 from smt.cli.options import encoding_option, gold_base_option, output_option
 
 _STYLES = {".html": "html", ".htm": "html", ".svg": "svg"}
@@ -24,6 +25,7 @@ _STYLES = {".html": "html", ".htm": "html", ".svg": "svg"}
 @click.option("--html", is_flag=True, help="Write a page, as -o NAME.html does.")
 @click.option("--svg", is_flag=True, help="Draw one pair, as -o NAME.svg does.")
 @click.option("--matrix", is_flag=True, help="A matrix, in the terminal or the drawing.")
+@columns_option
 @output_option
 @encoding_option
 def view(

@@ -93,6 +93,8 @@ def test_the_output_trains_a_transliterator(run, write, tmp_path, names):
     assert run("mine-names", *files, "-o", table).exit_code == 0
     assert table.read_text("utf-8").startswith("latin\tarabic\tclass\tcount\tscore\n")
     assert read_pairs(table) == [(n.latin, n.arabic, n.occurrences) for n in names]
+    assert run("mine-names", *files, "-o", tmp_path / "names.csv").exit_code == 0
+    assert read_pairs(tmp_path / "names.csv") == read_pairs(table)
     assert run("translit-train", table, "-o", tmp_path / "model").exit_code == 0
     again = run("mine-names", *files, "--translit-model", tmp_path / "model")
     assert "Kosovo\tكوسوفو\tlocation\t2\t" in again.stdout

@@ -86,6 +86,11 @@ def test_links_that_do_not_fit_the_text(run, files, records, write):
     assert "line 1: this is not a line" in run("view", write("other", '{"text": 1}')).stderr
 
 
+def test_text_in_named_columns(run, write):
+    table, links = write("t.csv", "id,fr,en,ar\n1,maison,house,بيت\n"), write("links", "0-0")
+    assert "0-0 house ─── بيت" in rows(run("view", table, links, "--columns", "en", "ar"))
+
+
 def test_a_page_has_a_limit(run, files, monkeypatch, tmp_path):
     monkeypatch.setattr(page, "MAX_PAIRS", 3)
     assert "a page holds 3 pairs" in run("view", *files, "-o", tmp_path / "page.html").stderr
