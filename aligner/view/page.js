@@ -515,6 +515,7 @@ byId("layout").onchange = byId("natural").onchange = () => turnTo(page);
 byId("previous").onclick = () => turnTo(page - 1);
 byId("next").onclick = () => turnTo(page + 1);
 byId("save").onclick = save;
+if (hasGold) byId("extent").value = "first"; // Or unread links would be added to the gold.
 addEventListener("resize", arrange);
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 select();
