@@ -7,7 +7,14 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from bitext.errors import UserError
-from bitext.headings import Columns, ask_for_columns, evident_columns, find_column
+from bitext.headings import (
+    LANGUAGE_CODE,
+    Columns,
+    ask_for_columns,
+    evident_columns,
+    find_column,
+    role_of,
+)
 from bitext.separated import PairBlock
 from bitext.text import one_line
 
@@ -96,13 +103,15 @@ def _choose(
             raise UserError("--columns names one key for both sides")
         return seen[names[source]], seen[names[target]]
     # Hugging Face keeps the languages together, and `id` is then Indonesian.
-    names = [name for name in names if name.startswith("translation.")] or [
-        name for name in names if not _IDENTIFIER.fullmatch(name)
+    codes = [
+        name
+        for name, path in seen.items()
+        if path[:-1] == ("translation",) and (LANGUAGE_CODE.fullmatch(path[-1]) or role_of(name))
     ]
-    is_grouped = all(name.startswith("translation.") for name in names)
-    places = (0, 1) if len(names) == 2 else None
-    if not is_grouped:
-        places = evident_columns(names) or places
+    names = codes or [name for name in names if not _IDENTIFIER.fullmatch(name)]
+    places = None if len(codes) > 2 else evident_columns(names)
+    if places is None and len(names) == 2:
+        places = 0, 1
     if places is None:
         return None
     first, second = (names[place] for place in places)

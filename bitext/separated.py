@@ -6,6 +6,7 @@ from itertools import repeat
 from operator import contains
 
 from bitext.errors import UserError
+from bitext.tables import unquoted
 
 PairBlock = tuple[list[str], list[str]]
 """Some source lines, and as many target lines."""
@@ -57,6 +58,8 @@ def _split_block(lines: list[str], separator: str, name: str, done: int) -> Pair
     else:
         numbered = enumerate(lines, done + 1)
         sides = [side for n, line in numbered for side in _split_line(line, separator, name, n)]
+    if separator == _TAB and '""' in text:  # Only a spreadsheet doubles quotation marks.
+        sides = [unquoted(side) if '""' in side[1:-1] else side for side in sides]
     return sides[::2], sides[1::2]
 
 

@@ -21,6 +21,7 @@ from bitext.text import one_line
 
 _log = logging.getLogger(__name__)
 _MOST_TITLE_ROWS = 8
+_MOST_ROWS_IN_A_BLOCK = 8_192
 
 
 class Layout(NamedTuple):
@@ -80,15 +81,24 @@ def table_pairs(blocks: Iterator[list[str]], layout: Layout, name: str) -> Itera
 
     sources: list[str] = []
     targets: list[str] = []
+    empty_rows = 0  # Spreadsheets leave some at the end, so these count only if a row follows.
     for line, cells in parse_rows(lines(), separator, name):
-        if line > header_line and (len(cells) > 1 or "".join(cells).strip() or keeps_blank_lines):
+        if line > header_line and (any(map(str.strip, cells)) or keeps_blank_lines):
             if len(cells) != width:
                 cells = _fitted(cells, layout, name, line)
-            sources.append(one_line(cells[source]))
-            targets.append(one_line(cells[target]))
-        if sources and (at_block_end or len(sources) > 100 * SAMPLE_ROWS):
+            if empty_rows:
+                sources += [""] * empty_rows
+                targets += [""] * empty_rows
+                empty_rows = 0
+            sources.append(one_line(cells[source]).strip(" "))
+            targets.append(one_line(cells[target]).strip(" "))
+        elif line > header_line and len(cells) > 1:
+            empty_rows += 1
+        if sources and (at_block_end or len(sources) >= _MOST_ROWS_IN_A_BLOCK):
             yield sources, targets
             sources, targets = [], []
+    if sources:
+        yield sources, targets
 
 
 def _fitted(cells: list[str], layout: Layout, name: str, line: int) -> list[str]:

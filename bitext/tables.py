@@ -64,7 +64,7 @@ def parse_rows(lines: Iterable[str], separator: str, name: str) -> Iterator[Row]
         # Such files hold unpaired quotation marks, and no cell of theirs holds a tab.
         for number, line in enumerate(lines, 1 + skipped):
             cells = line.split("\t")
-            yield number, list(map(_unquoted, cells)) if '"' in line else cells
+            yield number, list(map(unquoted, cells)) if '"' in line else cells
         return
     ended = (f"{line}\n".replace("\r", " ") for line in lines)
     reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
@@ -78,7 +78,7 @@ def parse_rows(lines: Iterable[str], separator: str, name: str) -> Iterator[Row]
         raise UserError.at(name, number, cause) from None
 
 
-def _unquoted(cell: str) -> str:
+def unquoted(cell: str) -> str:
     """Spreadsheets put quotation marks around a cell even between tabs."""
     quoted = _QUOTED.fullmatch(cell)
     return quoted[1].replace('""', '"') if quoted else cell

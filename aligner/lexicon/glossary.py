@@ -18,6 +18,8 @@ from bitext.text import TextSource, name_of
 from bitext.units import read_unit_blocks
 from bitext.xml_files import XmlFile, open_xml_or_lines
 
+MOST_PAIRS_IN_A_ROW = 10_000
+
 # A heading names a column if it has one of these words and no more than one other.
 _HEADINGS = {
     "source": ("source", "src", "english", "en", "eng", "latin", "term"),
@@ -26,11 +28,13 @@ _HEADINGS = {
 }
 _NOT_TERMS = {"id", "language", "lang", "code", "pos", "note", "notes", "definition"}
 _ALTERNATIVES = re.compile(r"\s/\s|(?<=[^\x00-\x7f])/|[;|،؛]")
-_REMARK = re.compile(r"\s*[(\[][^()\[\]]*[)\]]")
+_REMARK = re.compile(r"(?<!\s)\s*[(\[][^()\[\]]*[)\]]")
 _MOST_HEADING_ROWS = 6
 _SAMPLE = 200
 _MOST_REPEATS = 10
-_FRACTION = re.compile(r"(?:0?[.,]\d+|[01](?:[.,]0*)?|\d(?:[.,]\d+)?[eE]-\d+)")
+_FRACTION = re.compile(
+    r"(?:0?[.,]\d+|[01](?:[.,]0*)?|\d(?:[.,]\d+)?[eE]-\d+|[01](?:[.,]0*)?[eE]\+?0+)"
+)
 _WEIGHT_NOTE = "weight: "
 _EXPECTED = "expected a term and its translation, separated by a tab, a comma or a semicolon"
 
@@ -71,7 +75,7 @@ def read_glossary(source: TextSource, encoding: str = "utf-8") -> list[Entry]:
     for number, cells in body:
         sides = [_alternatives(_cell(cells, column)) for column in columns[:2]]
         weight = _weight(_cell(cells, columns.weight), name, number)
-        entries += [Entry(source, target, weight) for source in sides[0] for target in sides[1]]
+        entries += _entries(sides, weight, name, number)
         if not all(sides):
             incomplete.append(number)
     if incomplete and not entries:
@@ -98,6 +102,14 @@ def unpack_entries(arrays: Arrays) -> list[Entry]:
     return list(map(Entry, terms[::2], terms[1::2], given))
 
 
+def _entries(sides: Sequence[list[str]], weight: float | None, name: str, line: int) -> list[Entry]:
+    sources, targets = sides
+    if len(sources) * len(targets) > MOST_PAIRS_IN_A_ROW:
+        cause = f"its terms make over {MOST_PAIRS_IN_A_ROW:,} pairs. Give each term a row"
+        raise UserError.at(name, line, cause)
+    return [Entry(*terms, weight) for terms in product(sources, targets) if all(terms)]
+
+
 def _term_base(file: XmlFile) -> list[Entry]:
     """Every term with each of its translations. Of many languages, English and Arabic are taken."""
     units = list(chain.from_iterable(read_unit_blocks(file)))
@@ -112,7 +124,7 @@ def _term_base(file: XmlFile) -> list[Entry]:
     for unit in units:
         noted = (note[len(_WEIGHT_NOTE) :] for note in unit.notes if note.startswith(_WEIGHT_NOTE))
         weight = _weight(next(filter(_FRACTION.fullmatch, noted), ""), file.name, unit.line)
-        entries += [Entry(*terms, weight) for terms in product(*sides.texts(unit)) if all(terms)]
+        entries += _entries(sides.texts(unit), weight, file.name, unit.line)
     if not entries:
         raise sides.nothing_found()
     return entries

@@ -31,6 +31,9 @@ def objects(make):
         ("a.csv", 'sep=;\nen-US;ar_SA\nYes, he said "no";نعم، قال لا\nA house;بيت;;\n'),
         ("a.csv", 'id,target,source,note\n1,نعم، قال لا,"Yes, he\nsaid ""no""",x\n2,بيت,A house'),
         ("a.csv", TSV),
+        ("a.csv", f"en,ar\n{CSV},\n,\n"),
+        ("a.txt", '"Yes, he said ""no"""\tنعم، قال لا\nA house\tبيت'),
+        ("a", objects(lambda a, b: {"translation": {"en": a, "ar": b, "comment": "x"}})),
         ("a.csv", TSV.replace("\t", " ||| ")),
         ("a.tsv", f"eng_Latn\tarb_Arab\n{TSV}"),
         ("a.txt", 'text_en\ttext_ar\n"Yes, he said ""no"""\tنعم، قال لا\nA house\tبيت'),
@@ -40,7 +43,7 @@ def objects(make):
         ("a", "\n" + objects(lambda a, b: {"id": "7", "left": a, "right": b, "score": 1}) + "\n"),
         ("a", objects(lambda a, b: {"en": a.split(), "ar": b.replace(" ", "\n")})),
     ],
-    ids=range(16),
+    ids=range(19),
 )
 def test_the_two_sides_are_evident(write, name, content):
     assert list(read_pairs(write(name, content))) == PAIRS
@@ -86,6 +89,7 @@ def test_language_codes_on_every_row_are_no_header():
 def test_a_missing_translation_keeps_its_place():
     expected = [("a", ""), ("b", ""), ("c", "ج")]
     assert list(read_pairs(["id,en,ar", "1,a,", "2,b", "3,c,ج"])) == expected
+    assert list(read_pairs(["en,ar", ",", "", "c,ج"])) == [("", ""), ("c", "ج")]
     lines = ['{"en": "a"}', '{"en": "b", "ar": null}', '{"ar": "ج", "en": "c"}']
     assert list(read_pairs(lines)) == expected
 
@@ -124,6 +128,8 @@ CELLS = st.text('ab ,;"\n\tع', max_size=6)
 def test_whatever_the_csv_module_writes_is_read(pairs, separator):
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([("source", "target"), *pairs])
+    while pairs and not "".join(pairs[-1]).strip():
+        pairs.pop()
     found = read_pairs(text.getvalue().split("\n"))
     assert [list(map(str.split, p)) for p in found] == [list(map(str.split, p)) for p in pairs]
 

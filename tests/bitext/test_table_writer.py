@@ -75,3 +75,10 @@ def test_term_bases_of_other_tools():
     assert read_glossary(lines) == [Entry("bank", "مصرف"), Entry("bank", "بنك")]
     with pytest.raises(UserError, match="Export only two"):
         read_glossary([line.replace("en-US", "de") for line in lines])
+
+
+def test_a_weight_may_have_an_exponent_and_a_row_has_a_limit():
+    rows = ["source,target,weight", "a,أ,1.00E+00", "b,ب,2.5E-01"]
+    assert [entry.weight for entry in read_glossary(rows)] == [1, 0.25]
+    with pytest.raises(UserError, match="line 2: .* over 10,000 pairs"):
+        read_glossary(["source\ttarget", "a;" * 101 + "\t" + "ب;" * 100])
