@@ -18,6 +18,7 @@ _INVISIBLE = re.compile(f"[{INVISIBLE}]+")
 _MARKS = re.compile(f"[{MARKS}]+")
 # NFKC spells an isolated mark as a space and the mark, which would cut its word in two.
 _ISOLATED_MARKS = re.compile("[\ufc5e-\ufc63\ufe70-\ufe7f]")
+_ENDLESS_MARKS = re.compile("({0}{0}{{29}}){0}+".format(f"[{MARKS}\u0300-\u036f]"))
 
 _SAME_CHARACTER = {
     **dict(zip("٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹", "0123456789" * 2, strict=True)),
@@ -47,10 +48,15 @@ def clean(text: str, keep_marks: bool = False) -> str:
     if text.isascii():
         return text
     text = _ISOLATED_MARKS.sub(lambda mark: unicodedata.normalize("NFKC", mark[0]).strip(), text)
-    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
+    text = unicodedata.normalize("NFKC", limit_marks(_INVISIBLE.sub("", text)))
     # Again, since some presentation forms hold a tatweel or a Persian letter under a hamza.
     text = unicodedata.normalize("NFC", _replace(_INVISIBLE.sub("", text), _SAME_CHARACTER))
     return text if keep_marks else _MARKS.sub("", text)
+
+
+def limit_marks(text: str) -> str:
+    """Thirty on a letter, as in Unicode's stream-safe text: normalising more is quadratic."""
+    return _ENDLESS_MARKS.sub(r"\1", text)
 
 
 def fold(cleaned: str) -> str:

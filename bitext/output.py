@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -70,16 +70,13 @@ def open_output(path: PathLike | None) -> Iterator[TextIO]:
         with _standard_output() as stream:
             yield stream
         return
-    try:
-        with replacing(Path(path)) as destination:
-            from xopen import xopen
+    from xopen import xopen
 
-            with xopen(destination, "wt", encoding="utf-8", newline="\n", threads=0) as file:
-                yield file
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise UserError(f"cannot write {path}: {error.strerror or error}") from error
+    with (
+        replacing(Path(path)) as destination,
+        xopen(destination, "wt", encoding="utf-8", newline="\n", threads=0) as file,
+    ):
+        yield file
 
 
 @contextmanager
@@ -116,16 +113,21 @@ def write_lines(path: PathLike | None, lines: Iterable[str]) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A file to write, which takes the place of `path` once it is whole."""
-    if path.exists() and not path.is_file():  # A pipe or a device must not be renamed over.
-        yield path
-        return
-    path = path.resolve()
-    partial = temporary_beside(path)
+    whole = path.resolve()
+    partial = temporary_beside(whole)
     try:
+        if path.exists() and not path.is_file():  # A pipe or a device must not be renamed over.
+            yield path
+            return
         partial.touch()
-        if path.exists():
-            shutil.copymode(path, partial)
+        if whole.exists():
+            shutil.copymode(whole, partial)
         yield partial
-        partial.replace(path)
+        partial.replace(whole)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise UserError(f"cannot write {path}: {error.strerror or error}") from error
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()

@@ -12,6 +12,8 @@ from bitext.tables import read_rows
 from bitext.text import TextSource, name_of
 from fsa_translit.scripts import script_order
 
+MAX_NAME_CHARACTERS = 1_000
+
 _log = logging.getLogger(__name__)
 
 _MAX_HEADING_ROWS = 5
@@ -34,7 +36,7 @@ class _BadRow(Exception):
     """A row of the wrong form, which above the first good row is taken for a heading."""
 
 
-class _BadCount(_BadRow):
+class _BadValue(_BadRow):
     """This is never a heading: the rest of its row is good."""
 
 
@@ -67,6 +69,8 @@ def _pair(any_scripts: bool, cells: list[str]) -> NamePair:
         raise _BadRow("expected one name in each of two scripts")
     if not any_scripts and (has_arabic(latin) or not has_arabic(arabic)):
         raise _BadRow("expected one name in Latin script and one in Arabic script")
+    if max(len(latin), len(arabic)) > MAX_NAME_CHARACTERS:
+        raise _BadValue(f"a name of over {MAX_NAME_CHARACTERS:,} characters")
     if _BILINGUAL_HEADING.fullmatch(f"{latin}\t{arabic}"):
         raise _BadRow("these are the names of columns")
     return NamePair(latin, arabic, *map(_count, cells[2:]))
@@ -88,7 +92,7 @@ def _columns(cells: list[str]) -> str:
 
 def _count(cell: str) -> float:
     if not _COUNT.fullmatch(clean(cell)):
-        raise _BadCount(f"'{cell[:40]}' is not a count. Write it in plain digits, such as 1200")
+        raise _BadValue(f"'{cell[:40]}' is not a count. Write it in plain digits, such as 1200")
     return float(clean(cell))
 
 
@@ -111,7 +115,7 @@ def _read_table(
             rows.append(parse(_without_empty_ends(cells)))
         except _BadRow as fault:
             error = UserError.at(name_of(source), number, str(fault))
-            if rows or columns or isinstance(fault, _BadCount):
+            if rows or columns or isinstance(fault, _BadValue):
                 raise error from None
             if len(headings) == _MAX_HEADING_ROWS:
                 raise headings[0] from None

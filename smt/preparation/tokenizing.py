@@ -7,7 +7,7 @@ from functools import cache
 
 from sacremoses import MosesDetokenizer, MosesDetruecaser, MosesPunctNormalizer, MosesTokenizer
 
-from bitext.arabic import clean
+from bitext.arabic import clean, limit_marks
 from smt.preparation.knowledge import KNOWLEDGE
 from smt.preparation.languages import ARABIC
 
@@ -44,7 +44,7 @@ def tokenize_words(words: Sequence[str], language: str) -> list[list[str]]:
         return " ".join(parts).split()
 
     text = "\t".join(words)
-    text = clean(text) if language == ARABIC else unicodedata.normalize("NFC", text)
+    text = clean(text) if language == ARABIC else unicodedata.normalize("NFC", limit_marks(text))
     return list(map(tokenize, text.split("\t")[: len(words)]))
 
 

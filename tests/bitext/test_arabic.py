@@ -34,3 +34,7 @@ def test_fold_merges_spellings_but_not_different_words():
 @given(st.text(st.characters(min_codepoint=0x600, max_codepoint=0x6FF), max_size=8))
 def test_cleaning_twice_changes_nothing_more(text):
     assert clean(clean(text)) == clean(text)
+
+
+def test_a_letter_keeps_thirty_marks_at_most():
+    assert len(clean("ب" + "\u0651\u064e" * 500_000 + "ا", keep_marks=True)) == 32

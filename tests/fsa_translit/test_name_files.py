@@ -58,3 +58,8 @@ def test_a_file_without_pairs_is_refused():
 
 def test_frequencies_add_up():
     assert read_frequencies(["name,count", "Omar,2", "عمر,1", "Omar,3"]) == {"Omar": 5, "عمر": 1}
+
+
+def test_a_name_past_the_limit_is_refused():
+    with pytest.raises(UserError, match="line 1: a name of over 1,000"):
+        read_pairs(["omar " * 300 + "\tعمر"])

@@ -58,6 +58,15 @@ def test_a_full_disk_is_one_line_of_error(write, tmp_path, monkeypatch, redirect
     assert output.read_text() == "earlier\n" and not list(tmp_path.glob(".part*"))
 
 
+def test_a_full_disk_leaves_the_earlier_model(run, write, tmp_path):
+    command = "translit-train", write("names", "omar\tعمر\n"), "-o", tmp_path / "model"
+    run(*command)
+    before = {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
+    process = start(*command, "--overwrite", limits=[(resource.RLIMIT_FSIZE, 20_000)])
+    assert b"Error: cannot save to" in process.communicate()[1]
+    assert {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")} == before
+
+
 def test_an_endless_line_is_refused_under_a_cap(write):
     path = write("line.gz", gzip.compress(b"word " * 2_000_000) * 400)  # Four gigabytes.
     process = start("pairs", path, limits=[(resource.RLIMIT_DATA, 1 << 30)])
