@@ -5,7 +5,8 @@ from aligner.alignment import Alignment, Link
 from aligner.analysis import Analysis, analyze
 from aligner.cognates import CognateTests
 from aligner.lexicon.glossary import Entry, read_glossary
-from aligner.lexicon.mining import MinedPair, mine_lexicon
+from aligner.lexicon.ledger import MinedPair
+from aligner.lexicon.mining import mine_lexicon
 from aligner.scoring import Scores, score
 from aligner.settings import Settings
 from aligner.symmetrize import symmetrize

@@ -1,32 +1,36 @@
-"""The way from sentence pairs to their links."""
+"""The three steps from sentence pairs to links: prepare each part, learn from all, link each."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from aligner.alignment import Alignment, ShardLinks, TokenLinks
 from aligner.analysis import analyze
+from aligner.census import Census
 from aligner.clues import CorpusClues
 from aligner.cognates import find_cognates
-from aligner.corpus import Corpus, make_corpus, only_second_is_arabic
+from aligner.corpus import Corpus, make_corpus
+from aligner.evidence import Evidence
 from aligner.hybrid.candidates import CandidateFinder, Encoder
 from aligner.hybrid.refitting import refit
 from aligner.hybrid.scorer import Scorer
 from aligner.inputs import Pairs
 from aligner.knowledge import Knowledge
-from aligner.languages import is_familiar, is_reversed
+from aligner.languages import Languages, Samples, is_familiar, is_reversed, lone_arabic_side
 from aligner.lexicon.glossary import Entry
 from aligner.lexicon.lookup import Lexicon
 from aligner.methods import Hybrid, Rules, Statistical
 from aligner.settings import Settings
-from aligner.statistical.fitting import Decoder, fit
+from aligner.statistical.decoder import Decoder
 from aligner.statistical.model import Model
+from aligner.statistical.passes import Batch
 from aligner.statistical.stems import StemmedText, stems_of
+from aligner.statistical.training import cut_tasks, train
 from bitext.links import LinkFile
-from bitext.segmented import SegmentedText, segment_text
+from bitext.scratch import Storage
+from bitext.segmented import segment_text
 from bitext.shards import Workers
-from bitext.spill import Store, array_store
 from fsa_translit import Transliterator
 
 FEWEST_PAIRS_TO_TRAIN = 20
@@ -46,8 +50,18 @@ class Trained:
 
 
 @dataclass(frozen=True)
+class Prepared:
+    """A part of a corpus, with all that is known of each pair by itself."""
+
+    corpus: Corpus
+    stems: Sequence[StemmedText]
+    cognates: Sequence[Evidence]  # For each shard.
+    priors: Sequence[Evidence]
+
+
+@dataclass(frozen=True)
 class Aligner:
-    """Unless it is `trained`, it learns from the text that it aligns."""
+    """Unless it is `trained`, it learns from the text that it aligns. `pipeline.py` runs it."""
 
     settings: Settings = Settings()
     transliterator: Transliterator | None = None
@@ -56,135 +70,141 @@ class Aligner:
     trained: Trained | None = None
     knowledge: Knowledge | None = None  # By default, what is shipped.
 
-    def run(
-        self, pairs: Pairs, workers: Workers, gold: LinkFile | None = None
-    ) -> tuple[Alignment, Trained | None]:
-        """The links, and what would give the same links with no more training."""
-        corpus = self.prepare(pairs, workers)
-        with array_store(on_disk=len(corpus.shard_lines) > 1) as store:
-            method, trained = self._method(corpus, store, workers, gold)
+    @property
+    def learns(self) -> bool:
+        return self.trained is None and self.settings.method != "rules"
 
-            def link(index: int) -> tuple[ShardLinks, TokenLinks]:
-                shard = corpus.shard(index)
-                links = method.link(index, shard)
-                return links, TokenLinks.of(corpus, shard, links)
+    def survey(self, samples: Samples, tagged: bool = False) -> Languages:
+        """`tagged` says that the user brought an analysis of both sides."""
+        arabic, trained = lone_arabic_side(samples), self.trained
+        if arabic is None and trained is not None:
+            flipped = is_reversed(samples, trained.model, trained.analysed)
+        else:
+            flipped = arabic == 0
+        inner = samples[::-1] if flipped else samples
+        analysed = self._needs_analysis(inner, arabic is not None, tagged)
+        return Languages(flipped, arabic is not None, analysed)
 
-            shards = list(workers.map("linking", link, corpus.shard_indices))
-        return Alignment.gather(corpus, shards), trained
-
-    def prepare(self, pairs: Pairs, workers: Workers) -> Corpus:
-        """Segment the text, and analyse it if the method and the languages call for that."""
-        workers = workers.unless_small(len(pairs.texts[0].ids))
+    def corpus_of(self, pairs: Pairs, languages: Languages | None, workers: Workers) -> Corpus:
+        """Segment the text, and analyse it if its languages call for that."""
         source, target = workers.map("segmenting", segment_text, pairs.texts)
-        corpus = make_corpus(source, target, self.settings.max_length, self._flips(source, target))
-        if not self._needs_analysis(corpus, pairs):
+        if languages is None:
+            languages = self.survey([source.word_sample, target.word_sample], pairs.is_tagged)
+        flipped, arabic, analysed = languages
+        corpus = make_corpus(
+            source, target, self.settings.max_length, flipped, arabic, pairs.first_line
+        )
+        if not analysed:
             return corpus
-        given = corpus.as_given(*pairs.analyses)
-        languages = "en", "ar" if corpus.has_arabic_target else "en"
+        given, codes = corpus.as_given(*pairs.analyses), ("en", "ar" if arabic else "en")
         first, second = workers.map(
             "analysing",
-            lambda side: given[side] or analyze(corpus.texts[side], languages[side]),
+            lambda side: given[side] or analyze(corpus.texts[side], codes[side]),
             range(2),
         )
         return replace(corpus, analyses=(first, second))
 
-    def hybrid(self, corpus: Corpus, store: Store, workers: Workers) -> Hybrid:
-        clues, stems = self._clues(corpus, workers), stems_of(corpus)
-        decoder, scorer = self._decoder(clues, stems, store, workers), self._scorer(corpus)
+    def prepare(self, corpus: Corpus, workers: Workers) -> Prepared:
+        priors = cognates = find_cognates(
+            corpus, self.transliterator, self.settings.cognate_tests, workers
+        )
+        if self.glossary:
+            clues = CorpusClues(corpus, cognates, self._lexicon.over(corpus), None)
+            priors = list(workers.map("looking up words", clues.prior, corpus.shard_indices))
+        return Prepared(corpus, stems_of(corpus), cognates, priors)
+
+    def learn(
+        self,
+        parts: Sequence[Callable[[], Prepared]],
+        census: Census,
+        analysed: bool,
+        storage: Storage,
+        workers: Workers,
+    ) -> Trained:
+        """Do all the work that needs the whole corpus."""
+        shipped, size = analysed and not self.settings.from_scratch, sum(census.sizes)
+        model = self._knowledge.model if shipped else Model.empty()
+        if not shipped and 0 < size < _SMALL_CORPUS:
+            _log.info(f"statistics need thousands of pairs to be reliable, and there are {size}")
+        if size >= (FEWEST_PAIRS_TO_TRAIN if shipped else 1):
+            source, target = (
+                a.meeting(b) for a, b in zip(model.languages, census.words, strict=True)
+            )
+            start = replace(model, source=source, target=target)
+            used = [(part, size) for part, size in zip(parts, census.sizes, strict=True) if size]
+            number = partial(_numbered, start=start, keep=storage.keep)
+            batches = storage.once(
+                "numbering", lambda: list(workers.spread("numbering words", number, used))
+            )
+            model = train(model, start, cut_tasks(batches), census.cells, storage, workers)
+        return Trained(model, analysed, self._knowledge.scorer if analysed else Scorer())
+
+    def refit(self, part: Prepared, trained: Trained, gold: LinkFile) -> Trained:
+        """With the scorer fitted to links for the first lines."""
+        method = self.hybrid(part, trained)
+        return replace(trained, scorer=refit(method.scorer, part.corpus, method.candidates, gold))
+
+    def link(self, part: Prepared, trained: Trained | None, workers: Workers) -> Alignment:
+        corpus, settings = part.corpus, self.settings
+        method: Rules | Statistical | Hybrid
+        if trained is None:
+            method = Rules(settings, self._clues(part))
+        elif settings.scores_links and self.scorer(trained).networks:
+            method = self.hybrid(part, trained)
+        else:
+            decoder = Decoder.of(trained.model, part.stems, part.priors)
+            method = Statistical(settings, corpus, part.cognates, decoder)
+
+        def link(index: int) -> tuple[ShardLinks, TokenLinks]:
+            shard = corpus.shard(index)
+            links = method.link(index, shard)
+            return links, TokenLinks.of(corpus, shard, links)
+
+        return Alignment.gather(corpus, list(workers.map("linking", link, corpus.shard_indices)))
+
+    def hybrid(self, part: Prepared, trained: Trained) -> Hybrid:
+        decoder, scorer = Decoder.of(trained.model, part.stems, part.priors), self.scorer(trained)
         if self.encoder is None and not any(scorer.words):
-            scorer = Scorer.naming_words_of(decoder.model)
-        finder = CandidateFinder.of(decoder, stems, scorer.words, self.encoder)
-        return Hybrid(self.settings, clues, finder, scorer)
+            scorer = Scorer.naming_words_of(trained.model)
+        finder = CandidateFinder.of(part.corpus, decoder, part.stems, scorer.words, self.encoder)
+        return Hybrid(self.settings, self._clues(part), finder, scorer)
 
-    def _method(
-        self, corpus: Corpus, store: Store, workers: Workers, gold: LinkFile | None
-    ) -> tuple[Statistical | Rules | Hybrid, Trained | None]:
-        """Do all the work that needs the whole corpus. What is left is done shard by shard."""
-        settings, analysed = self.settings, corpus.analyses is not None
-        if settings.method == "rules":
-            return Rules(settings, self._clues(corpus, workers)), None
-        scorer = self._scorer(corpus)
-        if not settings.scores_links or not (scorer.networks or gold):
-            clues = self._clues(corpus, workers)
-            decoder = self._decoder(clues, stems_of(corpus), store, workers)
-            return Statistical(settings, clues, decoder), Trained(decoder.model, analysed, scorer)
-        method = self.hybrid(corpus, store, workers)
-        if gold:
-            method = replace(method, scorer=refit(method.scorer, corpus, method.candidates, gold))
-        return method, Trained(method.finder.decoder.model, analysed, method.scorer)
+    def scorer(self, trained: Trained) -> Scorer:
+        """The trained one, followed by one that reads the encoder if need be."""
+        if self.encoder is None or trained.scorer.reads_embeddings:
+            return trained.scorer
+        knowledge = self._knowledge
+        following = knowledge.embedding_scorer if trained.analysed else knowledge.neutral_scorer
+        return trained.scorer.then(following)
 
-    def _clues(self, corpus: Corpus, workers: Workers) -> CorpusClues:
+    def _clues(self, part: Prepared) -> CorpusClues:
+        corpus = part.corpus
+        shipped = corpus.analyses is not None and not self.settings.from_scratch
         return CorpusClues(
             corpus,
-            find_cognates(corpus, self.transliterator, self.settings.cognate_tests, workers),
+            part.cognates,
             self._lexicon.over(corpus) if self.glossary else None,
-            self._knowledge.lexicon.over(corpus) if self._uses_shipped(corpus) else None,
+            self._knowledge.lexicon.over(corpus) if shipped else None,
         )
 
-    def _decoder(
-        self, clues: CorpusClues, stems: Sequence[StemmedText], store: Store, workers: Workers
-    ) -> Decoder:
-        corpus = clues.corpus
-        priors = list(workers.map("looking up words", clues.prior, corpus.shard_indices))
+    def _needs_analysis(self, samples: Samples, has_arabic_target: bool, tagged: bool) -> bool:
+        method, languages = self.settings.method, self.settings.languages
         if self.trained:
-            return Decoder.of(self.trained.model, corpus, stems, priors)
-        size = sum(map(len, corpus.shard_lines))
-        if not self._uses_shipped(corpus):
-            if 0 < size < _SMALL_CORPUS:
-                _log.info(
-                    f"statistics need thousands of pairs to be reliable, and there are {size}"
-                )
-            return fit(Model.empty(), corpus, stems, priors, store, workers)
-        if size < FEWEST_PAIRS_TO_TRAIN:
-            return Decoder.of(self._knowledge.model, corpus, stems, priors)
-        return fit(self._knowledge.model, corpus, stems, priors, store, workers)
-
-    def _uses_shipped(self, corpus: Corpus) -> bool:
-        return corpus.analyses is not None and not self.settings.from_scratch
-
-    def _flips(self, source: SegmentedText, target: SegmentedText) -> bool:
-        if only_second_is_arabic(source, target):
-            return False
-        if only_second_is_arabic(target, source):
-            return True
-        trained = self.trained
-        return trained is not None and is_reversed(
-            (source, target), trained.model, trained.analysed
-        )
-
-    def _is_english_arabic(self, corpus: Corpus) -> bool:
-        if self.settings.languages != "auto":
-            return self.settings.languages == "en-ar"
-        return corpus.has_arabic_target and is_familiar(corpus.texts, self._knowledge.model, True)
-
-    def _needs_analysis(self, corpus: Corpus, pairs: Pairs) -> bool:
-        if self.trained:
-            if not is_familiar(corpus.texts, self.trained.model, self.trained.analysed):
+            if not is_familiar(samples, self.trained.model, self.trained.analysed):
                 _log.warning("the model knows few of these words. Is it for these languages?")
             return self.trained.analysed
-        if self.settings.method == "statistical":
+        if method == "statistical":
             return False
-        if self._is_english_arabic(corpus):
+        guessed = languages == "auto" and has_arabic_target
+        if languages == "en-ar" or (guessed and is_familiar(samples, self._knowledge.model, True)):
             return True
-        if self.settings.method == "rules":
-            if None in pairs.analyses:
+        if method == "rules":
+            if not tagged:
                 _log.warning("the text is not English and Arabic, so its tags will be guesses")
             return True
-        if corpus.shard_lines:
+        if all(samples):
             _log.info("the text is not English and Arabic (--languages), so it gets statistics")
         return False
-
-    def _scorer(self, corpus: Corpus) -> Scorer:
-        if self.trained:
-            scorer = self.trained.scorer
-        else:
-            scorer = self._knowledge.scorer if corpus.analyses else Scorer()
-        if self.encoder is None or scorer.reads_embeddings:
-            return scorer
-        knowledge = self._knowledge
-        return scorer.then(
-            knowledge.embedding_scorer if corpus.analyses else knowledge.neutral_scorer
-        )
 
     @property
     def _knowledge(self) -> Knowledge:
@@ -193,3 +213,14 @@ class Aligner:
     @cached_property
     def _lexicon(self) -> Lexicon:
         return Lexicon.build(self.glossary)
+
+
+def _numbered(
+    sized: tuple[Callable[[], Prepared], int],
+    start: Model,
+    keep: Callable[[Batch], Callable[[], Batch]],
+) -> tuple[Callable[[], Batch], int]:
+    part = sized[0]()
+    shards = list(map(part.corpus.shard, part.corpus.shard_indices))
+    words = Decoder.of(start, part.stems, part.priors).words
+    return keep(Batch.of(shards, words, part.priors)), sized[1]

@@ -98,6 +98,11 @@ class Alignment:
         return f"<Alignment: {len(self)} lines, {len(self.probability)} links>"
 
     @property
+    def first_line(self) -> int:
+        """How many lines come before these, if they are a part of a corpus."""
+        return self.corpus.first_line
+
+    @property
     def texts(self) -> tuple[SegmentedText, SegmentedText]:
         """The source and the target, with their tokens and segments."""
         return self.corpus.as_given(*self.corpus.texts)

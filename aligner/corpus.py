@@ -1,7 +1,7 @@
 """Sentence pairs made ready for alignment: segmented, checked, and cut into shards."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
@@ -17,18 +17,20 @@ from bitext.vocabulary import bounds_of, expand_ranges, lengths_of
 DEFAULT_MAX_LENGTH = 1_000
 HIGHEST_MAX_LENGTH = 5_000
 
-# Shards are cut by size alone, never by the number of threads, so results don't depend on that.
 _SHARD_CELLS = 1_000_000
-# Short sentences count as longer, so that a shard's words can be numbered in 16 bits.
+# Short sentences count as longer, since linking also works on each segment.
 _CELLS_PER_SEGMENT = 40
 # A token has few segments, but a run of punctuation can have any number.
 _SEGMENTS_PER_TOKEN = 3
-_LINES_NAMED = 20
-_ARABIC_SIDE = 0.3
 
 Either = TypeVar("Either")
 
-_log = logging.getLogger(__name__)
+
+class Fault(NamedTuple):
+    """Why a pair gets no links, and the level at which that is logged."""
+
+    level: int
+    cause: str
 
 
 class Span(NamedTuple):
@@ -98,21 +100,23 @@ class Shard:
 
 @dataclass(frozen=True)
 class Corpus:
-    """An Arabic side is the target here; `flipped` says that the user gave the target first."""
+    """A corpus, or the part of one that follows `first_line` lines.
+
+    An Arabic side is the target here; `flipped` says that the user gave the target first.
+    """
 
     source: SegmentedText
     target: SegmentedText
     flipped: bool
+    has_arabic_target: bool
+    first_line: int
     shard_lines: Sequence[NDArray[np.int64]]
+    skipped: Mapping[Fault, NDArray[np.int64]]
     analyses: tuple[Analysis, Analysis] | None = None
 
     @property
     def texts(self) -> tuple[SegmentedText, SegmentedText]:
         return self.source, self.target
-
-    @property
-    def has_arabic_target(self) -> bool:
-        return only_second_is_arabic(self.source, self.target)
 
     def as_given(self, source: Either, target: Either) -> tuple[Either, Either]:
         """Two things in the order of the user's sides, or back again."""
@@ -128,9 +132,14 @@ class Corpus:
 
 
 def make_corpus(
-    source: SegmentedText, target: SegmentedText, max_length: int, flipped: bool = False
+    source: SegmentedText,
+    target: SegmentedText,
+    max_length: int,
+    flipped: bool,
+    has_arabic_target: bool,
+    first_line: int = 0,
 ) -> Corpus:
-    """Report the pairs that can't be aligned, and share the others among shards."""
+    """Set aside the pairs that can't be aligned, and share the others among shards."""
     if flipped:
         source, target = target, source
     sources, targets = lengths_of(source.bounds), lengths_of(target.bounds)
@@ -139,27 +148,21 @@ def make_corpus(
     empty = sources * targets == 0
     too_long = ~empty & (tokens > max_length)
     too_fine = ~empty & ~too_long & (np.maximum(sources, targets) > most_segments)
-    _report(empty, "an empty side", logging.INFO)
-    _report(too_long, f"more than {max_length:,} tokens on a side (--max-length)", logging.WARNING)
-    _report(too_fine, f"more than {most_segments:,} words and marks on a side", logging.WARNING)
+    faults = {
+        Fault(logging.INFO, "an empty side"): empty,
+        Fault(
+            logging.WARNING, f"more than {max_length:,} tokens on a side (--max-length)"
+        ): too_long,
+        Fault(logging.WARNING, f"more than {most_segments:,} words and marks on a side"): too_fine,
+    }
+    skipped = {fault: np.flatnonzero(found) for fault, found in faults.items()}
 
     lines = np.flatnonzero(~(empty | too_long | too_fine))
     cells = np.maximum(sources * targets, _CELLS_PER_SEGMENT * targets)[lines]
     shard_of_line = (np.cumsum(cells) - cells) // _SHARD_CELLS
     cuts = [*np.flatnonzero(np.diff(shard_of_line, prepend=-1)).tolist(), len(lines)]
-    return Corpus(source, target, flipped, [lines[first:end] for first, end in pairwise(cuts)])
-
-
-def only_second_is_arabic(first: SegmentedText, second: SegmentedText) -> bool:
-    return first.arabic_share < _ARABIC_SIDE <= second.arabic_share
-
-
-def _report(skipped: NDArray[np.bool_], cause: str, level: int) -> None:
-    lines = np.flatnonzero(skipped) + 1
-    if len(lines):
-        named = ", ".join(map(str, lines[:_LINES_NAMED])) + ", ..." * (len(lines) > _LINES_NAMED)
-        pairs = "1 pair has" if len(lines) == 1 else f"{len(lines):,} pairs have"
-        _log.log(level, f"{pairs} {cause}, so no links: line{'s' * (len(lines) > 1)} {named}")
+    shards = [lines[first:end] for first, end in pairwise(cuts)]
+    return Corpus(source, target, flipped, has_arabic_target, first_line, shards, skipped)
 
 
 def _span(text: SegmentedText, lines: NDArray[np.int64]) -> Span:

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.corpus import Cells
-from aligner.groups import best_in_groups
-from aligner.statistical.pairs import find_any
+from aligner.groups import best_in_groups, find_keys
 
 
 class Evidence(NamedTuple):
@@ -31,4 +30,4 @@ class Evidence(NamedTuple):
 
     def at(self, cells: Cells) -> NDArray[np.float32]:
         """The strength at each of `cells`, or 0."""
-        return np.append(self.strength, np.float32(0))[find_any(self.cells.keys(), cells.keys())]
+        return np.append(self.strength, np.float32(0))[find_keys(self.cells.keys(), cells.keys())]

@@ -5,14 +5,16 @@ Each takes the consecutive parts of one corpus, and yields lines without their e
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from itertools import chain, starmap
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aligner.alignment import Alignment, Link
 from aligner.analysis import UPOS, Analysis, NameClass
+from aligner.pipeline import unchanged
 from aligner.rules.grammar import IS_CONTENT
 from aligner.view import Picture, page_lines
 from bitext.segmented import SegmentedText
@@ -20,6 +22,27 @@ from bitext.segmenter import Kind
 
 _KINDS = [kind.name.lower() for kind in Kind]
 _NAME_CLASSES = [name.name.lower() if name else None for name in NameClass]
+
+
+def write_parts(
+    file: TextIO, style: str, align: Callable[[Callable[[Alignment], Any]], Iterator[Any]]
+) -> None:
+    """`align(then)` yields `then(part)` for each part. Each is flushed before the next is made."""
+
+    def flushing(parts: Iterator[Any]) -> Iterator[Any]:
+        with closing(parts):  # type: ignore[type-var]
+            for part in parts:
+                yield part
+                file.flush()
+
+    if style == "links":  # These are spelled where they were made, and little is sent back.
+        file.writelines(flushing(align(_link_text)))
+    else:
+        file.writelines(f"{line}\n" for line in FORMATS[style](flushing(align(unchanged))))
+
+
+def _link_text(part: Alignment) -> str:
+    return "\n".join([*part.links.lines(), ""])
 
 
 def link_lines(parts: Iterable[Alignment]) -> Iterator[str]:

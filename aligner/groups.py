@@ -20,6 +20,14 @@ def greatest_in_group(keys: NDArray[np.integer], values: NDArray[Any]) -> NDArra
     return values[best[group]]
 
 
+def find_keys(table: NDArray[np.int64], keys: NDArray[np.integer]) -> NDArray[np.intp]:
+    """The index of each key in a sorted table, or `len(table)` where it is absent."""
+    ids = table.searchsorted(keys)
+    if len(table):
+        ids[table.take(ids, mode="clip") != keys] = len(table)
+    return ids
+
+
 def cross(
     left: NDArray[np.integer], right: NDArray[np.integer]
 ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:

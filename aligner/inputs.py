@@ -1,15 +1,24 @@
 """Sentence pairs as the aligner takes them: plain text, or another tool's CoNLL-U."""
 
+import hashlib
+import os
 import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from aligner.analysis import Analysis, read_conllu
 from bitext.errors import UserError
-from bitext.parallel import read_bitext
-from bitext.text import TextSource, name_of, read_lines
+from bitext.parallel import Columns, read_pair_blocks
+from bitext.shards import Workers
+from bitext.text import TextSource, name_of, read_lines, suffix_of
 from bitext.vocabulary import TokenizedText
 
 _CONLLU_NAME = re.compile(r"\.conllu?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
+_COMPRESSION = 4  # About how much text shrinks.
+_CHARACTERS_FOR_THREADS = 100_000
+_LINE_WEIGHT = 20  # What a line costs besides its characters.
 
 
 class Pairs(NamedTuple):
@@ -17,25 +26,127 @@ class Pairs(NamedTuple):
 
     texts: tuple[TokenizedText, TokenizedText]
     analyses: tuple[Analysis | None, Analysis | None] = (None, None)
+    first_line: int = 0
+
+    def tokenized(self, workers: Workers) -> "Pairs":
+        return self
+
+    @property
+    def is_tagged(self) -> bool:
+        return None not in self.analyses
+
+    @property
+    def characters(self) -> int:
+        return 5 * sum(len(text.ids) for text in self.texts)
+
+
+class Lines(NamedTuple):
+    """Pairs as they were read, which follow `first_line` others."""
+
+    sides: tuple[list[str], list[str]]
+    first_line: int
+    characters: int
+
+    def tokenized(self, workers: Workers) -> Pairs:
+        source, target = workers.map("reading", TokenizedText.from_lines, self.sides)
+        return Pairs((source, target), first_line=self.first_line)
+
+
+Part = Pairs | Lines
+
+
+def workers_for(part: Part, workers: Workers) -> Workers:
+    """One thread where starting more would cost more than the job."""
+    return workers if part.characters >= _CHARACTERS_FOR_THREADS else workers.alone()
+
+
+@dataclass(frozen=True)
+class Input:
+    """A side is CoNLL-U if its file is so named, and both are if `conllu`."""
+
+    source: TextSource
+    target: TextSource | None = None
+    encoding: str = "utf-8"
+    conllu: bool = False
+    columns: Columns | None = None
+    hashes: Sequence["hashlib._Hash"] = field(
+        default_factory=lambda: (hashlib.sha256(), hashlib.sha256())
+    )
+    """Of each side, as far as it has been read."""
+
+    @property
+    def files(self) -> list[Path] | None:
+        """The input's files, if it is all in ordinary ones, which can be read twice."""
+        paths = [Path(s) for s in self._sides if isinstance(s, str | os.PathLike) and s != "-"]
+        return paths if len(paths) == len(self._sides) and all(map(Path.is_file, paths)) else None
+
+    @property
+    def is_live(self) -> bool:
+        """Whether lines may come one at a time, each waiting for its answer."""
+        lists = all(isinstance(s, Sequence) and not isinstance(s, str) for s in self._sides)
+        return not (lists or self.files)
+
+    @property
+    def likely_bytes(self) -> int:
+        return sum(
+            file.stat().st_size * (1 if suffix_of(file) == file.suffix.lower() else _COMPRESSION)
+            for file in self.files or ()
+        )
+
+    def parts(self, characters: int | None, least_lines: int = 0) -> Iterator[Part]:
+        """One part or more, each of about this size; the first has `least_lines` if there are.
+
+        CoNLL-U is always one part.
+        """
+        if any(self._analysed):
+            yield self._read_conllu()
+            return
+        held: tuple[list[str], list[str]] = [], []
+        first = size = 0
+        for block in read_pair_blocks(self.source, self.target, self.encoding, self.columns):
+            for lines, more, digest in zip(held, block, self.hashes, strict=True):
+                lines += more
+                digest.update((text := "\n".join([*more, ""])).encode("utf-8", "surrogatepass"))
+                size += len(text) + _LINE_WEIGHT * len(more) // 2
+            end = first + len(held[0])
+            if characters is not None and size >= characters and end >= least_lines:
+                yield Lines(held, first, size)
+                held, first, size = ([], []), end, 0
+        if held[0] or not first:
+            yield Lines(held, first, size)
+
+    @property
+    def _sides(self) -> list[TextSource]:
+        return [self.source] if self.target is None else [self.source, self.target]
+
+    @property
+    def _analysed(self) -> list[bool]:
+        return [self.conllu or _CONLLU_NAME.search(name_of(s)) is not None for s in self._sides]
+
+    def _read_conllu(self) -> Pairs:
+        if self.target is None:
+            raise UserError("CoNLL-U holds one language. Give two files")
+        (left, left_analysis), (right, right_analysis) = (
+            read_conllu(side, self.encoding)
+            if tagged
+            else (TokenizedText.from_lines(read_lines(side, self.encoding)), None)
+            for side, tagged in zip(self._sides, self._analysed, strict=True)
+        )
+        if len(left) != len(right):
+            names = name_of(self.source, "the source"), name_of(self.target, "the target")
+            raise UserError(f"{names[0]} has {len(left)} sentences but {names[1]} has {len(right)}")
+        for text, digest in zip((left, right), self.hashes, strict=True):
+            digest.update(text.digest().encode())
+        return Pairs((left, right), (left_analysis, right_analysis))
 
 
 def read_input(
-    source: TextSource, target: TextSource | None, encoding: str = "utf-8", conllu: bool = False
+    source: TextSource,
+    target: TextSource | None,
+    encoding: str = "utf-8",
+    conllu: bool = False,
+    columns: Columns | None = None,
 ) -> Pairs:
-    """A side is CoNLL-U if its file is so named, and both are if `conllu`."""
-    names = name_of(source, "the source"), "" if target is None else name_of(target, "the target")
-    analysed = [conllu or _CONLLU_NAME.search(name) is not None for name in names]
-    if not any(analysed):
-        bitext = read_bitext(source, target, encoding)
-        return Pairs((bitext.source, bitext.target))
-    if target is None:
-        raise UserError("CoNLL-U holds one language. Give two files")
-    (left, left_analysis), (right, right_analysis) = (
-        read_conllu(side, encoding)
-        if tagged
-        else (TokenizedText.from_lines(read_lines(side, encoding)), None)
-        for side, tagged in zip((source, target), analysed, strict=True)
-    )
-    if len(left) != len(right):
-        raise UserError(f"{names[0]} has {len(left)} sentences but {names[1]} has {len(right)}")
-    return Pairs((left, right), (left_analysis, right_analysis))
+    """All pairs, in memory."""
+    (whole,) = Input(source, target, encoding, conllu, columns).parts(None)
+    return whole.tokenized(Workers(threads=1))

@@ -109,6 +109,44 @@ def positive(typing_context: Any, value: Any) -> Any:
     return _lanes(_lanes), generate
 
 
+@intrinsic
+def above(typing_context: Any, value: Any, limit: Any) -> Any:
+    """An integer whose bit n says whether lane n of `value` is greater than that of `limit`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        greater = builder.fcmp_ordered(">", *arguments)
+        return builder.zext(builder.bitcast(greater, ir.IntType(LANES)), ir.IntType(64))
+
+    return types.int64(_lanes, _lanes), generate
+
+
+@intrinsic
+def turn_square(
+    typing_context: Any, matrix: Any, start: Any, stride: Any, into: Any, at: Any, step: Any
+) -> Any:
+    """Transpose `LANES` rows that lie `stride` apart into as many that lie `step` apart."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def addresses(array: Any, first: Any, apart: Any) -> list[Any]:
+            indices = (builder.add(first, builder.mul(apart, apart.type(n))) for n in range(LANES))
+            return [_address(context, builder, matrix, array, index) for index in indices]
+
+        rows = [builder.load(row, align=4) for row in addresses(*arguments[:3])]
+        bit = LANES // 2
+        while bit:  # Exchange one bit of the row's number with that bit of the lane's.
+            low = [lane - bit + LANES if lane & bit else lane for lane in range(LANES)]
+            high = [lane + LANES if lane & bit else lane + bit for lane in range(LANES)]
+            rows = [
+                _shuffle(builder, rows[n & ~bit], rows[n | bit], high if n & bit else low)
+                for n in range(LANES)
+            ]
+            bit //= 2
+        for row, address in zip(rows, addresses(*arguments[3:]), strict=True):
+            builder.store(row, address, align=4)
+
+    return types.void(matrix, types.intp, types.intp, matrix, types.intp, types.intp), generate
+
+
 def _band(context: Any, builder: Any, signature: Any, arguments: Any) -> Iterator[tuple[Any, Any]]:
     """For each d in the band: the address of row d of a matrix, and `values` shifted by d - REACH.
 

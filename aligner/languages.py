@@ -1,42 +1,62 @@
-"""Telling whether a text is in the languages that a model knows."""
+"""Telling which side is Arabic, and whether a text is in the languages that a model knows.
+
+A *sample* is some words from all through one side of the text.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aligner.statistical.model import Language, Model
 from aligner.statistical.stems import stem_words
-from bitext.arabic import fold_all
-from bitext.segmented import SegmentedText
+from bitext.arabic import fold_all, has_arabic
 
-Texts = tuple[SegmentedText, SegmentedText]
+Samples = Sequence[list[str]]
 
+_ARABIC_SIDE = 0.3
 _FAMILIAR_SHARE = 0.45
 _COMMONEST_WORDS = 5_000
-_FEWEST_WORDS_TO_TELL = 40
+FEWEST_WORDS_TO_TELL = 40
 _CLEARLY_BETTER = 1.3
 
 
-def is_familiar(texts: Texts, model: Model, lemmas: bool) -> bool:
+class Languages(NamedTuple):
+    """What is decided once for a whole corpus."""
+
+    flipped: bool  # The user's target is the inner source.
+    has_arabic_target: bool
+    analysed: bool
+
+
+def lone_arabic_side(samples: Samples) -> int | None:
+    """0 or 1, if only that side is in Arabic script."""
+    arabic = [sum(map(has_arabic, words)) >= _ARABIC_SIDE * max(len(words), 1) for words in samples]
+    return arabic.index(True) if arabic.count(True) == 1 else None
+
+
+def is_familiar(samples: Samples, model: Model, lemmas: bool) -> bool:
     """Whether enough words of each side are common in the model. Short text is taken on trust."""
-    for text, language in zip(texts, (model.source, model.target), strict=True):
-        if len(text.word_sample) >= _FEWEST_WORDS_TO_TELL and language.words:
-            common = _ids(text, language, lemmas) < min(_COMMONEST_WORDS, len(language.words))
+    for words, language in zip(samples, model.languages, strict=True):
+        if len(words) >= FEWEST_WORDS_TO_TELL and language.words:
+            common = _ids(words, language, lemmas) < min(_COMMONEST_WORDS, len(language.words))
             if common.mean() < _FAMILIAR_SHARE:
                 return False
     return True
 
 
-def is_reversed(texts: Texts, model: Model, lemmas: bool) -> bool:
+def is_reversed(samples: Samples, model: Model, lemmas: bool) -> bool:
     """Whether the model knows the text clearly better with its sides exchanged."""
 
-    def ease(source: SegmentedText, target: SegmentedText) -> float:
+    def ease(sides: Samples) -> float:
         return sum(
-            float(np.log1p(language.word_counts[0, _ids(text, language, lemmas)]).sum())
-            for text, language in ((source, model.source), (target, model.target))
+            float(np.log1p(language.word_counts[0, _ids(words, language, lemmas)]).sum())
+            for words, language in zip(sides, model.languages, strict=True)
         )
 
-    return ease(*texts[::-1]) > _CLEARLY_BETTER * ease(*texts)
+    return ease(samples[::-1]) > _CLEARLY_BETTER * ease(samples)
 
 
-def _ids(text: SegmentedText, language: Language, lemmas: bool) -> NDArray[np.int32]:
-    return language.ids_of((fold_all if lemmas else stem_words)(text.word_sample))
+def _ids(words: list[str], language: Language, lemmas: bool) -> NDArray[np.int32]:
+    return language.ids_of((fold_all if lemmas else stem_words)(words))

@@ -1,5 +1,6 @@
 """The three ways from a shard to its links."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,14 +8,15 @@ from numpy.typing import NDArray
 
 from aligner.alignment import ShardLinks
 from aligner.clues import CorpusClues
-from aligner.corpus import Shard
+from aligner.corpus import Corpus, Shard
 from aligner.decoding import by_heuristic, coverage
+from aligner.evidence import Evidence
 from aligner.hybrid.candidates import CandidateFinder, Candidates, Findings
 from aligner.hybrid.scorer import Scorer, calibrated
 from aligner.reasons import Reason
 from aligner.rules.grammar import IS_CONTENT
 from aligner.settings import Settings
-from aligner.statistical.fitting import Decoder
+from aligner.statistical.decoder import Decoder
 
 _POSTERIOR_THRESHOLD = 0.5
 _HYBRID_THRESHOLD = 0.6  # Above even, since a link that is merely possible is hardly missed.
@@ -24,22 +26,23 @@ _SURE_CLUE = 0.5
 @dataclass(frozen=True)
 class Statistical:
     settings: Settings
-    clues: CorpusClues
+    corpus: Corpus
+    cognates: Sequence[Evidence]
     decoder: Decoder
 
     def link(self, index: int, shard: Shard) -> ShardLinks:
-        posteriors = self.decoder.posteriors(index)
+        posteriors = self.decoder.posteriors(index, shard)
         mean = np.minimum(posteriors.mean, 1)
         if self.settings.symmetrize == "posterior":
             chosen = np.flatnonzero(mean > (self.settings.threshold or _POSTERIOR_THRESHOLD))
         else:
-            chosen = by_heuristic(self.clues.corpus, shard, posteriors, self.settings.symmetrize)
+            chosen = by_heuristic(self.corpus, shard, posteriors, self.settings.symmetrize)
             chosen = chosen[mean[chosen] > (self.settings.threshold or 0)]
         cells = posteriors.cells.take(chosen)
         reason = np.full(len(chosen), Reason.STATISTICS, np.uint8)
-        if self.clues.glossary:
-            reason[self.decoder.layout.priors[index].at(cells) >= _SURE_CLUE] = Reason.LEXICON
-        reason[self.clues.cognates[index].at(cells) >= _SURE_CLUE] = Reason.COGNATE
+        if (prior := self.decoder.priors[index]) is not self.cognates[index]:
+            reason[prior.at(cells) >= _SURE_CLUE] = Reason.LEXICON
+        reason[self.cognates[index].at(cells) >= _SURE_CLUE] = Reason.COGNATE
         scores = coverage(shard, posteriors.cells, posteriors.forward * posteriors.reverse)
         return ShardLinks(cells, mean[chosen], reason, scores)
 
@@ -67,7 +70,7 @@ class Hybrid:
     def candidates(self, index: int, shard: Shard) -> Candidates:
         clues = self.clues.of_shard(index, shard)
         findings = Findings(
-            self.finder.decoder.posteriors(index),
+            self.finder.decoder.posteriors(index, shard),
             clues.cognates,
             clues.entries.evidence(shard),
             self.clues.rule_links(shard, clues, self.settings.skip_steps),

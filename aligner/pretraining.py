@@ -14,6 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.aligner import Aligner, Trained
+from aligner.census import Census
+from aligner.groups import find_keys
 from aligner.hybrid.candidates import Candidates, Encoder
 from aligner.hybrid.descent import Examples, Schedule, descend
 from aligner.hybrid.network import Floats, Network
@@ -23,12 +25,12 @@ from aligner.inputs import Pairs, read_input
 from aligner.knowledge import Knowledge
 from aligner.lexicon.glossary import Entry
 from aligner.lexicon.mining import mine_lexicon
+from aligner.pipeline import align_whole
 from aligner.settings import Settings
-from aligner.statistical.pairs import find_any
 from bitext.errors import UserError
 from bitext.links import LinkFile, link_keys
+from bitext.scratch import Storage
 from bitext.shards import Workers
-from bitext.spill import in_memory
 
 Lines = NDArray[np.int64]
 
@@ -138,7 +140,7 @@ class _School:
             encoder=None,
             knowledge=replace(Knowledge.empty(), scorer=scorer),
         )
-        alignment, trained = aligner.run(self._read(lines), self.workers)
+        alignment, trained = align_whole(aligner, self._read(lines), self.workers)
         assert trained is not None
         entries = [
             Entry(pair.source, pair.target, pair.weight)
@@ -152,12 +154,20 @@ class _School:
         labelled = len(self.gold.possible)
         lines = np.concatenate([np.arange(labelled), taught, others])
         cuts = [labelled, labelled + len(taught)]
-        corpus = aligner.prepare(self._read(lines), self.workers)
+        corpus = aligner.corpus_of(self._read(lines), None, self.workers)
         parts = (np.split(shard, shard.searchsorted(cuts)) for shard in corpus.shard_lines)
         corpus = replace(
             corpus, shard_lines=[part for split in parts for part in split if len(part)]
         )
-        method = aligner.hybrid(corpus, in_memory, self.workers)
+        part, analysed = aligner.prepare(corpus, self.workers), corpus.analyses is not None
+        trained = aligner.trained or aligner.learn(
+            [lambda: part],
+            Census.of(corpus, part.stems),
+            analysed,
+            Storage.in_memory(),
+            self.workers,
+        )
+        method = aligner.hybrid(part, trained)
 
         def sample(index: int) -> _Sample:
             shard = corpus.shard(index)
@@ -199,8 +209,8 @@ def _fit_student(
     for sample in samples:
         if not sample.gold:
             candidates, probability = before.score(sample.candidates)
-            kept = find_any(sample.candidates.cells.keys(), candidates.cells.keys())
-            taught = labels[find_any(keys, sample.keys[kept])]
+            kept = find_keys(sample.candidates.cells.keys(), candidates.cells.keys())
+            taught = labels[find_keys(keys, sample.keys[kept])]
             parts.append(examples_of(candidates, probability, False, taught, np.ones_like(taught)))
     start = untrained_network(embeddings=False, seed=seed)
     return descend(start, Examples.joined(parts), replace(STUDENT, seed=seed)).rounded()

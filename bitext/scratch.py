@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from bitext.errors import UserError
 from bitext.text import PathLike
@@ -92,14 +92,22 @@ class Scratch:
     """The folder is made when first needed, so a small job never touches the disk."""
 
     def __init__(self, parent: PathLike | None = None) -> None:
-        self.parent = Path(tempfile.gettempdir() if parent is None else parent).resolve()
-        if not self.parent.is_dir():
+        if parent is not None and not Path(parent).is_dir():
             raise UserError(f"--temp-dir {parent} is not a folder")
+        self._parent = parent
         self._describe_job: Callable[[], Iterable[object] | None] | None = None
         self._shelf: Shelf | None = None
         self._making = threading.Lock()
         self._held = ExitStack()
         self._resumed = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy on another machine knows nothing of this run's folder."""
+        return Scratch, ()
+
+    @property
+    def parent(self) -> Path:
+        return Path(tempfile.gettempdir() if self._parent is None else self._parent).resolve()
 
     def name_job(self, describe: Callable[[], Iterable[object] | None]) -> None:
         """Let a later run of the same job resume this one. Call it before the folder is used.
@@ -151,9 +159,19 @@ class Scratch:
         return folder
 
 
-def in_memory(value: Value) -> Callable[[], Value]:
-    """Stands in for `Shelf.keep` where the value is small."""
-    return _Held(value)
+class Storage(NamedTuple):
+    """Where a job puts what it needs again: `Shelf.keep` and `Scratch.once`, or just memory."""
+
+    keep: Callable[[Any], Callable[[], Any]]
+    once: Callable[[str, Callable[[], Any]], Any]
+
+    @classmethod
+    def on_disk(cls, scratch: Scratch) -> "Storage":
+        return cls(scratch.shelf.keep, scratch.once)
+
+    @classmethod
+    def in_memory(cls) -> "Storage":
+        return cls(_Held, lambda step, compute: compute())
 
 
 @dataclass(frozen=True)

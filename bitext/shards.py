@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
 
-_TOKENS_FOR_THREADS = 10_000
-
 Progress = Callable[[str, int, int], None]
 """Called with the name of a step, the units done and the units in all (0 if unknown)."""
 
@@ -78,9 +76,9 @@ class Workers:
         """The bytes that this process may hold."""
         return memory_budget(self.memory)
 
-    def unless_small(self, tokens: int) -> "Workers":
-        """One thread where starting more would cost more than the job."""
-        return self if tokens >= _TOKENS_FOR_THREADS else replace(self, threads=1)
+    def alone(self) -> "Workers":
+        """One silent thread, for work within a shard. It can be sent to a cluster."""
+        return _ALONE
 
     def within_memory(self, shared: int, per_thread: int) -> "Workers":
         """With no more threads than fit, at these many bytes. A job that can't fit is refused."""
@@ -143,6 +141,9 @@ class Workers:
         for done, result in enumerate(results, 1):
             self.progress(step, done, total)
             yield result
+
+
+_ALONE = Workers(threads=1)
 
 
 def add_in_tree(values: Iterable[Result], add: Callable[[Result, Result], Result]) -> Result:

@@ -18,6 +18,7 @@ from paper_translation import translation_experiment
 import smt
 from aligner import Aligner, CognateTests, Settings, score
 from aligner.inputs import read_input
+from aligner.pipeline import align_whole
 from bitext.shards import Workers
 from fsa_translit import Spelling
 
@@ -69,7 +70,7 @@ def jaro_winkler_sweep(data: Path, work: Path) -> None:
             skip_steps=("lexicon", "category", "compound"),
             cognate_tests=CognateTests(prefix_length=prefix, prefix_scale=scale),
         )
-        links = Aligner(settings, romaniser).run(pairs, Workers())[0].links
+        links = align_whole(Aligner(settings, romaniser), pairs, Workers())[0].links
         return score(links, f"{dev}.names").recall
 
     rows = [[prefix, *(recall(prefix, scale) for scale in SCALES)] for prefix in PREFIXES]

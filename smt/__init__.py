@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from smt.aligning import WordAligner as WordAligner
     from smt.aligning import align as align
+    from smt.mining import mine_lexicon as mine_lexicon
     from smt.mining import mine_names as mine_names
     from smt.projecting import project as project
     from smt.significance import bootstrap as bootstrap
@@ -20,6 +21,7 @@ _MODULES = {
     "align": "smt.aligning",
     "bootstrap": "smt.significance",
     "load_transliterator": "smt.transliterators",
+    "mine_lexicon": "smt.mining",
     "mine_names": "smt.mining",
     "moses_train": "smt.training.pipeline",
     "train_transliterator": "smt.translit_training",

@@ -1,24 +1,31 @@
 """Aligning from Python. This is where a transliterator is chosen and a model is saved or opened."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, fields
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, TypedDict, TypeVar, Unpack, cast, overload
 
 from aligner import Aligner, Alignment, CognateTests, Settings
 from aligner.aligner import Trained
 from aligner.hybrid.candidates import Encoder
 from aligner.hybrid.scorer import Scorer
-from aligner.inputs import Pairs, read_input
+from aligner.inputs import Input
 from aligner.lexicon.glossary import Entry, pack_entries, read_glossary, unpack_entries
+from aligner.pipeline import Gold, Pipeline, unchanged
+from aligner.room import part_size
 from aligner.statistical.model import Model
 from bitext.errors import UserError
 from bitext.folders import check_destination, load_folder, save_folder
-from bitext.links import check_against, read_link_file
-from bitext.shards import Progress, Workers, no_progress
+from bitext.links import read_link_file
+from bitext.parallel import Columns
+from bitext.shards import Resources, Workers, open_workers
 from bitext.text import PathLike, TextSource, name_of
+from fsa_translit import Transliterator
 from smt.transliterators import load_transliterator
+
+Result = TypeVar("Result")
 
 DEFAULT_ENCODER = "sentence-transformers/LaBSE"
 
@@ -54,6 +61,27 @@ class Options(TypedDict, total=False):
     encoding: str | None
 
 
+class Call(Resources, total=False):
+    """The options that belong to one text and one run."""
+
+    conllu: bool
+    columns: Columns | None
+    gold: TextSource | None
+    save: PathLike | None
+    overwrite: bool
+
+
+class AllOptions(Options, Call, total=False):
+    pass
+
+
+def split_options(options: Mapping[str, Any]) -> tuple[Options, Call]:
+    """Those for `WordAligner`, and those for its methods."""
+    call = {name: value for name, value in options.items() if name in Call.__optional_keys__}
+    rest = {name: value for name, value in options.items() if name not in call}
+    return cast(Options, rest), cast(Call, call)
+
+
 class WordAligner:
     """An aligner that is loaded once and used many times. No call changes it."""
 
@@ -85,39 +113,114 @@ class WordAligner:
             encoder = load_encoder(self._choices["encoder"])
         self._aligner = Aligner(settings, transliterator, glossary, encoder, trained)
 
+    @property
+    def transliterator(self) -> Transliterator | None:
+        return self._aligner.transliterator
+
     def align(
-        self,
-        source: TextSource,
-        target: TextSource | None = None,
-        *,
-        conllu: bool = False,
-        gold: TextSource | None = None,
-        save: PathLike | None = None,
-        overwrite: bool = False,
-        threads: int | None = None,
-        progress: Progress = no_progress,
+        self, source: TextSource, target: TextSource | None = None, **call: Unpack[Call]
     ) -> Alignment:
         """Align two texts, each a path or a list of lines, or one with both sides on each line.
 
         Unless a model was given, one is trained on this text; `save` keeps it in a folder. `gold`
-        has links for the first lines, to which the scorer is refitted.
+        has links for the first lines, to which the scorer is refitted. All is held in memory.
         """
-        settings = self._aligner.settings
-        if gold is not None and not settings.scores_links:
-            raise UserError(_NEEDS_SCORER.format("--gold"))
-        if save is not None and settings.method == "rules":
-            raise UserError("--method rules learns nothing, so there is no model to --save")
-        if save is not None:
-            check_destination(save, overwrite)
-        pairs = read_input(source, target, self._encoding, conllu)
-        labelled = None
-        if gold is not None:
-            labelled = read_link_file(gold, encoding=self._encoding)
-            check_against(labelled.possible, *pairs.texts, name_of(gold, "the gold"))
-        alignment, trained = self._aligner.run(pairs, Workers(threads, progress), labelled)
-        if save is not None:
-            self._save(trained, pairs, save, overwrite)
+        (alignment,) = self._run(source, target, unchanged, None, call, whole=True)
         return alignment
+
+    @overload
+    def align_parts(
+        self,
+        source: TextSource,
+        target: TextSource | None = None,
+        *,
+        workers: Workers | None = None,
+        **call: Unpack[Call],
+    ) -> Iterator[Alignment]: ...
+
+    @overload
+    def align_parts(
+        self,
+        source: TextSource,
+        target: TextSource | None = None,
+        *,
+        then: Callable[[Alignment], Result],
+        workers: Workers | None = None,
+        **call: Unpack[Call],
+    ) -> Iterator[Result]: ...
+
+    def align_parts(
+        self,
+        source: TextSource,
+        target: TextSource | None = None,
+        *,
+        then: Callable[[Alignment], Any] = unchanged,
+        workers: Workers | None = None,
+        **call: Unpack[Call],
+    ) -> Iterator[Any]:
+        """The links of `align` for a corpus of any size, about 100,000 pairs at a time, in order.
+
+        With `then`, yield what it makes of each part; it runs on the thread or the cluster's worker
+        that linked the part. `workers` are for a caller that has already opened some.
+        """
+        return self._run(source, target, then, workers, call, whole=False)
+
+    def _run(
+        self,
+        source: TextSource,
+        target: TextSource | None,
+        then: Callable[[Alignment], Result],
+        opened: Workers | None,
+        call: Call,
+        whole: bool,
+    ) -> Iterator[Result]:
+        rest: dict[str, Any] = dict(call)
+        text = Input(
+            source, target, self._encoding, rest.pop("conllu", False), rest.pop("columns", None)
+        )
+        save, overwrite = rest.pop("save", None), rest.pop("overwrite", False)
+        gold, aligner = self._read_gold(rest.pop("gold", None)), self._aligner
+        if save is not None:
+            if aligner.settings.method == "rules":
+                raise UserError("--method rules learns nothing, so there is no model to --save")
+            check_destination(save, overwrite)
+        with nullcontext(opened) if opened else open_workers(**rest) as workers:
+            pipeline, size = Pipeline(aligner, workers, then), None if whole else part_size(workers)
+            if aligner.learns or gold or save is not None:
+                workers.scratch.name_job(lambda: self._describe(text))
+                parts = text.parts(size, len(gold.links.possible) if gold else 0)
+                trained, results = pipeline.learn(parts, gold, text.likely_bytes)
+                if save is not None:
+                    self._save(trained, text, save, overwrite)
+                yield from results
+            elif not whole and text.is_live and workers.cluster is None:
+                yield from pipeline.answer(text.parts(0))
+            else:
+                yield from pipeline.stream(text.parts(size))
+
+    def _read_gold(self, gold: TextSource | None) -> Gold | None:
+        if gold is None:
+            return None
+        if not self._aligner.settings.scores_links:
+            raise UserError(_NEEDS_SCORER.format("--gold"))
+        return Gold(read_link_file(gold, encoding=self._encoding), name_of(gold, "the gold"))
+
+    def _describe(self, text: Input) -> list[object] | None:
+        """All that a killed run's finished steps depend on."""
+        aligner = self._aligner
+        if text.files is None or not aligner.learns:
+            return None
+        model = self._translit_model and Path(self._translit_model)
+        reading = text.encoding, text.conllu, text.columns, [file.name for file in text.files]
+        return [
+            "align",
+            *text.files,
+            reading,
+            aligner.settings,
+            self._choices,
+            model,
+            aligner.glossary,
+        ]
 
     def _check(self, settings: Settings, saved: dict[str, Any], trained: Trained | None) -> None:
         if self._choices["embeddings"] and not settings.scores_links:
@@ -130,7 +233,7 @@ class WordAligner:
         if trained.scorer.reads_embeddings and not self._choices["embeddings"]:
             raise UserError("the saved model was made with --embeddings, and needs them")
 
-    def _save(self, trained: Trained | None, pairs: Pairs, to: PathLike, overwrite: bool) -> None:
+    def _save(self, trained: Trained | None, text: Input, to: PathLike, overwrite: bool) -> None:
         if trained is None or not trained.model.source.words:
             raise UserError("there is no model to save: no pair could be trained on")
         settings = {
@@ -142,34 +245,17 @@ class WordAligner:
             **trained.scorer.to_arrays("scorer"),
             **pack_entries(self._aligner.glossary),
         }
-        inputs = {"source": pairs.texts[0].digest(), "target": pairs.texts[1].digest()}
+        inputs = {"source": text.hashes[0].hexdigest(), "target": text.hashes[1].hexdigest()}
         parts = {} if self._translit_model is None else {_TRANSLIT_PART: self._translit_model}
         save_folder(to, _KIND, _VERSION, settings, arrays, inputs, overwrite, parts)
 
 
 def align(
-    source: TextSource,
-    target: TextSource | None = None,
-    *,
-    conllu: bool = False,
-    gold: TextSource | None = None,
-    save: PathLike | None = None,
-    overwrite: bool = False,
-    threads: int | None = None,
-    progress: Progress = no_progress,
-    **options: Unpack[Options],
+    source: TextSource, target: TextSource | None = None, **options: Unpack[AllOptions]
 ) -> Alignment:
-    """`WordAligner(**options).align(...)` in one call."""
-    return WordAligner(**options).align(
-        source,
-        target,
-        conllu=conllu,
-        gold=gold,
-        save=save,
-        overwrite=overwrite,
-        threads=threads,
-        progress=progress,
-    )
+    """`WordAligner(...).align(...)` in one call."""
+    chosen, call = split_options(options)
+    return WordAligner(**chosen).align(source, target, **call)
 
 
 def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder:

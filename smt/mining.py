@@ -1,18 +1,55 @@
-"""Mining names from Python."""
+"""Mining lexicons and names from a corpus of any size."""
 
-from typing import Unpack
+import operator
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, islice, takewhile
+from typing import Any, Unpack
 
-from aligner.inputs import read_input
+from aligner import Alignment, MinedPair, room
+from aligner.inputs import Input, Part
+from aligner.lexicon.ledger import surest_pairs
+from aligner.lexicon.mining import tally_terms
 from aligner.names import MinedName, choosing, count_links, paper
+from aligner.names.linked import Sighting
 from bitext.errors import UserError
 from bitext.segmented import SegmentedText, segment_text
-from bitext.shards import Progress, Workers, no_progress
-from bitext.text import PathLike, TextSource
-from smt.aligning import Options, align
+from bitext.shards import Resources, Workers, add_in_tree, open_workers
+from bitext.text import TextSource
+from fsa_translit import Transliterator
+from smt.aligning import AllOptions, WordAligner, split_options
 from smt.transliterators import load_transliterator
 
 _MIN_SCORES = {"links": choosing.MIN_SCORE, "paper": paper.MIN_SCORE}
-_PAPERS_OPTIONS = {"translit_backend", "translit_model", "encoding"}
+_PAPERS_OPTIONS = {"translit_backend", "translit_model", "encoding", "conllu", "columns"}
+
+
+def mine_lexicon(
+    source: TextSource,
+    target: TextSource | None = None,
+    *,
+    surface: bool = False,
+    function_words: bool = False,
+    min_count: int = 1,
+    min_weight: float = 0.0,
+    **options: Unpack[AllOptions],
+) -> Iterator[MinedPair]:
+    """Align as `smt.align` does, and yield pairs of words, compounds and names, surest first.
+
+    Terms are lemmas, or with `surface` words as they were written.
+    """
+    resources, rest = _split_resources(options)
+    chosen, call = split_options(rest)
+    count = partial(tally_terms, surface=surface, function_words=function_words)
+    with open_workers(**resources) as workers:
+        tallies = WordAligner(**chosen).align_parts(
+            source, target, then=count, workers=workers, **call
+        )
+        first = list(islice(tallies, 2))
+        file = workers.scratch.shelf.new_path() if len(first) > 1 else None
+        pairs = surest_pairs(chain((first.pop(0) for _ in first[:]), tallies), file, min_count)
+        yield from takewhile(lambda pair: pair.weight >= min_weight, pairs)
 
 
 def mine_names(
@@ -23,13 +60,7 @@ def mine_names(
     min_score: float | None = None,
     min_count: int = 1,
     frequent_words: int | None = None,
-    conllu: bool = False,
-    gold: TextSource | None = None,
-    save: PathLike | None = None,
-    overwrite: bool = False,
-    threads: int | None = None,
-    progress: Progress = no_progress,
-    **options: Unpack[Options],
+    **options: Unpack[AllOptions],
 ) -> list[MinedName]:
     """Names in Latin script with their Arabic spellings, surest first. Either side may be Arabic.
 
@@ -41,38 +72,58 @@ def mine_names(
     least = _MIN_SCORES[miner] if min_score is None else min_score
     if not 0 <= least <= 1:
         raise UserError(f"--min-score must be from 0 to 1, not {least}")
-    workers = Workers(threads, progress)
-    backend = options.get("translit_backend")
-    transliterator = load_transliterator(backend, options.get("translit_model"))
-    if miner == "paper":
-        given = {key for key, value in dict(options, gold=gold, save=save).items() if value}
-        if unused := given - _PAPERS_OPTIONS:
-            flag = min(unused).replace("_", "-")
-            raise UserError(f"--miner paper does not align, so --{flag} has no effect")
-        pairs = read_input(source, target, options.get("encoding") or "utf-8", conllu)
-        texts = segment_text(pairs.texts[0]), segment_text(pairs.texts[1])
-        _check_scripts(texts)
-        candidates = paper.count_candidates(texts, transliterator, workers, least, pairs.analyses)
-        names = paper.choose_candidates(candidates, frequent_words)
-    else:
-        if frequent_words is not None:
-            raise UserError("--frequent-words works only with --miner paper")
-        alignment = align(
-            source,
-            target,
-            conllu=conllu,
-            gold=gold,
-            save=save,
-            overwrite=overwrite,
-            threads=threads,
-            progress=progress,
-            **options,
-        )
-        _check_scripts(alignment.texts)
-        names = choosing.choose_names(count_links(alignment), transliterator, workers, least)
+    resources, rest = _split_resources(options)
+    unused = {key for key, value in rest.items() if value} - _PAPERS_OPTIONS
+    if miner == "paper" and unused:
+        flag = min(unused).replace("_", "-")
+        raise UserError(f"--miner paper does not align, so --{flag} has no effect")
+    if miner != "paper" and frequent_words is not None:
+        raise UserError("--frequent-words works only with --miner paper")
+    chosen, call = split_options(rest)
+    aligner = WordAligner(**chosen)
+    transliterator = aligner.transliterator or load_transliterator(
+        options.get("translit_backend"), options.get("translit_model")
+    )
+    with open_workers(**resources) as workers:
+        if miner == "paper":
+            reading = options.get("encoding") or "utf-8", options.get("conllu", False)
+            text = Input(source, target, *reading, options.get("columns"))
+            candidates = _count_as_in_paper(text, transliterator, least, workers)
+            names = paper.choose_candidates(candidates, frequent_words)
+        else:
+            sightings = Counter[Sighting]()
+            for counts in aligner.align_parts(source, target, then=_sight, workers=workers, **call):
+                sightings.update(counts)
+            names = choosing.choose_names(sightings, transliterator, workers, least)
     return [name for name in names if name.occurrences >= min_count]
 
 
-def _check_scripts(texts: tuple[SegmentedText, SegmentedText]) -> None:
-    if all(text.word_sample for text in texts) and not any(text.arabic_share for text in texts):
+def _split_resources(options: AllOptions) -> tuple[Any, dict[str, Any]]:
+    resources = {key: value for key, value in options.items() if key in Resources.__optional_keys__}
+    return resources, {key: value for key, value in options.items() if key not in resources}
+
+
+def _sight(alignment: Alignment) -> Counter[Sighting]:
+    _check_scripts(alignment.texts, alignment.first_line)
+    return count_links(alignment)
+
+
+def _count_as_in_paper(
+    text: Input, transliterator: Transliterator, least: float, workers: Workers
+) -> paper.Candidates:
+    size, alone = room.part_size(workers), workers.alone()
+
+    def count(part: Part) -> paper.Candidates:
+        pairs = part.tokenized(alone)
+        texts = segment_text(pairs.texts[0]), segment_text(pairs.texts[1])
+        _check_scripts(texts, pairs.first_line)
+        return paper.count_candidates(texts, transliterator, alone, least, pairs.analyses)
+
+    counts = room.fitting(workers, size).spread("comparing names", count, text.parts(size))
+    return add_in_tree(counts, operator.add)
+
+
+def _check_scripts(texts: tuple[SegmentedText, SegmentedText], first_line: int) -> None:
+    has_words = all(text.word_sample for text in texts)
+    if not first_line and has_words and not any(text.arabic_share for text in texts):
         raise UserError("neither side is in Arabic script, so there are no spellings to mine")

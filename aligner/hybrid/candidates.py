@@ -9,14 +9,13 @@ from numpy.typing import NDArray
 
 from aligner.corpus import Cells, Corpus, Shard
 from aligner.evidence import Evidence
-from aligner.groups import best_in_groups
+from aligner.groups import best_in_groups, find_keys
 from aligner.hybrid.context import WordCells
 from aligner.hybrid.network import Floats
 from aligner.hybrid.traits import TraitReader, tag_pairs, word_categories
 from aligner.reasons import Reason
 from aligner.rules.cascade import RuleLinks
-from aligner.statistical.fitting import Decoder
-from aligner.statistical.pairs import find_any
+from aligner.statistical.decoder import Decoder
 from aligner.statistical.passes import Posteriors
 from aligner.statistical.stems import StemmedText
 from aligner.words import WrittenWords
@@ -99,12 +98,12 @@ class CandidateFinder:
     @classmethod
     def of(
         cls,
+        corpus: Corpus,
         decoder: Decoder,
         stems: Sequence[StemmedText],
         named: Sequence[Sequence[str]],
         encoder: Encoder | None,
     ) -> "CandidateFinder":
-        corpus = decoder.layout.corpus
         readers = [TraitReader.of(corpus, side, stems[side], named[side]) for side in range(2)]
         return cls(corpus, decoder, readers, encoder)
 
@@ -140,7 +139,9 @@ class CandidateFinder:
         cells = WordCells(
             sources.searchsorted(source.bounds), sources, targets, source.bounds, target.bounds
         )
-        in_posteriors, in_cognates, in_entries, in_rules = (find_any(keys, part) for part in listed)
+        in_posteriors, in_cognates, in_entries, in_rules = (
+            find_keys(keys, part) for part in listed
+        )
 
         # The spare last row takes the clues that were too weak to make a candidate.
         facts = np.zeros((len(keys) + 1, FACTS), np.float32)

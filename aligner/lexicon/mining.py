@@ -1,39 +1,32 @@
 """Pairs of words, compounds and names, counted over an alignment."""
 
+import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
-from typing import NamedTuple
+from itertools import chain, repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aligner.alignment import Alignment
+from aligner.lexicon.ledger import PROBABILITY_UNIT, MinedPair, Tally, surest_pairs
 from aligner.lexicon.terms import Terms, compound_terms, name_compounds, word_terms
 from bitext.vocabulary import join_keys, split_keys
 
 HEADER = ("source", "target", "kind", "count", "weight")
 
-_DOUBT = 0.5  # Keeps a pair seen once below one seen often.
-
-
-class MinedPair(NamedTuple):
-    """`kind` is word, compound or name. `weight`, from 0 to 1, says how far to trust the pair.
-
-    It is the pair's links, each counted by its probability, over the geometric mean of its two
-    terms' frequencies plus one half.
-    """
-
-    source: str
-    target: str
-    kind: str
-    links: int
-    weight: float
+# It has a letter, and starts with one or a digit, which keeps out a spreadsheet's formulas.
+_TERM = re.compile(r"(?=.*?[^\W\d_])[^\W_][^\ud800-\udfff]*")
 
 
 def mine_lexicon(
     alignment: Alignment, surface: bool = False, function_words: bool = False
 ) -> list[MinedPair]:
     """The pairs, surest first: of lemmas, or with `surface` of words as they were written."""
+    return list(surest_pairs([tally_terms(alignment, surface, function_words)]))
+
+
+def tally_terms(alignment: Alignment, surface: bool, function_words: bool) -> Tally:
+    """What a corpus, or one part of it, adds to the lexicon's ledger."""
     corpus, analyses = alignment.corpus, alignment.analyses
     source, target = (
         word_terms(text, analysis, surface, function_words)
@@ -49,7 +42,8 @@ def mine_lexicon(
         alone = _occurs_once(left) & _occurs_once(right)
         linked.append((left[alone], right[alone], probability[alone]))
     left, right, probability = map(np.concatenate, zip(*linked, strict=True))
-    pairs = list(_count(source, target, left, right, probability, "word"))
+    tally = Tally([], [])
+    _count(tally, source, target, left, right, probability, "word")
     if analyses:
         left, right = alignment.compounds
         names = [name_compounds(analysis) for analysis in analyses]
@@ -57,8 +51,8 @@ def mine_lexicon(
         source, target = (
             compound_terms(*side, surface) for side in zip(analyses, names, strict=True)
         )
-        pairs += _count(source, target, left, right, np.ones(len(left)), "compound")
-    return sorted(pairs, key=lambda pair: (-pair.weight, -pair.links, pair))
+        _count(tally, source, target, left, right, np.ones(len(left)), "compound")
+    return tally
 
 
 def lexicon_rows(pairs: Iterable[MinedPair]) -> Iterator[tuple[str, ...]]:
@@ -77,28 +71,35 @@ def _occurs_once(rows: NDArray[np.int32]) -> NDArray[np.bool_]:
 
 
 def _count(
+    tally: Tally,
     source: Terms,
     target: Terms,
     left: NDArray[np.integer],
     right: NDArray[np.integer],
     probability: NDArray[np.floating],
     kind: str,
-) -> Iterator[MinedPair]:
+) -> None:
     """`left` and `right` are the linked instances of each side's terms."""
+    usable, spellings = [], []
+    for side, terms in enumerate((source, target)):
+        usable.append(np.fromiter(map(_is_term, terms.spellings), bool, len(terms.spellings)))
+        spellings.append(np.array(terms.spellings, object))
+        frequencies = terms.frequencies()
+        seen = np.flatnonzero(usable[side] & (frequencies > 0))
+        rows = zip(repeat(side), spellings[side][seen], repeat(kind), frequencies[seen].tolist())
+        tally.terms.extend(rows)
     keys, pair = np.unique(join_keys(source.ids[left], target.ids[right]), return_inverse=True)
     sources, targets = split_keys(keys)
-    counts = np.bincount(pair)
-    frequencies = source.frequencies()[sources] * target.frequencies()[targets]
-    weights = np.minimum(np.bincount(pair, probability) / (np.sqrt(frequencies) + _DOUBT), 1)
-    # Latin script shows its names, so either side's word is enough.
-    named = np.maximum(
-        *(np.bincount(pair, t.name[at]) for t, at in ((source, left), (target, right)))
+    kept = usable[0][sources] & usable[1][targets]
+    units = (probability * PROBABILITY_UNIT).round()
+    sums = (
+        np.bincount(pair, values)[kept].astype(np.int64).tolist()
+        for values in (None, units, source.name[left], target.name[right])
     )
-    columns = sources, targets, 2 * named > counts, counts, weights.round(4)
-    for s, t, is_name, count, weight in zip(*(c.tolist() for c in columns), strict=True):
-        terms = source.spellings[s], target.spellings[t]
-        # This also keeps out whatever a spreadsheet would take for a formula.
-        if all(term[:1].isalnum() for term in terms) and all(
-            any(map(str.isalpha, t)) for t in terms
-        ):
-            yield MinedPair(*terms, "name" if is_name else kind, count, weight)
+    tally.pairs.extend(
+        zip(spellings[0][sources[kept]], spellings[1][targets[kept]], repeat(kind), *sums)
+    )
+
+
+def _is_term(spelling: str) -> bool:
+    return _TERM.fullmatch(spelling) is not None

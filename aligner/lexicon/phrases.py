@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.statistical.pairs import find_any
+from aligner.groups import find_keys
 from bitext.arabic import clean, fold_all
 from bitext.segmented import segment_text
 from bitext.segmenter import Kind
@@ -87,7 +87,7 @@ class Phrases:
             useful[1] &= offered[1] != offered[0]
             tried, words = useful.nonzero()[1], offered[useful]
             if found:
-                edge = find_any(self.edges, join_keys(node[tried], words))
+                edge = find_keys(self.edges, join_keys(node[tried], words))
             else:
                 edge = self._first_edges[words]
             matched = edge < len(self.edges)
@@ -101,7 +101,7 @@ class Phrases:
 
     @cached_property
     def _first_edges(self) -> NDArray[np.intp]:
-        return find_any(self.edges, np.arange(len(self.words)))
+        return find_keys(self.edges, np.arange(len(self.words)))
 
     @cached_property
     def _goes_on(self) -> NDArray[np.bool_]:

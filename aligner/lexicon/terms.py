@@ -26,8 +26,8 @@ class Terms:
     name: NDArray[np.bool_]
     content: NDArray[np.bool_]
 
-    def frequencies(self) -> NDArray[np.float64]:
-        return np.bincount(self.ids + 1, minlength=len(self.spellings) + 1)[1:].astype(float)
+    def frequencies(self) -> NDArray[np.intp]:
+        return np.bincount(self.ids + 1, minlength=len(self.spellings) + 1)[1:]
 
 
 def word_terms(

@@ -1,4 +1,4 @@
-"""Posteriors and counts of IBM 1 and the HMM (Vogel, Ney and Tillmann 1996), one shard at a time.
+"""Posteriors of IBM 1 and the HMM (Vogel, Ney and Tillmann 1996), in both directions at once.
 
 In one direction, the words of one side are the *states* and those of the other are *emitted*. State
 0 stands for the sentence's start and state n + 1 for its end. A word may also come from NULL, which
@@ -6,19 +6,22 @@ keeps the position (Och and Ney 2003). A jump's probability depends on the word 
 2007): one weight for each width up to `REACH`, and one spread evenly over the sentence. So a pass
 costs a constant for each cell, however long the sentence is.
 
-Matrices are flat, with one row for each emitted word, padded with zeros to whole `LANES`. Inner
-loops use unsigned indices, which spare Numba's test for negative ones.
+Matrices are flat. Word n has row or column n + 1, and both are padded with zeros to whole `LANES`,
+so that squares of lanes can be transposed. Inner loops use unsigned indices, which spare Numba's
+test for negative ones.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from aligner.lanes import (
     BAND,
     LANES,
     REACH,
+    above,
     aligned_zeros,
     band_accumulate,
     band_product,
@@ -26,141 +29,188 @@ from aligner.lanes import (
     spread,
     store,
     total,
+    turn_square,
 )
-from bitext.compiled import kernel
+from aligner.statistical.counts import UNIT
+from aligner.statistical.index import PairIndex, pair_count
+from bitext.compiled import lean_kernel, plain_kernel
 
 JUMPS = BAND + 1
 """Columns of a jump table: widths -REACH to REACH, then the evenly spread weight."""
 
+OWN_JUMPS = 300
+"""How many of the commonest words have jump probabilities of their own."""
+JUMP_ROWS = OWN_JUMPS + 2
+"""The sentence's start, those words, and all other words."""
+
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
-Offsets = NDArray[np.uint16]
+Longs = NDArray[np.int64]
+
+# Which columns of a jump table stay inside the sentence, with 0 to REACH positions on either side.
+_WIDTHS = np.append(np.arange(-REACH, REACH + 1), 0)
+_FITS_BEHIND = np.float32(-np.arange(REACH + 1)[:, None] <= _WIDTHS)
+_FITS_AHEAD = np.float32(np.arange(REACH + 1)[:, None] >= _WIDTHS)
+_FROM_START = np.float32(np.append(_WIDTHS[:-1] > 0, True))
 
 
-class Side(NamedTuple):
-    """One side of a shard, with the parameters of each running word looked up."""
+class Sentences(NamedTuple):
+    """Sentence n is the word ids `words[bounds[n]:bounds[n + 1]]`."""
 
-    bounds: NDArray[np.int64]
-    scale: Floats  # As a state: turns a pair's weight into a probability.
-    jump_row: Ints  # As a state: its row in `jumps`. Row 0 is the sentence's start.
-    floor: Floats  # As an emitted word: the weight that it has with any state.
-    null: Floats  # As an emitted word: its probability from NULL, times NULL's prior odds.
-    jumps: Floats  # (rows, JUMPS)
+    words: Ints
+    bounds: Longs
 
 
 class Hints(NamedTuple):
     """Extra weight for single cells; sentence n has those from `bounds[n]` to `bounds[n + 1]`."""
 
-    bounds: NDArray[np.int64]
+    bounds: Longs
     source: Ints
     target: Ints
     weight: Floats
 
 
-class Problem(NamedTuple):
-    """`bases` and `offsets` give each cell's index into `weights`; see `pairs.Numbering`."""
+class Parameters(NamedTuple):
+    """Of one language, by word id. P(f | e) is (the pair's count + floor[f]) * scale[e]."""
 
-    source: Side
-    target: Side
-    bases: Ints
-    offsets: Offsets
-    weights: Floats
-    hints: Hints
+    scale: Floats
+    floor: Floats
+    null: Floats  # The word's probability from NULL, times NULL's prior odds.
+    jumps: Floats  # (JUMP_ROWS, JUMPS)
+
+
+class Tables(NamedTuple):
+    """All that a pass needs of a model."""
+
+    source: Parameters
+    target: Parameters
+    pairs: PairIndex
+
+
+class Query(NamedTuple):
+    """A cell is listed if its two posteriors sum to more than `least_sum`, or if their product is
+    more than `least_product` over the number of cells in its sentence pair."""
+
+    use_jumps: bool
+    count_jumps: bool
+    least_sum: float
+    least_product: float
 
 
 class Workspace(NamedTuple):
-    forward: Floats  # Rows are target words: first pair weights, then posteriors.
+    forward: Floats  # Rows are target words: first pair counts, then posteriors.
     reverse: Floats  # Rows are source words.
     emission: Floats
     mass: Floats
     rows: Floats  # Single rows, with a margin of zeros that shifted loads may read.
+    by_state: Floats  # A row of jumps for each state.
     leaving: Floats
     arriving: Floats
     used: Floats
     row_scales: Floats
 
 
-def workspace(source_lengths: NDArray[np.int64], target_lengths: NDArray[np.int64]) -> Workspace:
+def workspace(source_lengths: Longs, target_lengths: Longs) -> Workspace:
     """Room for the largest of these sentence pairs."""
     source, target = source_lengths + 3 * LANES, target_lengths + 3 * LANES
     cells, longest = int((source * target).max()), int(max(source.max(), target.max()))
-    sizes = [cells] * 4 + [3 * longest] + [JUMPS * longest] * 3 + [longest]
+    sizes = [cells] * 4 + [3 * longest] + [JUMPS * longest] * 4 + [longest]
     return Workspace(*map(aligned_zeros, sizes))
 
 
-@kernel
+@lean_kernel
 def _width(words: int) -> int:
     return (words + 2 + LANES - 1) // LANES * LANES
 
 
-@kernel
+@lean_kernel
 def _clear(array: Floats, size: int) -> None:
     for k in range(0, size, LANES):
         store(array, k, spread(0))
 
 
-@kernel
-def _fill_jumps(states: Side, first: int, size: int, work: Workspace) -> None:
+@lean_kernel
+def _jump_row(states: Ints, i: int) -> int:
+    return min(states[i - 1], OWN_JUMPS) + 1 if i else 0
+
+
+@plain_kernel
+def _transpose(matrix: Floats, height: int, width: int, into: Floats) -> None:
+    for i in range(0, height, LANES):
+        for k in range(0, width, LANES):
+            turn_square(matrix, i * width + k, width, into, k * height + i, height)
+
+
+@lean_kernel
+def _fill_jumps(states: Ints, jumps: Floats, work: Workspace) -> None:
     """`leaving[d, i]` is P(i to i + d - REACH), and `arriving[d, k]` is P(k + d - REACH to k)."""
-    leaving, arriving, jumps = work.leaving, work.arriving, states.jumps
-    width = _width(size)
-    _clear(leaving, JUMPS * width)
-    _clear(arriving, JUMPS * width)
+    by_state, leaving, arriving = work.by_state, work.leaving, work.arriving
+    size, width = len(states), _width(len(states))
     for i in range(size + 1):
-        row = states.jump_row[first + i - 1] if i else 0
-        low = REACH + 1 - i if i <= REACH else 0
-        high = REACH + size + 2 - i if size + 1 - i < REACH else BAND
-        norm = jumps[row, BAND]
-        for d in range(low, high):
-            norm += jumps[row, np.uint64(d)]
-        scale = np.float32(1) / norm
-        for d in range(low, high):
-            jump = jumps[row, np.uint64(d)] * scale
-            leaving[np.uint64(d * width + i)] = jump
-            arriving[np.uint64((BAND - 1 - d) * width + i + d - REACH)] = jump
-        leaving[BAND * width + i] = jumps[row, BAND] * scale / np.float32(size + 1)
+        behind = load(_FITS_BEHIND, min(i - 1, REACH) * JUMPS) if i else load(_FROM_START, 0)
+        ahead = load(_FITS_AHEAD, min(size + 1 - i, REACH) * JUMPS)
+        row = load(jumps, _jump_row(states, i) * JUMPS) * behind * ahead
+        store(by_state, i * JUMPS, row * spread(np.float32(1) / total(row)))
+    for i in range(size + 1, width):
+        store(by_state, i * JUMPS, spread(0))
+    _transpose(by_state, width, JUMPS, leaving)
+    for k in range(0, width, LANES):
+        far = BAND * width + k
+        store(leaving, far, load(leaving, far) * spread(np.float32(1) / np.float32(size + 1)))
+        # What a shifted load takes from the next row only ever meets the zeros of a margin.
+        for d in range(BAND):
+            store(arriving, (BAND - 1 - d) * width + k, load(leaving, d * width + k + REACH - d))
 
 
-@kernel
+@lean_kernel
+def _count_jumps(states: Ints, work: Workspace, counts: Longs) -> None:
+    by_state, used, width = work.by_state, work.used, _width(len(states))
+    for k in range(0, JUMPS * width, LANES):
+        store(used, k, load(used, k) * load(work.leaving, k) * spread(UNIT))
+    _transpose(used, JUMPS, width, by_state)
+    for i in range(len(states) + 1):
+        row = _jump_row(states, i) * JUMPS
+        for d in range(JUMPS):
+            counts[np.uint64(row + d)] += int(by_state[np.uint64(i * JUMPS + d)])
+
+
+@plain_kernel
 def _infer(
-    states: Side,
-    emitted: Side,
-    n: int,
-    use_jumps: bool,
+    states: Ints,
+    of_states: Parameters,
+    emitted: Ints,
+    of_emitted: Parameters,
+    query: Query,
     matrix: Floats,
     work: Workspace,
-    jump_counts: NDArray[np.float64],
+    jump_counts: Longs,
 ) -> None:
-    """Turn sentence n's pair weights into one direction's posteriors, in place.
-
-    Expected jumps are added to `jump_counts`, unless it is empty.
-    """
-    first, first_emitted = states.bounds[n], emitted.bounds[n]
-    size, length = states.bounds[n + 1] - first, emitted.bounds[n + 1] - first_emitted
-    width = _width(size)
+    """Turn a sentence pair's counts into one direction's posteriors, in place."""
+    size, length, width = len(states), len(emitted), _width(len(states))
     emission, mass, rows, row_scales = work.emission, work.mass, work.rows, work.row_scales
-    leaving, arriving, used = work.leaving, work.arriving, work.used
-    null = emitted.null[first_emitted:]
+    leaving, arriving, used, null = work.leaving, work.arriving, work.used, of_emitted.null
+    matrix = matrix[width:]
 
-    for i in range(width):
-        rows[i] = states.scale[first + i - 1] if 1 <= i <= size else 0
+    _clear(rows, width)
+    for i in range(size):
+        rows[i + 1] = of_states.scale[np.uint32(states[i])]
     for j in range(length):
-        floor = spread(emitted.floor[first_emitted + j])
+        floor = spread(of_emitted.floor[np.uint32(emitted[j])])
         for k in range(0, width, LANES):
             cell = j * width + k
             store(emission, cell, (load(matrix, cell) + floor) * load(rows, k))
 
-    if not use_jumps:
+    if not query.use_jumps:
         for j in range(length):
             summed = spread(0)
             for k in range(0, width, LANES):
                 summed = summed + load(emission, j * width + k)
-            scale = spread(np.float32(1) / (total(summed) + null[j] * np.float32(size)))
+            scale = spread(np.float32(1) / (total(summed) + null[emitted[j]] * np.float32(size)))
             for k in range(0, width, LANES):
                 store(matrix, j * width + k, load(emission, j * width + k) * scale)
         return
 
-    _fill_jumps(states, first, size, work)
+    _fill_jumps(states, of_states.jumps, work)
     far = BAND * width
 
     # Forward. Row j of `mass` is P(position before word j), up to the factor `row_scales[j]`.
@@ -170,7 +220,7 @@ def _infer(
     far_mass = leaving[far]
     for j in range(length):
         before = LANES + j * stride
-        scale, stay = spread(row_scales[j]), spread(null[j])
+        scale, stay = spread(row_scales[j]), spread(null[emitted[j]])
         summed, far_summed = spread(0), spread(0)
         for k in range(0, width, LANES):
             reached = band_product(arriving, k, width, mass, before + k) + spread(far_mass)
@@ -194,9 +244,8 @@ def _infer(
         ending += arriving[d * width + end] * mass[LANES + length * stride + end + d - REACH]
     rows[onward + end] = onward_sum = np.float32(1) / ending
     stay = spread(0)
-    counting = len(jump_counts) > 0
     for j in range(length, -1, -1):
-        if counting:
+        if query.count_jumps:
             for k in range(0, width, LANES):
                 here = load(mass, LANES + j * stride + k)
                 band_accumulate(used, k, width, rows, onward + k, here)
@@ -213,103 +262,65 @@ def _infer(
             next_step = load(emission, cell) * scale * load(rows, rest + k)
             store(rows, onward + k, next_step)
             summed = summed + next_step
-        onward_sum, stay = total(summed), spread(null[j - 1]) * scale
+        onward_sum, stay = total(summed), spread(null[emitted[j - 1]]) * scale
 
-    if counting:
-        for i in range(size + 1):
-            row = states.jump_row[first + i - 1] if i else 0
-            for d in range(JUMPS):
-                at = np.uint64(d * width + i)
-                jump_counts[row, d] += used[at] * leaving[at]
+    if query.count_jumps:
+        _count_jumps(states, work, jump_counts)
 
 
-@kernel
-def _infer_both(
-    problem: Problem,
-    n: int,
-    cells: Offsets,
-    use_jumps: bool,
-    work: Workspace,
-    source_jumps: NDArray[np.float64],
-    target_jumps: NDArray[np.float64],
-) -> tuple[int, int]:
-    """Leave sentence n's posteriors in `work`, and return its two lengths."""
-    source, target, bases, _, weights, hints = problem
-    sources = source.bounds[n + 1] - source.bounds[n]
-    targets = target.bounds[n + 1] - target.bounds[n]
-    forward, reverse = work.forward, work.reverse
-    source_width, target_width = _width(sources), _width(targets)
-    _clear(forward, targets * source_width)
-    _clear(reverse, sources * target_width)
-    for i in range(sources):
-        base = np.uint64(bases[source.bounds[n] + i])
-        for j in range(targets):
-            weight = weights[base + cells[np.uint64(i * targets + j)]]
-            forward[np.uint64(j * source_width + i + 1)] = weight
-            reverse[np.uint64(i * target_width + j + 1)] = weight
-    for hint in range(hints.bounds[n], hints.bounds[n + 1]):
-        i, j = hints.source[hint], hints.target[hint]
-        forward[j * source_width + i + 1] += hints.weight[hint]
-        reverse[i * target_width + j + 1] += hints.weight[hint]
-    _infer(source, target, n, use_jumps, forward, work, source_jumps)
-    _infer(target, source, n, use_jumps, reverse, work, target_jumps)
-    return sources, targets
+@plain_kernel
+def _look_up(source: Ints, target: Ints, index: PairIndex, matrix: Floats) -> None:
+    rows, slots, width = index.rows, index.slots, _width(len(target))
+    _clear(matrix, _width(len(source)) * width)
+    for i in range(len(source)):
+        node, cells = 2 * source[i], matrix[(i + 1) * width + 1 :]
+        row = rows[node]
+        for j in range(len(target)):
+            other = 2 * target[j] + 1
+            cells[j] = pair_count(slots, node, row, other, rows[np.uint64(other)])
 
 
-@kernel
-def count_pairs(
-    problem: Problem,
-    use_jumps: bool,
-    work: Workspace,
-    pair_counts: Floats,
-    source_jumps: NDArray[np.float64],
-    target_jumps: NDArray[np.float64],
-) -> None:
-    """Agreement (Liang, Taskar and Klein 2006): a cell counts the product of its two posteriors."""
-    forward, reverse, cells = work.forward, work.reverse, problem.offsets
-    for n in range(len(problem.source.bounds) - 1):
-        sources, targets = _infer_both(
-            problem, n, cells, use_jumps, work, source_jumps, target_jumps
-        )
-        source_width, target_width = _width(sources), _width(targets)
-        for i in range(sources):
-            base = np.uint64(problem.bases[problem.source.bounds[n] + i])
-            for j in range(targets):
-                pair_counts[base + cells[np.uint64(i * targets + j)]] += (
-                    forward[np.uint64(j * source_width + i + 1)]
-                    * reverse[np.uint64(i * target_width + j + 1)]
-                )
-        cells = cells[sources * targets :]
-
-
-@kernel
+@plain_kernel
 def list_posteriors(
-    problem: Problem,
-    use_jumps: bool,
+    sources: Sentences,
+    targets: Sentences,
+    hints: Hints,
+    chosen: Longs,
+    tables: Tables,
+    query: Query,
     work: Workspace,
-    no_counts: NDArray[np.float64],
-    least: float,
+    jump_counts: Longs,
     places: Ints,
     values: Floats,
 ) -> int:
-    """List the cells whose two posteriors sum to `least` or more, and return their number.
+    """List the likely cells of the `chosen` sentence pairs, and return their number.
 
-    A column of `places` is (sentence, i, j); one of `values` is (forward, reverse, pair weight).
+    A column of `places` is (sentence, i, j), and one of `values` is (forward, reverse). Expected
+    jumps are added to the two flat rows of `jump_counts`.
     """
-    forward, reverse, cells = work.forward, work.reverse, problem.offsets
+    forward, reverse, turned = work.forward, work.reverse, work.emission
     found = 0
-    for n in range(len(problem.source.bounds) - 1):
-        sources, targets = _infer_both(problem, n, cells, use_jumps, work, no_counts, no_counts)
-        source_width, target_width = _width(sources), _width(targets)
-        for i in range(sources):
-            for j in range(targets):
-                one_way = forward[np.uint64(j * source_width + i + 1)]
-                other_way = reverse[np.uint64(i * target_width + j + 1)]
-                if one_way + other_way >= least:
-                    places[0, found], places[1, found], places[2, found] = n, i, j
-                    values[0, found], values[1, found] = one_way, other_way
-                    base = problem.bases[problem.source.bounds[n] + i]
-                    values[2, found] = problem.weights[base + cells[i * targets + j]]
-                    found += 1
-        cells = cells[sources * targets :]
+    for n in chosen:
+        source = sources.words[sources.bounds[n] : sources.bounds[n + 1]]
+        target = targets.words[targets.bounds[n] : targets.bounds[n + 1]]
+        height, width = _width(len(source)), _width(len(target))
+        _look_up(source, target, tables.pairs, reverse)
+        for hint in range(hints.bounds[n], hints.bounds[n + 1]):
+            reverse[(hints.source[hint] + 1) * width + hints.target[hint] + 1] += hints.weight[hint]
+        _transpose(reverse, height, width, forward)
+        _infer(source, tables.source, target, tables.target, query, forward, work, jump_counts[0])
+        _infer(target, tables.target, source, tables.source, query, reverse, work, jump_counts[1])
+        _transpose(forward, width, height, turned)
+        least_sum = spread(query.least_sum)
+        least_product = spread(query.least_product / (len(source) * len(target)))
+        for i in range(len(source)):
+            row = (i + 1) * width
+            for k in range(row, row + width, LANES):
+                one, other = load(turned, k), load(reverse, k)
+                likely = above(one + other, least_sum) | above(one * other, least_product)
+                while likely:
+                    cell, at = np.uint64(k + trailing_zeros(likely)), np.uint64(found)
+                    places[0, at], places[1, at], places[2, at] = n, i, np.int64(cell) - row - 1
+                    values[0, at], values[1, at] = turned[cell], reverse[cell]
+                    likely, found = likely & likely - 1, found + 1
     return found

@@ -1,23 +1,19 @@
 """What EM learns, kept as counts, and the probabilities that follow from them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aligner.lanes import BAND, REACH
-from aligner.statistical.hmm import JUMPS, Side
-from aligner.statistical.pairs import Keys
+from aligner.statistical.hmm import JUMP_ROWS, JUMPS, Parameters, Tables
+from aligner.statistical.index import PairIndex
 from bitext.folders import Arrays, pack_strings, unpack_strings
 
 Floats = NDArray[np.float32]
-
-OWN_JUMPS = 300
-"""How many of the commonest words have jump probabilities of their own."""
-JUMP_ROWS = OWN_JUMPS + 2
-"""The sentence's start, those words, and all other words."""
 
 # Chosen on the development sets.
 _NULL_PRIOR = 0.12
@@ -28,10 +24,6 @@ _JUMP_SMOOTHING = 100.0
 _FIRST_FAR_JUMP = 0.1
 _NEAR = np.exp(-0.5 * abs(np.arange(BAND) - REACH - 1))
 _FIRST_JUMPS = np.append(_NEAR / _NEAR.sum() * (1 - _FIRST_FAR_JUMP), _FIRST_FAR_JUMP)
-
-
-def jump_rows(words: NDArray[np.integer]) -> NDArray[np.int32]:
-    return (np.minimum(words, OWN_JUMPS) + 1).astype(np.int32)
 
 
 @dataclass(frozen=True)
@@ -48,10 +40,11 @@ class Language:
         none = np.empty(0, np.float32)
         return cls([], none, none, np.zeros((JUMP_ROWS, JUMPS), np.float32))
 
-    def meeting(self, words: list[str], frequency: NDArray[np.int64]) -> "Language":
+    def meeting(self, occurrences: Mapping[str, int]) -> "Language":
         """With these occurrences added. New words follow, by frequency and then by spelling."""
+        words, frequency = list(occurrences), np.fromiter(occurrences.values(), np.int64)
         ids, known = self.ids_of(words), len(self.words)
-        new = np.flatnonzero((ids == known) & (frequency > 0)).tolist()
+        new = np.flatnonzero(ids == known).tolist()
         alphabetical = np.array(sorted(new, key=words.__getitem__), int)
         order = alphabetical[np.argsort(-frequency[alphabetical], kind="stable")]
         added = np.bincount(ids, frequency, known + 1)[:known]
@@ -71,11 +64,15 @@ class Language:
         index, unknown = self._index, len(self.words)
         return np.array([index.get(word, unknown) for word in words], np.int32)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without what is cached."""
+        return Language, (self.words, self.frequency, self.linked, self.jumps)
+
     @cached_property
     def _index(self) -> dict[str, int]:
         return {word: number for number, word in enumerate(self.words)}
 
-    def parameters(self, smoothing: float) -> "Parameters":
+    def parameters(self, smoothing: float) -> Parameters:
         frequency = np.append(self.frequency, 1).astype(float)
         linked = np.append(self.linked, 0).astype(float)
         background = (_normalised(frequency) + 1 / len(frequency)) / 2
@@ -86,57 +83,38 @@ class Language:
         return Parameters(*(table.astype(np.float32) for table in tables))
 
 
-class Parameters(NamedTuple):
-    """By word id. P(f | e) is (the pair's count + floor[f]) * scale[e]; see `hmm.Side`."""
-
-    scale: Floats
-    floor: Floats
-    null: Floats
-    jumps: Floats
-
-    def side(self, words: NDArray[np.int32], bounds: NDArray[np.int64]) -> Side:
-        """The parameters of these running words."""
-        scale, floor, null = (table.take(words) for table in self[:3])
-        return Side(bounds, scale, jump_rows(words), floor, null, self.jumps)
-
-
-class Tables(NamedTuple):
-    """All that a pass needs of a model."""
-
-    source: Parameters
-    target: Parameters
-    counts: Floats
-
-    @classmethod
-    def of(cls, source: Language, target: Language, counts: Floats) -> "Tables":
-        smoothing = _PAIR_SMOOTHING * (len(source.words) + len(target.words) + 2) / 2
-        return cls(source.parameters(smoothing), target.parameters(smoothing), counts)
-
-
 @dataclass(frozen=True)
 class Model:
     """Both directions share the expected count of links between each pair of words."""
 
     source: Language
     target: Language
-    pairs: Keys
-    counts: Floats  # One longer than `pairs`: the last is zero, for any pair not listed.
+    pairs: NDArray[np.int64]  # Sorted: `source word << 32 | target word`.
+    counts: Floats
 
     @classmethod
     def empty(cls) -> "Model":
-        return cls(Language.empty(), Language.empty(), np.empty(0, np.int64), np.zeros(1, "f4"))
+        return cls(Language.empty(), Language.empty(), np.empty(0, np.int64), np.empty(0, "f4"))
+
+    @property
+    def languages(self) -> tuple[Language, Language]:
+        return self.source, self.target
 
     def pruned(self, least: float) -> "Model":
         """Without the pairs whose count is `least` or less."""
         kept = np.flatnonzero(self.counts > least)
-        return replace(self, pairs=self.pairs[kept], counts=self.counts[np.append(kept, -1)])
+        return replace(self, pairs=self.pairs[kept], counts=self.counts[kept])
 
     @cached_property
     def tables(self) -> Tables:
-        return Tables.of(self.source, self.target, self.counts)
+        sizes = len(self.source.words) + 1, len(self.target.words) + 1
+        smoothing = _PAIR_SMOOTHING * sum(sizes) / 2
+        index = PairIndex.of(self.pairs, self.counts, max(sizes))
+        return Tables(self.source.parameters(smoothing), self.target.parameters(smoothing), index)
 
     def to_arrays(self) -> Arrays:
-        arrays: dict[str, NDArray[Any]] = {"pairs": self.pairs, "pair_counts": self.counts}
+        counts = np.append(self.counts, np.float32(0))  # Format 1 ends them with a zero.
+        arrays: dict[str, NDArray[Any]] = {"pairs": self.pairs, "pair_counts": counts}
         for name, language in (("source", self.source), ("target", self.target)):
             arrays |= {
                 f"{name}_words": pack_strings(language.words),
@@ -155,7 +133,7 @@ class Model:
             )
             for name in ("source", "target")
         )
-        return cls(source, target, arrays["pairs"], arrays["pair_counts"])
+        return cls(source, target, arrays["pairs"], arrays["pair_counts"][:-1])
 
 
 def _normalised(counts: NDArray[np.floating]) -> NDArray[np.floating]:

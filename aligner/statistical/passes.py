@@ -1,50 +1,69 @@
-"""The passes over one shard. Each needs nothing but that shard and the model's tables."""
+"""The passes over some sentence pairs. Each needs nothing but those and the model's tables."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.corpus import Cells
+from aligner.corpus import Cells, Shard
+from aligner.evidence import Evidence
 from aligner.statistical import hmm
-from aligner.statistical.model import JUMP_ROWS, Tables
-from bitext.compiled import kernel
-from bitext.spill import Stored
-from bitext.vocabulary import lengths_of
+from aligner.statistical.counts import Counts, add_counts, to_units
+from aligner.statistical.hmm import Hints, Query, Sentences, Tables
+from aligner.statistical.stems import RunningIds
+from bitext.shards import add_in_tree
+from bitext.vocabulary import bounds_of, join_keys, lengths_of
 
-UNIT = 2**28
-"""Counts are multiples of 1 / UNIT, so adding them in any order gives the same bits."""
+PRIOR_LINKS = 4.0
+"""Sure evidence for a cell weighs as much as having seen its two words linked this often."""
 
 _LEAST_POSTERIOR = 0.02
-"""A cell is listed if its two posteriors sum to this."""
+"""A cell may become a link if its two posteriors sum to more."""
+_LEAST_AGREEMENT = 0.02
+"""A cell is counted if it has this share of what it would get with no knowledge at all."""
+_CELLS_AT_A_TIME = 2_000_000
 
 
-class Sentences(NamedTuple):
-    """Sentence n is the word ids `words[bounds[n]:bounds[n + 1]]`."""
-
-    words: NDArray[np.int32]
-    bounds: NDArray[np.int64]
-
-
-@dataclass(frozen=True)
-class Grid:
-    """A shard as EM sees it. `bases` and `offsets` index `pairs`, which index `Tables.counts`."""
+class Batch(NamedTuple):
+    """Sentence pairs as EM sees them."""
 
     source: Sentences
     target: Sentences
-    hints: hmm.Hints
-    bases: Stored
-    offsets: Stored
-    pairs: Stored
+    hints: Hints
 
+    @classmethod
+    def of(
+        cls, shards: Sequence[Shard], words: Sequence[RunningIds], priors: Sequence[Evidence]
+    ) -> "Batch":
+        source, target = (
+            Sentences(
+                np.concatenate([words[side][shard.spans[side].rows] for shard in shards]),
+                bounds_of(
+                    np.concatenate([lengths_of(shard.spans[side].bounds) for shard in shards])
+                ),
+            )
+            for side in range(2)
+        )
+        columns = (
+            (np.bincount(cells.sentence, minlength=len(shard.lines)), *cells[1:], strength)
+            for shard, (cells, strength) in zip(shards, priors, strict=True)
+        )
+        sizes, left, right, strength = map(np.concatenate, zip(*columns, strict=True))
+        hints = Hints(bounds_of(sizes), left, right, strength * np.float32(PRIOR_LINKS))
+        return cls(source, target, hints)
 
-class Counts(NamedTuple):
-    """What one shard expects, in units of 1 / UNIT."""
+    def lengths(self, chosen: NDArray[np.int64]) -> list[NDArray[np.int64]]:
+        return [
+            side.bounds[chosen + 1] - side.bounds[chosen] for side in (self.source, self.target)
+        ]
 
-    pairs: NDArray[np.int32]
-    links: NDArray[np.int64]
-    jumps: NDArray[np.int64]  # (2, JUMP_ROWS, JUMPS): from source words, from target words.
+    def words(self, cells: Cells) -> list[NDArray[np.int32]]:
+        """The two words of each cell."""
+        return [
+            side.words.take(side.bounds.take(cells.sentence) + position)
+            for side, position in ((self.source, cells.source), (self.target, cells.target))
+        ]
 
 
 class Posteriors(NamedTuple):
@@ -60,55 +79,43 @@ class Posteriors(NamedTuple):
         return (self.forward + self.reverse) / np.float32(2)
 
 
-def count_shard(grid: Grid, tables: Tables, use_jumps: bool) -> Counts:
-    """The E step: of IBM 1, or with `use_jumps` of the HMM."""
-    pairs = grid.pairs()
-    counts, jumps = np.zeros(len(pairs), np.float32), np.zeros((2, JUMP_ROWS, hmm.JUMPS))
-    hmm.count_pairs(_problem(grid, tables), use_jumps, _workspace(grid), counts, *jumps)
-    room = np.count_nonzero(counts >= np.float32(1 / UNIT)) + 1
-    counted, links = np.empty(room, np.int32), np.empty(room, np.int64)
-    size = _to_units(pairs, counts, counted, links)
-    return Counts(counted[:size], links[:size], (jumps * UNIT).astype(np.int64))
+def count_links(
+    batch: Batch, chosen: NDArray[np.int64], tables: Tables, use_jumps: bool, softened: bool
+) -> Counts:
+    """The E step of IBM 1, or with `use_jumps` of the HMM, on one sentence pair or more.
+
+    By agreement (Liang, Taskar and Klein 2006), a cell counts the product of its two posteriors.
+    A `softened` count is that to the power of 3/4, which keeps early guesses open to doubt.
+    """
+
+    def count(sentences: NDArray[np.int64]) -> Counts:
+        query = Query(use_jumps, use_jumps, np.inf, _LEAST_AGREEMENT)
+        cells, (forward, reverse), jumps = _infer(batch, sentences, tables, query)
+        agreed = forward * reverse
+        if softened:  # Square roots, unlike powers, give the same bits on every machine.
+            agreed = np.sqrt(agreed * np.sqrt(agreed))
+        return Counts.of(join_keys(*batch.words(cells)), to_units(agreed), jumps)
+
+    cuts = np.flatnonzero(np.diff(np.multiply(*batch.lengths(chosen)).cumsum() // _CELLS_AT_A_TIME))
+    return add_in_tree(map(count, np.split(chosen, cuts + 1)), add_counts)
 
 
-def decode_shard(grid: Grid, tables: Tables) -> Posteriors:
-    problem = _problem(grid, tables)
-    # Each word's posteriors sum to at most one, which bounds the number of cells listed.
-    words = len(grid.source.words) + len(grid.target.words)
-    room = min(len(problem.offsets), int(words / _LEAST_POSTERIOR * 1.01))
-    places, values = np.empty((3, room), np.int32), np.empty((3, room), np.float32)
-    size = hmm.list_posteriors(
-        problem, True, _workspace(grid), np.empty((0, 0)), _LEAST_POSTERIOR, places, values
-    )
-    return Posteriors(Cells(*places[:, :size].copy()), *values[:, :size].copy())
+def decode(batch: Batch, tables: Tables) -> Posteriors:
+    every = np.arange(len(batch.source.bounds) - 1)
+    cells, values, _ = _infer(batch, every, tables, Query(True, False, _LEAST_POSTERIOR, np.inf))
+    counts = tables.pairs.counts(*batch.words(cells))
+    forward, reverse = values.copy()
+    return Posteriors(Cells(*np.array(cells)), forward, reverse, counts)
 
 
-def _problem(grid: Grid, tables: Tables) -> hmm.Problem:
-    pairs = grid.pairs()
-    weights = np.empty(len(pairs), np.float32)
-    _gather(tables.counts, pairs, weights)
-    sides = tables.source.side(*grid.source), tables.target.side(*grid.target)
-    return hmm.Problem(*sides, grid.bases(), grid.offsets(), weights, grid.hints)
-
-
-def _workspace(grid: Grid) -> hmm.Workspace:
-    return hmm.workspace(lengths_of(grid.source.bounds), lengths_of(grid.target.bounds))
-
-
-@kernel
-def _gather(counts: hmm.Floats, pairs: hmm.Ints, weights: hmm.Floats) -> None:
-    for k in range(len(pairs)):
-        weights[k] = counts[np.uint32(pairs[k])]
-
-
-@kernel
-def _to_units(
-    pairs: hmm.Ints, counts: hmm.Floats, counted: hmm.Ints, links: NDArray[np.int64]
-) -> int:
-    """Keep only the pairs whose count is not zero in whole units."""
-    size = 0
-    for k in range(len(pairs)):
-        units = int(counts[k] * np.float32(UNIT))
-        counted[np.uint64(size)], links[np.uint64(size)] = pairs[k], units
-        size += units > 0
-    return size
+def _infer(
+    batch: Batch, chosen: NDArray[np.int64], tables: Tables, query: Query
+) -> tuple[Cells, NDArray[np.float32], NDArray[np.int64]]:
+    """The cells that the query lists, their two rows of posteriors, and the expected jumps."""
+    sources, targets = batch.lengths(chosen)
+    room = int(sources @ targets)  # Only what is written takes up memory.
+    places, values = np.empty((3, room), np.int32), np.empty((2, room), np.float32)
+    jumps = np.zeros((2, hmm.JUMP_ROWS * hmm.JUMPS), np.int64)
+    work = hmm.workspace(sources, targets)
+    size = hmm.list_posteriors(*batch, chosen, tables, query, work, jumps, places, values)
+    return Cells(*places[:, :size]), values[:, :size], jumps.reshape(2, -1, hmm.JUMPS)

@@ -1,103 +1,153 @@
-"""EM: IBM 1, then the HMM."""
+"""EM. The model starts on a small, even sample of the corpus, and ends on all of it.
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+IBM 1 from nothing counts every pair of words that meet, which only a sample keeps small. Once the
+common words are known, a pass counts few cells for each word, and so can take in far more text.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.statistical.hmm import JUMPS
-from aligner.statistical.model import JUMP_ROWS, Floats, Language, Model, Tables
-from aligner.statistical.pairs import Keys
-from aligner.statistical.passes import UNIT, Counts, Grid, count_shard
-from aligner.statistical.table import PairTable
-from bitext.compiled import kernel
+from aligner.statistical.counts import UNIT, Counts, add_counts, from_units, to_units
+from aligner.statistical.hmm import Tables
+from aligner.statistical.model import Language, Model
+from aligner.statistical.passes import Batch, count_links
+from bitext.scratch import Storage
 from bitext.shards import Workers
-
-# Whether each pass is of the HMM. A model that starts from another has less to learn.
-_FROM_NOTHING = (False,) * 3 + (True,) * 3
-_FROM_A_MODEL = (False,) + (True,) * 2
+from bitext.vocabulary import expand_ranges, split_keys
 
 _NEGLIGIBLE = 1e-3
-"""A pair with a smaller count gets zero when training ends."""
+"""After a pass of the HMM, a pair with a smaller count is dropped."""
+_TASKS = 32
+
+# In cells. Like the schedules, they were chosen on the development sets.
+_SMALL_SAMPLE, _SMALL_CORPUS, _LARGE_SAMPLE, _ALL = 8_000_000, 32_000_000, 128_000_000, 2**62
+
+
+class Pass(NamedTuple):
+    use_jumps: bool
+    most_cells: int
+    softened: bool = True  # See `count_links`.
+
+
+_SEED = [
+    Pass(False, _SMALL_SAMPLE, softened=False),
+    *[Pass(False, _SMALL_SAMPLE)] * 2,
+    Pass(True, _SMALL_SAMPLE, softened=False),
+]
+_WIDEN, _FINISH = Pass(False, _LARGE_SAMPLE), Pass(True, _ALL, softened=False)
+
+
+@dataclass(frozen=True)
+class Task:
+    """The pairs `first` to `end` of a batch, which follows `before` pairs of the corpus."""
+
+    batch: Callable[[], Batch]
+    first: int
+    end: int
+    before: int
+
+    def chosen(self, stride: int) -> NDArray[np.int64]:
+        """Those whose number in the whole corpus is a multiple of `stride`."""
+        return np.arange(self.first + -(self.before + self.first) % stride, self.end, stride)
+
+
+def cut_tasks(batches: Sequence[tuple[Callable[[], Batch], int]]) -> list[Task]:
+    """From each batch and its size. How they are cut changes no result."""
+    tasks, before = [], 0
+    for batch, size in batches:
+        step = max(-(-size * len(batches) // _TASKS), 1_000)
+        tasks += [Task(batch, at, min(at + step, size), before) for at in range(0, size, step)]
+        before += size
+    return tasks
 
 
 def train(
-    start: Model, table: PairTable, grids: Sequence[Grid], workers: Workers
-) -> tuple[Model, Tables]:
-    """Learn counts for the table's pairs. Those of `start` are added in every pass, like a shard's.
-
-    The model lists only the pairs that kept a count; the tables still fit the grids.
-    """
-    jumps = np.stack([start.source.jumps, start.target.jumps])
-    given = Counts(table.find(start.pairs), _to_units(start.counts[:-1]), _to_units(jumps))
-    links, counts = np.zeros(len(table), np.int64), np.zeros(len(table) + 1, np.float32)
-    languages: Sequence[Language] = start.source, start.target
-    schedule: Sequence[bool] = _FROM_NOTHING
-    if len(start.pairs):
-        languages, schedule = _estimate(languages, [given], table, links, counts, 0), _FROM_A_MODEL
-    for number, use_jumps in enumerate(schedule, 1):
-        tables = Tables.of(languages[0], languages[1], counts)
-        step = f"pass {number} of {len(schedule)}, {'HMM' if use_jumps else 'IBM 1'}"
-        shards = workers.map(step, partial(count_shard, tables=tables, use_jumps=use_jumps), grids)
-        least = _NEGLIGIBLE if number == len(schedule) else 0
-        languages = _estimate(languages, chain([given], shards), table, links, counts, least)
-    pairs = np.concatenate([keys[counts[at] > 0] for at, keys in table.parts()])
-    source, target = languages
-    model = Model(source, target, pairs, np.append(counts[counts > 0], np.float32(0)))
-    return model, Tables.of(source, target, counts)
-
-
-def _estimate(
-    languages: Sequence[Language],
-    shards: Iterable[Counts],
-    table: PairTable,
-    links: NDArray[np.int64],
-    counts: Floats,
-    least: float,
-) -> list[Language]:
-    """The M step, which overwrites `counts`. `links` is all zero before and after."""
-    jumps = np.zeros((2, JUMP_ROWS, JUMPS), np.int64)
-    for shard in shards:
-        _add(links, shard.pairs, shard.links)
-        jumps += shard.jumps
-    linked = [np.zeros(len(language.words), np.int64) for language in languages]
-    for at, keys in table.parts():
-        _collect(keys, links[at], int(least * UNIT), counts[at], *linked)
-    return [
-        replace(language, linked=_from_units(linked[side]), jumps=_from_units(jumps[side]))
-        for side, language in enumerate(languages)
-    ]
+    known: Model,
+    start: Model,
+    tasks: Sequence[Task],
+    cells: int,
+    storage: Storage,
+    workers: Workers,
+) -> Model:
+    """The counts of `known` are added in every pass. `start` is `known` with the corpus's words."""
+    jumps = np.stack([language.jumps for language in known.languages])
+    given = Counts(known.pairs, to_units(known.counts), to_units(jumps))
+    schedule = _schedule(cells, from_nothing=not len(known.pairs))
+    model, frames = None, {1: start}
+    for number, this in enumerate(schedule, 1):
+        step = f"pass {number} of {len(schedule)}, {'HMM' if this.use_jumps else 'IBM 1'}"
+        stride = -(-cells // this.most_cells)
+        sample = [task for task in tasks if len(task.chosen(stride))]
+        if stride not in frames:
+            frames[stride] = _with_frequencies_of(known, start, sample, stride, workers)
+        expect = partial(_expect, step, model or frames[stride], sample, stride, this, workers)
+        counts = add_counts(given, storage.once(step, expect))
+        del expect, model  # The last model's tables make room for the next.
+        jumps = counts.jumps if this.use_jumps or number == 1 else jumps
+        model = _maximise(
+            frames[stride], counts._replace(jumps=jumps), _NEGLIGIBLE * this.use_jumps
+        )
+        del counts
+    assert model is not None
+    return model
 
 
-def _to_units(counts: Floats) -> NDArray[np.int64]:
-    return (counts.astype(float) * UNIT).astype(np.int64)
+def _schedule(cells: int, from_nothing: bool) -> list[Pass]:
+    if not from_nothing:
+        return [_WIDEN] + [_FINISH] * (2 if cells > _WIDEN.most_cells else 1)
+    repeats = 3 if cells < _SMALL_CORPUS else 2  # Little text gains most, and costs least.
+    return _SEED + [_WIDEN] * repeats + [_FINISH] * repeats
 
 
-def _from_units(counts: NDArray[np.int64]) -> Floats:
-    return (counts / UNIT).astype(np.float32)
+def _expect(
+    step: str, model: Model, tasks: Sequence[Task], stride: int, this: Pass, workers: Workers
+) -> Counts:
+    count = partial(_count_task, tables=model.tables, stride=stride, this=this)
+    return workers.total(step, count, tasks, add_counts)
 
 
-@kernel
-def _add(totals: NDArray[np.int64], pairs: NDArray[np.int32], links: NDArray[np.int64]) -> None:
-    for k in range(len(pairs)):
-        totals[np.uint32(pairs[k])] += links[k]
+def _count_task(task: Task, tables: Tables, stride: int, this: Pass) -> Counts:
+    return count_links(task.batch(), task.chosen(stride), tables, this.use_jumps, this.softened)
 
 
-@kernel
-def _collect(
-    pairs: Keys,
-    links: NDArray[np.int64],
-    least: int,
-    counts: Floats,
-    source_linked: NDArray[np.int64],
-    target_linked: NDArray[np.int64],
-) -> None:
-    for k in range(len(pairs)):
-        units = links[k] if links[k] >= least else 0
-        links[k] = 0
-        counts[k] = np.float32(units) * np.float32(1 / UNIT)
-        source_linked[np.uint32(pairs[k] >> 32)] += units
-        target_linked[np.uint32(pairs[k])] += units
+def _maximise(frame: Model, counts: Counts, least: float) -> Model:
+    """`frame` gives the words and their frequencies."""
+    kept = counts.links > least * UNIT
+    pairs, links = counts.pairs[kept], counts.links[kept]
+
+    def estimated(
+        language: Language, words: NDArray[np.int32], jumps: NDArray[np.int64]
+    ) -> Language:
+        linked = np.bincount(words, links, len(language.words))
+        return replace(language, linked=from_units(linked), jumps=from_units(jumps))
+
+    source, target = map(estimated, frame.languages, split_keys(pairs), counts.jumps)
+    return Model(source, target, pairs, from_units(links))
+
+
+def _with_frequencies_of(
+    known: Model, start: Model, tasks: Sequence[Task], stride: int, workers: Workers
+) -> Model:
+    """As `start`, for a sample. A word that the sample lacks counts once, as an unknown one does."""
+    found = zip(*workers.spread("sampling", partial(_words_of, stride=stride), tasks), strict=True)
+
+    def sampled(
+        before: Language, language: Language, words: Sequence[NDArray[np.int32]]
+    ) -> Language:
+        frequency = np.bincount(np.concatenate(words), minlength=len(language.words)).astype("f4")
+        frequency[: len(before.words)] += before.frequency
+        return replace(language, frequency=frequency.clip(1))
+
+    source, target = map(sampled, known.languages, start.languages, found)
+    return replace(start, source=source, target=target)
+
+
+def _words_of(task: Task, stride: int) -> list[NDArray[np.int32]]:
+    batch, chosen = task.batch(), task.chosen(stride)
+    sides = zip((batch.source, batch.target), batch.lengths(chosen), strict=True)
+    return [side.words[expand_ranges(side.bounds[chosen], lengths)] for side, lengths in sides]

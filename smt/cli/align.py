@@ -1,22 +1,22 @@
 """`align`, `lexicon` and `aligner-train`."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import click
 
-from smt.cli.file_options import table_options
+from smt.cli.file_options import columns_option, table_options
 from smt.cli.options import (
     encoding_option,
     output_option,
     overwrite_option,
     progress_bar,
+    resource_options,
     threads_option,
     together,
 )
 from smt.transliterators import BACKENDS
-
-if TYPE_CHECKING:
-    from aligner import Alignment
 
 # Spelled out, and checked by a test, so that `--help` need not import the aligner.
 METHODS = ("hybrid", "rules", "statistical")
@@ -45,7 +45,7 @@ _encoder_option = click.option(
     metavar="NAME",
     help="The encoder for embeddings, by name or folder.  [default: sentence-transformers/LaBSE]",
 )
-_aligning = together(
+aligning = together(
     click.argument("source"),
     click.argument("target", required=False),
     click.option("--method", type=click.Choice(METHODS), help="[default: hybrid]"),
@@ -99,26 +99,27 @@ _aligning = together(
     overwrite_option,
     click.option("--model", metavar="DIR", help="Use a saved model and its options; do not train."),
     click.option("--conllu", is_flag=True, help="Both files are CoNLL-U, whatever their names."),
+    columns_option,
     output_option,
     encoding_option,
-    threads_option,
+    resource_options,
 )
 
 
-def _align(output: str | None, options: dict[str, Any]) -> "Alignment":
-    import smt
+@contextmanager
+def aligning_options(output: str | None, options: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The options of `aligning` as the library takes them, with a progress bar."""
     from bitext.output import check_output
 
     check_output(
         output, [options["source"], options["target"], options["gold"], *options["lexicon"]]
     )
-    options["skip_steps"] = options["skip_steps"] or None
     with progress_bar() as progress:
-        return smt.align(**options, progress=progress)
+        yield options | {"skip_steps": options["skip_steps"] or None, "progress": progress}
 
 
 @click.command()
-@_aligning
+@aligning
 @click.option("--format", "style", type=click.Choice(FORMATS), default="links", show_default=True)
 def align(style: str, output: str | None, **options: Any) -> None:
     """Link the words of parallel text.
@@ -130,14 +131,20 @@ def align(style: str, output: str | None, **options: Any) -> None:
     Example:
       smt-suite align corpus.en corpus.ar -o corpus.links --save model
     """
-    from aligner.formats import FORMATS as WRITERS
-    from bitext.output import write_lines
+    from aligner.formats import write_parts
+    from bitext.output import open_output
+    from smt.aligning import WordAligner, split_options
 
-    write_lines(output, WRITERS[style]([_align(output, options)]))
+    with aligning_options(output, options) as given:
+        texts = given.pop("source"), given.pop("target")
+        chosen, call = split_options(given)
+        aligner = WordAligner(**chosen)
+        with open_output(output) as file:
+            write_parts(file, style, lambda then: aligner.align_parts(*texts, then=then, **call))
 
 
 @click.command()
-@_aligning
+@aligning
 @click.option(
     "--forms",
     type=click.Choice(["lemma", "surface"]),
@@ -153,9 +160,6 @@ def lexicon(
     style: str | None,
     language_codes: tuple[str, str] | None,
     forms: str,
-    function_words: bool,
-    min_count: int,
-    min_weight: float,
     output: str | None,
     **options: Any,
 ) -> None:
@@ -169,16 +173,17 @@ def lexicon(
       smt-suite lexicon corpus.en corpus.ar --min-weight 0.2 -o lexicon.tsv
       smt-suite lexicon memory.tmx -o glossary.tbx
     """
-    from aligner.lexicon.mining import HEADER, lexicon_rows, mine_lexicon
+    from aligner.lexicon.mining import HEADER, lexicon_rows
     from bitext.parallel import language_codes as codes_in
     from bitext.table_writer import table_style, write_table
+    from smt.mining import mine_lexicon
 
-    pairs = mine_lexicon(_align(output, options), forms == "surface", function_words)
-    kept = (pair for pair in pairs if pair.links >= min_count and pair.weight >= min_weight)
-    if table_style(output, style) == "tbx" and not language_codes:
-        files = options["source"], options["target"]
-        language_codes = codes_in(*files, options["encoding"], options.get("columns"))
-    write_table(output, HEADER, lexicon_rows(kept), style, language_codes)
+    with aligning_options(output, options) as given:
+        if table_style(output, style) == "tbx" and not language_codes:
+            files = options["source"], options["target"]
+            language_codes = codes_in(*files, options["encoding"], options["columns"])
+        pairs = mine_lexicon(surface=forms == "surface", **given)
+        write_table(output, HEADER, lexicon_rows(pairs), style, language_codes)
 
 
 @click.command()

@@ -4,9 +4,8 @@ from typing import Any
 
 import click
 
-from smt.cli.align import _aligning
+from smt.cli.align import aligning, aligning_options
 from smt.cli.file_options import table_options
-from smt.cli.options import progress_bar
 
 
 @click.command()
@@ -26,7 +25,7 @@ from smt.cli.options import progress_bar
     help="How many Arabic words the paper's miner drops.  [default: by the corpus's size]",
 )
 @table_options
-@_aligning
+@aligning
 def mine_names(
     style: str | None, language_codes: tuple[str, str] | None, output: str | None, **options: Any
 ) -> None:
@@ -41,13 +40,8 @@ def mine_names(
     """
     import smt
     from aligner.names import HEADER, name_rows
-    from bitext.output import check_output
     from bitext.table_writer import write_table
 
-    check_output(
-        output, [options["source"], options["target"], options["gold"], *options["lexicon"]]
-    )
-    options["skip_steps"] = options["skip_steps"] or None
-    with progress_bar() as progress:
-        names = smt.mine_names(**options, progress=progress)
+    with aligning_options(output, options) as given:
+        names = smt.mine_names(**given)
     write_table(output, HEADER, name_rows(names), style, language_codes)

@@ -10,6 +10,7 @@ from aligner.cognates import CognateTests, find_cognates, jaro_winkler
 from aligner.cognates.candidates import matching_entries
 from aligner.cognates.skeletons import skeletons_of
 from aligner.corpus import make_corpus
+from bitext.arabic import has_arabic
 from bitext.parallel import read_bitext
 from bitext.segmented import segment_text
 from bitext.shards import Workers
@@ -18,7 +19,9 @@ from fsa_translit import Spelling
 
 def cognates(source, target, transliterator):
     bitext = read_bitext([source], [target])
-    corpus = make_corpus(segment_text(bitext.source), segment_text(bitext.target), 100)
+    corpus = make_corpus(
+        segment_text(bitext.source), segment_text(bitext.target), 100, False, has_arabic(target)
+    )
     ((cells, _),) = find_cognates(corpus, transliterator, CognateTests(), Workers())
     left, right = corpus.shard(0).rows(cells)
     pairs = zip(corpus.source.token[left], corpus.target.token[right], strict=True)

@@ -5,34 +5,34 @@ from hypothesis import strategies as st
 
 from aligner.lanes import BAND, REACH
 from aligner.statistical import hmm
-from aligner.statistical.pairs import find, number_pairs, union
-from bitext.vocabulary import bounds_of, split_keys
+from aligner.statistical.counts import UNIT, Counts, add_counts
+from aligner.statistical.index import PairIndex
+from aligner.statistical.passes import Batch, count_links, decode
+from bitext.vocabulary import bounds_of, join_keys, split_keys
 
-ROWS = 5
-LENGTHS = [(1, 1), (40, 3), (2, 19), (14, 15), (30, 31), (5, 5)]
+WORDS = hmm.OWN_JUMPS + 20
+LENGTHS = [(1, 1), (40, 3), (2, 19), (14, 15), (30, 31), (5, 5), (46, 14)]
 
 
 def random_side(random, lengths):
     def positive(*shape):
         return (random.random(shape) ** 3 + 1e-3).astype("f4")
 
-    size = sum(lengths)
-    rows = random.integers(1, ROWS, size).astype("i4")
-    floor, null = positive(size) / 50, positive(size) / 10
-    bounds = bounds_of(np.array(lengths))
-    return hmm.Side(bounds, positive(size), rows, floor, null, positive(ROWS, hmm.JUMPS))
+    words = (WORDS - 1 - random.integers(0, 40, sum(lengths))).astype("i4")
+    jumps = positive(hmm.JUMP_ROWS, hmm.JUMPS)
+    parameters = hmm.Parameters(positive(WORDS), positive(WORDS) / 50, positive(WORDS) / 10, jumps)
+    return hmm.Sentences(words, bounds_of(np.array(lengths))), parameters
 
 
-def obvious_inference(states, emitted, n, weights, use_jumps, jump_counts):
+def obvious_inference(here, states, there, emitted, weights, use_jumps, jump_counts):
     """Posteriors (states, emitted words) by textbook forward-backward on dense matrices."""
-    here, there = (slice(*side.bounds[n : n + 2]) for side in (states, emitted))
     size, length = weights.shape
     emission = (weights + emitted.floor[there]) * states.scale[here, None]
     null = emitted.null[there].astype(float)
     if not use_jumps:
         return emission / (emission.sum(0) + null * size)
     emission = np.pad(emission, ((1, 1), (0, 0)))
-    rows = [0, *states.jump_row[here]]
+    rows = [0, *np.minimum(here, hmm.OWN_JUMPS) + 1]
     parts = np.zeros((size + 2, size + 2, hmm.JUMPS))
     for i, row in enumerate(rows):
         for k in range(1, size + 2):
@@ -58,56 +58,65 @@ def obvious_inference(states, emitted, n, weights, use_jumps, jump_counts):
 @pytest.mark.parametrize("use_jumps", [False, True], ids=["IBM 1", "HMM"])
 def test_kernels_match_the_obvious_version(use_jumps):
     random = np.random.default_rng(0)
-    source, target = (random_side(random, lengths) for lengths in zip(*LENGTHS, strict=True))
-    grids = [random.integers(0, 50, shape).astype("u2") for shape in LENGTHS]
-    weights = (random.random(50) ** 4).astype("f4")
-    hint_bounds = np.array([0, 0, 1, 1, 1, 1, 1])
+    (source, of_source), (target, of_target) = (
+        random_side(random, lengths) for lengths in zip(*LENGTHS, strict=True)
+    )
+    weights = (random.random((WORDS, WORDS)) ** 4 * (random.random((WORDS, WORDS)) < 0.7)).astype(
+        "f4"
+    )
+    index = PairIndex.of(join_keys(*weights.nonzero()), weights[weights > 0], WORDS)
+    hint_bounds = np.array([0, 0, 1, 1, 1, 1, 1, 1])
     hints = hmm.Hints(hint_bounds, np.array([30], "i4"), np.array([2], "i4"), np.array([4], "f4"))
-    cells = np.concatenate([grid.ravel() for grid in grids])
-    problem = hmm.Problem(source, target, np.zeros(source.bounds[-1], "i4"), cells, weights, hints)
+    batch, tables = Batch(source, target, hints), hmm.Tables(of_source, of_target, index)
 
-    expected_pairs, expected_jumps, expected = np.zeros(50), np.zeros((2, ROWS, hmm.JUMPS)), []
-    for n, grid in enumerate(grids):
-        matrix = weights[grid].astype(float)
+    links, jumps = np.zeros((WORDS, WORDS)), np.zeros((2, hmm.JUMP_ROWS, hmm.JUMPS))
+    likely = {}
+    for n in range(len(LENGTHS)):
+        e, f = (side.words[slice(*side.bounds[n : n + 2])] for side in (source, target))
+        matrix = weights[np.ix_(e, f)].astype(float)
         if n == 1:
             matrix[30, 2] += 4
-        forward = obvious_inference(source, target, n, matrix, use_jumps, expected_jumps[0])
-        reverse = obvious_inference(target, source, n, matrix.T, use_jumps, expected_jumps[1]).T
-        np.add.at(expected_pairs, grid, forward * reverse)
-        expected.append([forward.ravel(), reverse.ravel()])
+        forward = obvious_inference(e, of_source, f, of_target, matrix, use_jumps, jumps[0])
+        reverse = obvious_inference(f, of_target, e, of_source, matrix.T, use_jumps, jumps[1]).T
+        agreed = forward * reverse
+        np.add.at(links, np.ix_(e, f), agreed * (agreed > 0.02 / agreed.size))
+        for i, j in zip(*(forward + reverse > 0.02).nonzero(), strict=True):
+            likely[n, i, j] = forward[i, j], reverse[i, j], weights[e[i], f[j]]
 
-    work = hmm.workspace(*np.array(LENGTHS).T)
-    pairs, jumps = np.zeros(50, "f4"), np.zeros_like(expected_jumps)
-    hmm.count_pairs(problem, use_jumps, work, pairs, *jumps)
-    np.testing.assert_allclose(pairs, expected_pairs, rtol=1e-4)
-    np.testing.assert_allclose(jumps, expected_jumps, rtol=1e-4)
-    places, values = np.empty((3, len(cells)), "i4"), np.empty((3, len(cells)), "f4")
-    hmm.list_posteriors(problem, use_jumps, work, np.empty((0, 0)), 0.0, places, values)
-    np.testing.assert_allclose(values[:2], np.hstack(expected), rtol=1e-4, atol=1e-9)
-
-
-sentence = st.lists(st.integers(0, 200), min_size=1, max_size=90)
-
-
-@given(st.lists(st.tuples(sentence, sentence), min_size=1, max_size=4))
-def test_every_cell_gets_the_id_of_its_pair(pairs):
-    sides = [
-        part
-        for side in zip(*pairs, strict=True)
-        for part in (np.concatenate(side).astype("i4"), bounds_of(np.array(list(map(len, side)))))
-    ]
-    keys, bases, offsets = number_pairs(*sides)
-    grid = offsets + bases.repeat([len(target) for source, target in pairs for _ in source])
-    expected = [(e, f) for source, target in pairs for e in source for f in target]
-    table = list(zip(*(words.tolist() for words in split_keys(keys)), strict=True))
-    assert table == sorted(set(expected))
-    assert [table[cell] for cell in grid] == expected
+    counts = count_links(batch, np.arange(len(LENGTHS)), tables, use_jumps, softened=False)
+    assert counts.pairs.tolist() == join_keys(*links.nonzero()).tolist()
+    np.testing.assert_allclose(counts.links / UNIT, links[links > 0], rtol=1e-4, atol=1e-6)
+    np.testing.assert_allclose(counts.jumps / UNIT, jumps, rtol=1e-4, atol=1e-5)
+    if use_jumps:
+        cells, *values = decode(batch, tables)
+        assert list(zip(*cells, strict=True)) == list(likely)
+        np.testing.assert_allclose(np.transpose(values), list(likely.values()), rtol=1e-4)
 
 
-@given(st.lists(st.sets(st.integers(0, 300)), max_size=8), st.sets(st.integers(0, 310)))
-def test_tables_merge_and_are_searched(tables, asked):
-    table = union(np.array(sorted(keys), np.int64) for keys in tables)
-    known = sorted(set().union(*tables))
-    assert table.tolist() == known
-    expected = [known.index(key) if key in known else len(known) for key in sorted(asked)]
-    assert find(table, np.array(sorted(asked), np.int64)).tolist() == expected
+word = st.integers(0, 60)
+
+
+@given(st.dictionaries(st.tuples(word, word), st.integers(1, 9), max_size=400))
+def test_the_index_gives_each_pairs_count(table):
+    keys = np.array([e << 32 | f for e, f in table], np.int64)
+    index = PairIndex.of(keys, np.array(list(table.values()), "f4"), 61)
+    sources, targets = np.indices((61, 61), "i4").reshape(2, -1)
+    expected = [table.get(pair, 0) for pair in zip(sources, targets, strict=True)]
+    assert index.counts(sources, targets).tolist() == expected
+
+
+def test_an_index_of_full_rows_stays_small():
+    keys = join_keys(*np.indices((500, 500)).reshape(2, -1))
+    index = PairIndex.of(keys, np.arange(len(keys), dtype="f4"), 500)
+    assert (index.counts(*split_keys(keys)) == np.arange(len(keys))).all()
+    assert len(index.slots) < 3 * len(keys)
+
+
+@given(st.lists(st.tuples(word, st.integers(1, 9))), st.integers(0, 20))
+def test_counts_add_up_however_they_are_grouped(rows, cut):
+    def counts(some):
+        return Counts.of(*np.array(some, np.int64).reshape(-1, 2).T.copy(), np.ones(1, np.int64))
+
+    total = add_counts(counts(rows[:cut]), counts(rows[cut:]))
+    expected = {key: sum(n for other, n in rows if other == key) for key, _ in sorted(rows)}
+    assert list(zip(total.pairs, total.links, strict=True)) == list(expected.items())

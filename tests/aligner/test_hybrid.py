@@ -12,6 +12,7 @@ from aligner.hybrid.descent import Examples, gradients
 from aligner.hybrid.network import LOG_ODDS_SCALE, WIDTH, Inputs, Network
 from aligner.inputs import read_input
 from aligner.knowledge import Knowledge
+from aligner.pipeline import align_whole
 from bitext.links import read_link_file
 from bitext.shards import Workers
 
@@ -196,7 +197,7 @@ def test_an_encoder_adds_its_evidence(cipher):
     sources, targets, gold = (part[:8] for part in cipher)
     oracle = Oracle(sources, targets, read_link_file(gold).sure)
     plain, helped = (
-        Aligner(encoder=encoder).run(read_input(sources, targets), Workers())[0].links
+        align_whole(Aligner(encoder=encoder), read_input(sources, targets), Workers())[0].links
         for encoder in (None, oracle)
     )
     assert score(helped, gold).aer < min(10, score(plain, gold).aer)
@@ -215,5 +216,8 @@ def test_pretraining_makes_knowledge_that_aligns(example, monkeypatch, tmp_path)
     )
     student = Aligner(knowledge=Knowledge.load(tmp_path / "k"))
     assert (
-        score(student.run(read_input(english[:6], arabic[:6]), Workers())[0].links, gold).aer < 10
+        score(
+            align_whole(student, read_input(english[:6], arabic[:6]), Workers())[0].links, gold
+        ).aer
+        < 10
     )

@@ -1,5 +1,4 @@
 import logging
-import tempfile
 
 import numpy as np
 import pytest
@@ -9,6 +8,7 @@ from hypothesis import strategies as st
 import smt
 from aligner import Aligner, Settings, corpus, score
 from aligner.inputs import read_input
+from aligner.pipeline import align_whole
 from aligner.statistical.stems import stem_words
 from aligner.symmetrize import HEURISTICS, symmetrize
 from bitext import split_tokens
@@ -44,20 +44,6 @@ def test_any_number_of_threads_gives_the_same_bits(cipher, small_shards):
         assert other.probability.tobytes() == one.probability.tobytes()
 
 
-def test_spilled_shards_give_the_same_links_and_are_removed(cipher, monkeypatch, tmp_path):
-    whole = align(*cipher[:2])
-    monkeypatch.setattr(corpus, "_SHARD_CELLS", 8_000)
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    assert list(align(*cipher[:2]).links) == list(whole.links)
-    assert not list(tmp_path.iterdir())
-
-
-def test_more_distinct_words_than_a_shard_can_number():
-    numbers = [str(number) for number in range(70_000)]
-    links = align(["n"] * len(numbers), numbers, threshold=0.01).links
-    assert len(links.source) == len(numbers)
-
-
 def test_skipped_pairs_keep_their_lines_and_change_nothing(cipher, caplog):
     sources, targets, _ = cipher
     caplog.set_level(logging.INFO)
@@ -81,11 +67,11 @@ def test_one_token_of_endless_marks_is_skipped(caplog):
 
 def test_translation_probabilities_sum_to_one():
     pairs = read_input(["a .", "b b ."], ["X .", "Z ."])
-    model = Aligner(Settings("statistical")).run(pairs, Workers())[1].model
+    model = align_whole(Aligner(Settings("statistical")), pairs, Workers())[1].model
     sources, targets = split_keys(model.pairs)
-    source, target, counts = model.tables
+    source, target, _ = model.tables
     for states, emitted, words in (source, target, sources), (target, source, targets):
-        totals = np.bincount(words, counts[:-1], len(states.scale)) + emitted.floor.sum()
+        totals = np.bincount(words, model.counts, len(states.scale)) + emitted.floor.sum()
         np.testing.assert_allclose(totals * states.scale, 1, rtol=0.02)
     together = {
         (model.source.words[e], model.target.words[f])

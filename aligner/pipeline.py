@@ -1,0 +1,189 @@
+"""Taking a corpus of any size through an aligner's steps, part by part.
+
+Nothing that is learned or linked depends on where the parts are cut, or on who works on them.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from aligner import room
+from aligner.aligner import Aligner, Prepared, Trained
+from aligner.alignment import Alignment
+from aligner.census import Census, Skipped
+from aligner.inputs import Lines, Part, workers_for
+from aligner.languages import FEWEST_WORDS_TO_TELL, Languages
+from bitext.links import LinkFile, check_against
+from bitext.scratch import Storage
+from bitext.segmented import segment_text
+from bitext.shards import Workers
+from bitext.vocabulary import TokenizedText
+
+Result = TypeVar("Result")
+
+_LINES_TO_SURVEY = 1_000
+
+
+class Gold(NamedTuple):
+    """Links for the first lines, all of which are in the first part."""
+
+    links: LinkFile
+    name: str
+
+
+@dataclass(frozen=True)
+class Pipeline(Generic[Result]):
+    """`then` is applied to each part's alignment, where that part was linked."""
+
+    aligner: Aligner
+    workers: Workers
+    then: Callable[[Alignment], Result]
+
+    def answer(self, parts: Iterable[Part]) -> Iterator[Result]:
+        """For an aligner that doesn't learn: each result is given before more is read."""
+        seen: list[list[str]] = [[], []]
+        for part in parts:
+            if min(map(len, seen)) < FEWEST_WORDS_TO_TELL:
+                seen = [old[-1_000:] + new for old, new in zip(seen, _samples(part), strict=True)]
+                languages = self.aligner.survey(seen, _is_tagged(part))
+            steps = _Steps(self.aligner, languages, workers_for(part, self.workers))
+            result, skipped = steps.prepare_and_link(part, self.then)
+            skipped.report()
+            yield result
+
+    def stream(self, parts: Iterable[Part]) -> Iterator[Result]:
+        """For an aligner that doesn't learn: a few parts are under way at a time."""
+        parts, steps, outer, _ = self._begin(parts)
+        all_skipped = Skipped()
+        work = partial(steps.prepare_and_link, then=self.then)
+        for result, skipped in outer.spread("linking", work, parts):
+            all_skipped.add(skipped)
+            yield result
+        all_skipped.report()
+
+    def learn(
+        self, parts: Iterable[Part], gold: Gold | None = None, input_bytes: int = 0
+    ) -> tuple[Trained | None, Iterator[Result]]:
+        """What would give the same links with no more training, and the results yet to come."""
+        parts, steps, outer, size = self._begin(parts)
+        storage, workers = Storage.in_memory(), steps.workers
+        if size is not None:
+            room.require_disk(outer, input_bytes)
+            storage, workers = Storage.on_disk(outer.scratch), self.workers
+        prepare = partial(steps.prepare_and_keep, keep=storage.keep, gold=gold)
+        kept, analysed, census, skipped = storage.once(
+            "preparing", lambda: _gather(outer.spread("preparing", prepare, parts))
+        )
+        for _ in parts:  # A resumed run still hashes its input.
+            pass
+        skipped.report()
+        aligner, trained = self.aligner, self.aligner.trained
+        if aligner.learns:
+            outer = outer if size is None else room.fitting(outer, size, census)
+            trained = aligner.learn(kept, census, analysed, storage, workers)
+        if trained is not None:
+            trained = replace(trained, scorer=aligner.scorer(trained))
+            if gold is not None:
+                trained = aligner.refit(kept[0](), trained, gold.links)
+            trained.model.tables  # noqa: B018  # Made once, not by each thread or worker.
+        link = partial(steps.link_kept, trained=trained, then=self.then)
+        return trained, outer.spread("linking", link, kept)
+
+    def _begin(self, parts: Iterable[Part]) -> tuple[Iterator[Part], "_Steps", Workers, int | None]:
+        """The parts, their steps, the workers that share them out, and the size of one.
+
+        A lone part has no such size: it stays in memory, and the threads share its shards.
+        """
+        parts = iter(parts)
+        first = list(islice(parts, 2))
+        size, languages = first[0].characters, None
+        lone = len(first) == 1 and self.workers.cluster is None
+        if lone:
+            if self.workers.memory is not None or size > room.LARGEST_PART:
+                room.fitting(self.workers, size)
+            inner, outer = workers_for(first[0], self.workers), self.workers.alone()
+        else:
+            inner, outer = self.workers.alone(), room.fitting(self.workers, size)
+            languages = self.aligner.survey(_samples(first[0]), _is_tagged(first[0]))
+        steps = _Steps(self.aligner, languages, inner)
+        return chain(_emptying(first), parts), steps, outer, None if lone else size
+
+
+@dataclass(frozen=True)
+class _Steps:
+    """All that is done to a single part. This is what a cluster's workers are sent."""
+
+    aligner: Aligner
+    languages: Languages | None  # None if the part is the whole corpus, and so can tell.
+    workers: Workers
+
+    def prepare(self, part: Part) -> Prepared:
+        corpus = self.aligner.corpus_of(part.tokenized(self.workers), self.languages, self.workers)
+        return self.aligner.prepare(corpus, self.workers)
+
+    def prepare_and_keep(
+        self, part: Part, keep: Callable[[Prepared], Any], gold: Gold | None
+    ) -> tuple[Callable[[], Prepared], bool, Census, Skipped]:
+        prepared = self.prepare(part)
+        corpus = prepared.corpus
+        if gold is not None and not corpus.first_line:
+            source, target = corpus.as_given(corpus.source.text, corpus.target.text)
+            check_against(gold.links.possible, source, target, gold.name)
+        census = Census.of(corpus, prepared.stems) if self.aligner.learns else Census()
+        return keep(prepared), corpus.analyses is not None, census, Skipped.of(corpus)
+
+    def link_kept(
+        self,
+        kept: Callable[[], Prepared],
+        trained: Trained | None,
+        then: Callable[[Alignment], Result],
+    ) -> Result:
+        return then(self.aligner.link(kept(), trained, self.workers))
+
+    def prepare_and_link(
+        self, part: Part, then: Callable[[Alignment], Result]
+    ) -> tuple[Result, Skipped]:
+        prepared = self.prepare(part)
+        alignment = self.aligner.link(prepared, self.aligner.trained, self.workers)
+        return then(alignment), Skipped.of(prepared.corpus)
+
+
+def align_whole(
+    aligner: Aligner, pairs: Part, workers: Workers, gold: Gold | None = None
+) -> tuple[Alignment, Trained | None]:
+    """A corpus that fits in memory."""
+    trained, (alignment,) = Pipeline(aligner, workers, unchanged).learn([pairs], gold)
+    return alignment, trained
+
+
+def unchanged(alignment: Alignment) -> Alignment:
+    return alignment
+
+
+def _gather(
+    results: Iterable[tuple[Callable[[], Prepared], bool, Census, Skipped]],
+) -> tuple[list[Callable[[], Prepared]], bool, Census, Skipped]:
+    parts, analysed, whole, all_skipped = [], False, Census(), Skipped()
+    for part, analysed, census, skipped in results:  # noqa: B007
+        parts.append(part)
+        whole.add(census)
+        all_skipped.add(skipped)
+    return parts, analysed, whole, all_skipped
+
+
+def _emptying(parts: list[Part]) -> Iterator[Part]:
+    while parts:
+        yield parts.pop(0)
+
+
+def _samples(part: Part) -> list[list[str]]:
+    if isinstance(part, Lines):
+        sampled = (lines[:: len(lines) // _LINES_TO_SURVEY + 1] for lines in part.sides)
+        return [segment_text(TokenizedText.from_lines(lines)).word_sample for lines in sampled]
+    return [segment_text(text).word_sample for text in part.texts]
+
+
+def _is_tagged(part: Part) -> bool:
+    return not isinstance(part, Lines) and part.is_tagged

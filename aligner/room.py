@@ -1,0 +1,37 @@
+"""The memory and disk that aligning needs, from measurements; docs/scaling.md has them."""
+
+from aligner.census import Census
+from bitext.memory import MIB
+from bitext.shards import Workers
+
+LARGEST_PART = 20_000_000
+"""In characters. What is worked out for each distinct word is worked out again in each part."""
+
+_SMALLEST_PART = 2_000_000
+_PROGRAM = 350 * MIB  # The libraries, the shipped models, and EM's sample.
+_BYTES_PER_CHARACTER = 18  # Of a part, while it is prepared or linked.
+_PARTS_IN_BUDGET = 4
+_DISK_PER_BYTE = 8
+_BYTES_PER_WORD = 350
+_BYTES_PER_PAIR = 120
+
+
+def part_size(workers: Workers) -> int:
+    spare = (workers.budget - _PROGRAM) // (_PARTS_IN_BUDGET * _BYTES_PER_CHARACTER)
+    return min(max(spare, _SMALLEST_PART), LARGEST_PART)
+
+
+def fitting(workers: Workers, characters: int, census: Census | None = None) -> Workers:
+    """As many threads as can each hold a part of this size beside the model, or a refusal."""
+    model = 0 if census is None else _model_bytes(census)
+    return workers.within_memory(_PROGRAM + model, characters * _BYTES_PER_CHARACTER)
+
+
+def require_disk(workers: Workers, input_bytes: int) -> None:
+    workers.require_disk(input_bytes * _DISK_PER_BYTE)
+
+
+def _model_bytes(census: Census) -> int:
+    """A word's partners grow about as the square root of its frequency."""
+    pairs = sum(frequency**0.5 for words in census.words for frequency in words.values())
+    return int(sum(map(len, census.words)) * _BYTES_PER_WORD + pairs * _BYTES_PER_PAIR)
