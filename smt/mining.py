@@ -2,7 +2,7 @@
 
 import operator
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator
 from functools import partial
 from itertools import chain, islice, takewhile
 from typing import Any, Unpack
@@ -34,7 +34,7 @@ def mine_lexicon(
     min_count: int = 1,
     min_weight: float = 0.0,
     **options: Unpack[AllOptions],
-) -> Iterator[MinedPair]:
+) -> Generator[MinedPair, None, None]:
     """Align as `smt.align` does, and yield pairs of words, compounds and names, surest first.
 
     Terms are lemmas, or with `surface` words as they were written.

@@ -75,8 +75,8 @@ def train(
     workers: Workers,
 ) -> Model:
     """The counts of `known` are added in every pass. `start` is `known` with the corpus's words."""
-    jumps = np.stack([language.jumps for language in known.languages])
-    given = Counts(known.pairs, to_units(known.counts), to_units(jumps))
+    jumps = to_units(np.stack([language.jumps for language in known.languages]))
+    given = Counts(known.pairs, to_units(known.counts), jumps)
     schedule = _schedule(cells, from_nothing=not len(known.pairs))
     model, frames = None, {1: start}
     for number, this in enumerate(schedule, 1):
@@ -88,7 +88,7 @@ def train(
         expect = partial(_expect, step, model or frames[stride], sample, stride, this, workers)
         counts = add_counts(given, storage.once(step, expect))
         del expect, model  # The last model's tables make room for the next.
-        jumps = counts.jumps if this.use_jumps or number == 1 else jumps
+        jumps = counts.jumps if this.use_jumps else jumps  # IBM 1 counts none.
         model = _maximise(
             frames[stride], counts._replace(jumps=jumps), _NEGLIGIBLE * this.use_jumps
         )
@@ -133,7 +133,7 @@ def _maximise(frame: Model, counts: Counts, least: float) -> Model:
 def _with_frequencies_of(
     known: Model, start: Model, tasks: Sequence[Task], stride: int, workers: Workers
 ) -> Model:
-    """As `start`, for a sample. A word that the sample lacks counts once, as an unknown one does."""
+    """As `start`, for a sample. A word that it lacks counts once, as an unknown one does."""
     found = zip(*workers.spread("sampling", partial(_words_of, stride=stride), tasks), strict=True)
 
     def sampled(

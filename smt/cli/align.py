@@ -1,7 +1,7 @@
 """`align`, `lexicon` and `aligner-train`."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 import click
@@ -182,8 +182,8 @@ def lexicon(
         if table_style(output, style) == "tbx" and not language_codes:
             files = options["source"], options["target"]
             language_codes = codes_in(*files, options["encoding"], options["columns"])
-        pairs = mine_lexicon(surface=forms == "surface", **given)
-        write_table(output, HEADER, lexicon_rows(pairs), style, language_codes)
+        with closing(mine_lexicon(surface=forms == "surface", **given)) as pairs:
+            write_table(output, HEADER, lexicon_rows(pairs), style, language_codes)
 
 
 @click.command()

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from smt.cli.align import _aligning
+from smt.cli.align import aligning
 from smt.cli.options import progress_bar
 
 SCHEMES = ("bio", "iob1", "bioes", "bilou", "io", "tags")
@@ -29,7 +29,7 @@ SCHEMES = ("bio", "iob1", "bioes", "bilou", "io", "tags")
     default=True,
     help="Give an unlinked word the tag that it has elsewhere.  [default: on]",
 )
-@_aligning
+@aligning
 def project(output: str | None, **options: Any) -> None:
     """Carry token labels, such as names or parts of speech, to a translation.
 

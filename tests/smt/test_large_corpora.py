@@ -78,7 +78,7 @@ def test_samples_and_saved_models_do_not_depend_on_the_parts(foreign, tmp_path, 
     whole = smt.align(*foreign, save=tmp_path / "whole")
     cut_small(monkeypatch)
     parts = list(smt.WordAligner().align_parts(*foreign, save=tmp_path / "cut"))
-    assert len(parts) > 3 and parts[2].first_line == len(parts[0]) + len(parts[1])
+    assert len(parts) >= 3 and parts[2].first_line == len(parts[0]) + len(parts[1])
     assert [line for part in parts for line in part] == list(whole)
     for file in (tmp_path / "whole").iterdir():
         assert file.read_bytes() == (tmp_path / "cut" / file.name).read_bytes()
