@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -92,6 +93,12 @@ class Input:
             file.stat().st_size * (1 if suffix_of(file) == file.suffix.lower() else _COMPRESSION)
             for file in self.files or ()
         )
+
+    def count_lines(self) -> Iterator[int]:
+        """The running total of lines, if they can be read again afterwards."""
+        if self.files and not any(self._analysed):
+            blocks = read_pair_blocks(self.source, self.target, self.encoding, self.columns)
+            yield from accumulate(len(lines) for lines, _ in blocks)
 
     def parts(self, characters: int | None, least_lines: int = 0) -> Iterator[Part]:
         """One part or more, each of about this size; the first has `least_lines` if there are.

@@ -17,7 +17,7 @@ from bitext.errors import UserError
 from bitext.links import Links, check_against, read_link_file
 from bitext.segmented import segment_text
 from bitext.segmenter.treebank import read_treebank
-from bitext.shards import Progress, no_progress
+from bitext.shards import Progress, Resources, no_progress
 from bitext.text import TextSource, name_of, read_lines, split_tokens
 from bitext.vocabulary import TokenizedText
 from smt.aligning import align
@@ -77,7 +77,9 @@ def project(
     files = [file for file in (source, target, links) if isinstance(file, str)]
     if files.count("-") > 1:
         raise UserError("only one of the files can be standard input")
-    unused = [key for key, value in options.items() if value and key != "threads"]
+    unused = [
+        key for key, value in options.items() if value and key not in Resources.__optional_keys__
+    ]
     if links is not None and (unused := unused + ["tokenize"] * tokenize):
         raise UserError(f"--{unused[0].replace('_', '-')} cannot be used with --links")
     table = Table.of(list(read_lines(source, encoding)), name_of(source, "the source"))

@@ -16,6 +16,14 @@ MAX_PAIRS = 100_000
 MAX_CHARACTERS = 200_000_000
 
 
+def check_page_size(pairs: int, characters: int = 0) -> None:
+    if pairs > MAX_PAIRS or characters > MAX_CHARACTERS:
+        raise UserError(
+            f"a page holds {MAX_PAIRS:,} pairs or {MAX_CHARACTERS:,} characters at most. "
+            "Write links or jsonl, and choose some with `smt-suite view --lines`"
+        )
+
+
 def page_lines(pictures: Iterable[Picture], title: str = "Word links") -> Iterator[str]:
     """The users' words are held as JSON, and the page's script sets them only as text."""
     pairs: list[str] = []
@@ -26,11 +34,7 @@ def page_lines(pictures: Iterable[Picture], title: str = "Word links") -> Iterat
         size += len(pairs[-1])
         shown.add(picture.line)
         reference = picture.reference
-        if len(pairs) > MAX_PAIRS or size > MAX_CHARACTERS:
-            raise UserError(
-                f"a page holds {MAX_PAIRS:,} pairs or {MAX_CHARACTERS:,} characters at most. "
-                "Write links or jsonl, and choose some with `smt-suite view --lines`"
-            )
+        check_page_size(len(pairs), size)
     about = {
         "id": digest.hexdigest()[:16],
         "comparison": reference and ("gold" if reference.is_gold else "system"),

@@ -132,11 +132,17 @@ def align(style: str, output: str | None, **options: Any) -> None:
       smt-suite align corpus.en corpus.ar -o corpus.links --save model
     """
     from aligner.formats import write_parts
+    from aligner.inputs import Input
+    from aligner.view.page import check_page_size
     from bitext.output import open_output
     from smt.aligning import WordAligner, split_options
 
     with aligning_options(output, options) as given:
         texts = given.pop("source"), given.pop("target")
+        if style == "html":
+            text = Input(*texts, given["encoding"], given["conllu"], given["columns"])
+            for lines in text.count_lines():
+                check_page_size(lines)
         chosen, call = split_options(given)
         aligner = WordAligner(**chosen)
         with open_output(output) as file:

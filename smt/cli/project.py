@@ -47,6 +47,8 @@ def project(output: str | None, **options: Any) -> None:
         raise click.UsageError("Missing argument 'TARGET'.")
     inputs = [options[name] for name in ("source", "target", "links", "gold")]
     check_output(output, [*inputs, *options["lexicon"]])
+    if options.pop("columns"):
+        raise click.UsageError("--columns is for one file with both sides. Did you mean --column?")
     del options["conllu"]  # It is recognised by its content.
     options["skip_steps"] = options["skip_steps"] or None
     with progress_bar() as progress:

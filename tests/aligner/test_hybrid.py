@@ -10,6 +10,7 @@ from aligner import Aligner, pretraining, score
 from aligner.hybrid.context import CONTEXT_COLUMNS, WordCells, describe_context
 from aligner.hybrid.descent import Examples, gradients
 from aligner.hybrid.network import LOG_ODDS_SCALE, WIDTH, Inputs, Network
+from aligner.hybrid.scorer import Scorer
 from aligner.inputs import read_input
 from aligner.knowledge import Knowledge
 from aligner.pipeline import align_whole
@@ -214,10 +215,10 @@ def test_pretraining_makes_knowledge_that_aligns(example, monkeypatch, tmp_path)
     pretraining.pretrain(teacher, pairs, read_link_file(gold), 24, Workers()).save(
         tmp_path / "k", {}
     )
-    student = Aligner(knowledge=Knowledge.load(tmp_path / "k"))
-    assert (
-        score(
-            align_whole(student, read_input(english[:6], arabic[:6]), Workers())[0].links, gold
-        ).aer
-        < 10
-    )
+    taught = Knowledge.load(tmp_path / "k")
+
+    def error_rate(knowledge):
+        text = read_input(english[:6], arabic[:6])
+        return score(align_whole(Aligner(knowledge=knowledge), text, Workers())[0].links, gold).aer
+
+    assert error_rate(taught) < error_rate(replace(taught, scorer=Scorer())) / 2
