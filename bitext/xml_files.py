@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -91,21 +92,20 @@ def element_blocks(file: XmlFile, tags: Collection[str]) -> Iterator[list[Elemen
         collect_ids=False,
         huge_tree=True,  # Trados embeds the whole original document as one text node.
     )
-    try:
-        for piece in chain(_without_controls(file.text), [None]):
+    for piece in chain(_without_controls(file.text), [None]):
+        with suppress(etree.XMLSyntaxError):  # The log has these errors, and some that pass.
             if piece is None:
                 parser.close()
             else:
                 parser.feed(piece.encode("utf-8", "replace"))
-            for error in parser.feed_error_log.filter_from_errors():  # lxml lets some pass.
-                raise UserError.at(file.name, error.line, f"not valid XML ({error.message})")
-            if elements := [element for _, element in parser.read_events()]:
-                yield elements
-                for node in (elements[-1], *elements[-1].iterancestors()):
-                    _drop_earlier_siblings(node)
-    except etree.XMLSyntaxError as error:
-        cause = re.sub(r", line \d+, column \d+$", "", error.msg).strip()
-        raise UserError.at(file.name, max(error.lineno, 1), f"not valid XML ({cause})") from None
+        for error in parser.feed_error_log.filter_from_errors():
+            if error.domain != etree.ErrorDomains.NAMESPACE:  # Tools leave prefixes undeclared.
+                cause = f"not valid XML ({error.message.strip()})"
+                raise UserError.at(file.name, max(error.line, 1), cause)
+        if elements := [element for _, element in parser.read_events()]:
+            yield elements
+            for node in (elements[-1], *elements[-1].iterancestors()):
+                _drop_earlier_siblings(node)
 
 
 def local_name(element: Element) -> str:

@@ -208,3 +208,11 @@ def test_a_memory_is_read_lazily():
             yield unit("a", "أ")
 
     assert list(islice(read_pairs(endless()), 3)) == [("a", "أ")] * 3
+
+
+def test_undeclared_prefixes_are_let_through_and_hide_no_other_fault(write):
+    text = tmx(*[unit("a", "أ").replace("<tu>", '<tu tool:id="1">')] * 2000)
+    assert list(read_pairs(write("m.tmx", text))) == [("a", "أ")] * 2000
+    for damaged in (text[:-8], text.replace("</body>", f"{unit('a & b', 'أ')}</body>")):
+        with pytest.raises(UserError, match="line 2003: not valid XML"):
+            list(read_pairs(write("m.tmx", damaged)))
