@@ -46,7 +46,8 @@ def model_files(model: PathLike) -> list[Path]:
 
 
 def is_ours(folder: Path) -> bool:
-    return (folder / MANIFEST).exists()
+    """One that has lost its own manifest is damaged, and must not pass for a model from Moses."""
+    return any((folder / part / MANIFEST).exists() for part in ("", *PREPARERS))
 
 
 def load_preparers(folder: Path) -> list[Preparer]:

@@ -98,3 +98,9 @@ def test_a_damaged_or_newer_model_is_refused(run, saved, name, command):
         assert (result.exit_code, result.stdout) == (1, ""), file
         assert message in result.stderr and name in result.stderr
         file.write_bytes(content)
+
+
+def test_a_translation_model_without_its_manifest_is_not_taken_for_one_from_moses(run, saved):
+    model = saved("translation-1")
+    (model / "manifest.json").unlink()
+    assert "has no manifest.json" in run("translate", model, stdin=ENGLISH[0]).stderr
