@@ -1,6 +1,7 @@
 """Sentence pairs as the aligner takes them: plain text, or another tool's CoNLL-U."""
 
 import hashlib
+import io
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -14,7 +15,7 @@ from bitext.errors import UserError
 from bitext.parallel import Columns, read_pair_blocks
 from bitext.shards import Workers
 from bitext.text import TextSource, name_of, read_lines, suffix_of
-from bitext.vocabulary import TokenizedText
+from bitext.vocabulary import TokenizedText, join_lines
 
 _CONLLU_NAME = re.compile(r"\.conllu?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
 _COMPRESSION = 4  # About how much text shrinks.
@@ -32,6 +33,9 @@ class Pairs(NamedTuple):
     def tokenized(self, workers: Workers) -> "Pairs":
         return self
 
+    def sample(self, most: int) -> "Pairs":
+        return self
+
     @property
     def is_tagged(self) -> bool:
         return None not in self.analyses
@@ -42,15 +46,21 @@ class Pairs(NamedTuple):
 
 
 class Lines(NamedTuple):
-    """Pairs as they were read, which follow `first_line` others."""
+    """Pairs as they were read, which follow `first_line` others. Each side is joined UTF-8."""
 
-    sides: tuple[list[str], list[str]]
+    sides: tuple[bytes, bytes]
     first_line: int
     characters: int
 
     def tokenized(self, workers: Workers) -> Pairs:
-        source, target = workers.map("reading", TokenizedText.from_lines, self.sides)
+        source, target = workers.map("reading", TokenizedText.from_utf8, self.sides)
         return Pairs((source, target), first_line=self.first_line)
+
+    def sample(self, most: int) -> "Lines":
+        """Lines from all through these."""
+        step = self.sides[0].count(b"\n") // most + 1
+        source, target = (b"\n".join([*s.split(b"\n")[:-1:step], b""]) for s in self.sides)
+        return Lines((source, target), 0, self.characters // step)
 
 
 Part = Pairs | Lines
@@ -108,19 +118,19 @@ class Input:
         if any(self._analysed):
             yield self._read_conllu()
             return
-        held: tuple[list[str], list[str]] = [], []
-        first = size = 0
+        held = io.BytesIO(), io.BytesIO()
+        first = end = size = 0
         for block in read_pair_blocks(self.source, self.target, self.encoding, self.columns):
-            for lines, more, digest in zip(held, block, self.hashes, strict=True):
-                lines += more
-                digest.update((text := "\n".join([*more, ""])).encode("utf-8", "surrogatepass"))
-                size += len(text) + _LINE_WEIGHT * len(more) // 2
-            end = first + len(held[0])
+            for side, lines, digest in zip(held, block, self.hashes, strict=True):
+                side.write(text := join_lines(lines))
+                digest.update(text)
+                size += sum(map(len, lines))
+            end, size = end + len(block[0]), size + _LINE_WEIGHT * len(block[0])
             if characters is not None and size >= characters and end >= least_lines:
-                yield Lines(held, first, size)
-                held, first, size = ([], []), end, 0
-        if held[0] or not first:
-            yield Lines(held, first, size)
+                yield Lines((held[0].getvalue(), held[1].getvalue()), first, size)
+                held, first, size = (io.BytesIO(), io.BytesIO()), end, 0
+        if end > first or not end:
+            yield Lines((held[0].getvalue(), held[1].getvalue()), first, size)
 
     @property
     def _sides(self) -> list[TextSource]:

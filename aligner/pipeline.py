@@ -13,13 +13,12 @@ from aligner import room
 from aligner.aligner import Aligner, Prepared, Trained
 from aligner.alignment import Alignment
 from aligner.census import Census, Skipped
-from aligner.inputs import Lines, Part, workers_for
+from aligner.inputs import Part, workers_for
 from aligner.languages import FEWEST_WORDS_TO_TELL, Languages
 from bitext.links import LinkFile, check_against
 from bitext.scratch import Storage
 from bitext.segmented import segment_text
 from bitext.shards import Workers
-from bitext.vocabulary import TokenizedText
 
 Result = TypeVar("Result")
 
@@ -46,8 +45,9 @@ class Pipeline(Generic[Result]):
         seen: list[list[str]] = [[], []]
         for part in parts:
             if min(map(len, seen)) < FEWEST_WORDS_TO_TELL:
-                seen = [old[-1_000:] + new for old, new in zip(seen, _samples(part), strict=True)]
-                languages = self.aligner.survey(seen, _is_tagged(part))
+                samples, tagged = _samples(part)
+                seen = [old[-1_000:] + new for old, new in zip(seen, samples, strict=True)]
+                languages = self.aligner.survey(seen, tagged)
             steps = _Steps(self.aligner, languages, workers_for(part, self.workers))
             result, skipped = steps.prepare_and_link(part, self.then)
             skipped.report()
@@ -106,7 +106,7 @@ class Pipeline(Generic[Result]):
             inner, outer = workers_for(first[0], self.workers), self.workers.alone()
         else:
             inner, outer = self.workers.alone(), room.fitting(self.workers, size)
-            languages = self.aligner.survey(_samples(first[0]), _is_tagged(first[0]))
+            languages = self.aligner.survey(*_samples(first[0]))
         steps = _Steps(self.aligner, languages, inner)
         return chain(_emptying(first), parts), steps, outer, None if lone else size
 
@@ -178,12 +178,7 @@ def _emptying(parts: list[Part]) -> Iterator[Part]:
         yield parts.pop(0)
 
 
-def _samples(part: Part) -> list[list[str]]:
-    if isinstance(part, Lines):
-        sampled = (lines[:: len(lines) // _LINES_TO_SURVEY + 1] for lines in part.sides)
-        return [segment_text(TokenizedText.from_lines(lines)).word_sample for lines in sampled]
-    return [segment_text(text).word_sample for text in part.texts]
-
-
-def _is_tagged(part: Part) -> bool:
-    return not isinstance(part, Lines) and part.is_tagged
+def _samples(part: Part) -> tuple[list[list[str]], bool]:
+    """What `Aligner.survey` takes."""
+    pairs = part.sample(_LINES_TO_SURVEY).tokenized(Workers(threads=1))
+    return [segment_text(text).word_sample for text in pairs.texts], pairs.is_tagged

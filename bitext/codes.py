@@ -26,17 +26,21 @@ def decode(codes: Codes) -> str:
     return str(codes.data, "utf-32-le", "surrogatepass")
 
 
-def number_runs(codes: Codes, separator: str) -> Runs:
-    """Number the runs that each end with `separator`, in order of first sight. Spoils `codes`."""
+def number_runs(codes: Codes | NDArray[np.uint8], separator: str) -> Runs:
+    """Number the runs that each end with `separator`, in order of first sight.
+
+    `codes` are code points or UTF-8, and are spoiled.
+    """
     ends = np.flatnonzero(codes == ord(separator))
     ids, starts = np.empty(len(ends), np.int32), np.empty(len(ends), np.int64)
     size = _number(codes, ends, np.zeros(2 << len(ends).bit_length(), np.int32), starts, ids)
-    return Runs(decode(codes[:size]).split(separator)[:-1], ids, ends)
+    encoding = "utf-8" if codes.itemsize == 1 else "utf-32-le"
+    return Runs(str(codes[:size].data, encoding, "surrogatepass").split(separator)[:-1], ids, ends)
 
 
 @kernel
 def _number(
-    codes: Codes,
+    codes: Codes | NDArray[np.uint8],
     ends: NDArray[np.int64],
     slots: NDArray[np.int32],
     starts: NDArray[np.int64],

@@ -11,7 +11,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.codes import encode, number_runs
+from bitext.codes import number_runs
 from bitext.compiled import kernel
 
 Number = TypeVar("Number", bound=np.integer)
@@ -24,6 +24,14 @@ def in_blocks(lines: Iterable[Item], size: int = _LINES_IN_A_BLOCK) -> Iterator[
     remaining = iter(lines)
     while block := list(islice(remaining, size)):
         yield block
+
+
+def join_lines(lines: Sequence[str]) -> bytes:
+    """In UTF-8, each with a line feed after it. One inside a line becomes a space."""
+    text = "\n".join([*lines, ""])
+    if text.count("\n") > len(lines):
+        text = "".join(line.replace("\n", " ") + "\n" for line in lines)
+    return text.encode("utf-8", "surrogatepass")
 
 
 def number_strings(strings: Iterable[str]) -> tuple[list[str], NDArray[np.int32]]:
@@ -95,6 +103,19 @@ class TokenizedText:
             builder.add_lines(block)
         return builder.build()
 
+    @classmethod
+    def from_utf8(cls, text: bytes) -> "TokenizedText":
+        """From what `join_lines` gives."""
+        line_ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+        spaced = np.frombuffer(bytearray(text.replace(b"\t", b" ")), np.uint8)
+        spaced[line_ends] = ord(" ")
+        types, ids, ends = number_runs(spaced, " ")
+        if "" in types:
+            del types[empty := types.index("")]
+            ids, ends = ids[kept := ids != empty], ends[kept]
+            ids -= ids > empty
+        return cls(types, ids, np.append(0, ends.searchsorted(line_ends, "right")))
+
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
@@ -121,11 +142,10 @@ class TextBuilder:
 
     def add_lines(self, lines: Sequence[str]) -> None:
         """As `add(split_tokens(line))` for each line, in a fraction of the time."""
-        types, ids, ends = number_runs(encode(" ".join([*lines, ""]).replace("\t", " ")), " ")
-        numbers = np.array([self._index[token] if token else -1 for token in types], np.int32)[ids]
-        line_ends = np.cumsum([len(line) + 1 for line in lines])
-        self._bounds.extend((len(self._ids) + ends[numbers >= 0].searchsorted(line_ends)).tolist())
-        self._ids.frombytes(numbers[numbers >= 0].tobytes())
+        block = TokenizedText.from_utf8(join_lines(lines))
+        numbers = np.fromiter(map(self._index.__getitem__, block.types), np.int32, len(block.types))
+        self._bounds.extend((len(self._ids) + block.bounds[1:]).tolist())
+        self._ids.frombytes(numbers[block.ids].tobytes())
 
     def build(self) -> TokenizedText:
         return TokenizedText(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.cognates.initialisms import INITIALISM
+from aligner.cognates.initialisms import letters_named, letters_spelled
 from aligner.cognates.readings import Reading, Readings
 from aligner.cognates.skeletons import NO_SKELETON, Ints, consonant_counts, sieve
 from aligner.corpus import Cells, Corpus
@@ -40,8 +40,9 @@ class Sieve:
     target_skeletons: Ints
     lenient: NDArray[np.bool_]
     capitalised: NDArray[np.bool_]  # For each source form.
-    initialism: NDArray[np.bool_]
+    letters_spelled: Ints
     arabic: NDArray[np.bool_]  # For each target form.
+    letters_named: Ints
 
     @classmethod
     def of(cls, corpus: Corpus, across_scripts: bool) -> "Sieve":
@@ -80,8 +81,9 @@ class Sieve:
             readings,
             lenient,
             capitalised,
-            np.array([f.isupper() and INITIALISM.fullmatch(f) is not None for f in forms], bool),
+            letters_spelled(forms),
             arabic,
+            letters_named(target.plain),
         )
 
     def search(self, index: int) -> Candidates:

@@ -70,7 +70,9 @@ def find_cognates(
         if transliterator is not None and corpus.has_arabic_target:
             shard = corpus.shard(index)
             parts.append(match_split_names(sieve, shard, transliterator))
-            parts.append(match_initialisms(corpus, shard, sieve.initialism))
+            parts.append(
+                match_initialisms(corpus, shard, sieve.letters_spelled, sieve.letters_named)
+            )
         return Evidence.merged(parts)
 
     return list(workers.map("finding cognates", decide, corpus.shard_indices))

@@ -3,39 +3,63 @@
 import re
 import tomllib
 from functools import cache
-from itertools import pairwise
+from itertools import combinations, pairwise, repeat
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from aligner.cognates.skeletons import plain_spellings
 from aligner.corpus import Corpus, Shard
 from aligner.evidence import Evidence
 from aligner.words import WrittenWords
 from bitext.arabic import fold
 from bitext.segmenter.clitics import load_clitics
 
-INITIALISM = re.compile(r"(?:[A-Z]\.?){2,6}")
+_INITIALISM = re.compile(r"(?:[A-Z]\.?){2,6}")
 
 
-def match_initialisms(corpus: Corpus, shard: Shard, initialism: NDArray[np.bool_]) -> Evidence:
-    """Join each initialism to all the words that spell it. The mask is by source form."""
+def letters_spelled(forms: list[str]) -> NDArray[np.int32]:
+    """For each form that is an initialism, a bit for each of its letters but the first."""
+    return np.array(
+        [_bits(f[1:]) if f.isupper() and _INITIALISM.fullmatch(f) else 0 for f in forms], np.int32
+    )
+
+
+def letters_named(plain: list[str]) -> NDArray[np.int32]:
+    """For each plain spelling, a bit for each letter whose name it could be a piece of."""
+    pieces: dict[str, int] = {}
+    for letter, names in _letter_names()[0].items():
+        for name in plain_spellings(names):
+            for first, end in combinations(range(len(name) + 1), 2):
+                pieces[name[first:end]] = pieces.get(name[first:end], 0) | _bits(letter)
+    return np.fromiter(map(pieces.get, plain, repeat(0)), np.int32, len(plain))
+
+
+def match_initialisms(
+    corpus: Corpus, shard: Shard, spelled: NDArray[np.int32], named: NDArray[np.int32]
+) -> Evidence:
+    """Join each initialism to all the words that spell it. The bits are by form, on either side."""
     source, target = corpus.source, corpus.target
     forms = source.segments.form_ids[source.rows[shard.source.rows]]
-    places = np.flatnonzero(initialism[forms])
+    places = np.flatnonzero(spelled[forms])
     found: list[tuple[int, int]] = []
     if len(places):
         words = WrittenWords.of(target, shard.target)
         pieces = target.segments.form_ids[target.rows[shard.target.rows]]
         sentences = shard.source.bounds.searchsorted(places, side="right") - 1
+        of_word = np.bitwise_and.reduceat(named[pieces], words.first[:-1])
+        offered = np.bitwise_or.reduceat(of_word, words.bounds[:-1])
+        hopeful = spelled[forms[places]] & ~offered[sentences] == 0
+        places, sentences = places[hopeful], sentences[hopeful]
         lines: dict[int, str] = {}
         for place, n in zip(places.tolist(), sentences.tolist(), strict=True):
             first = words.bounds[n]
             if n not in lines:
                 edges = words.first[first : words.bounds[n + 1] + 1]
-                spelled = [target.segments.forms[f] for f in pieces[edges[0] : edges[-1]].tolist()]
+                written = [target.segments.forms[f] for f in pieces[edges[0] : edges[-1]].tolist()]
                 spans = pairwise((edges - edges[0]).tolist())
-                lines[n] = fold(" ".join(["".join(spelled[a:b]) for a, b in spans]))
+                lines[n] = fold(" ".join(["".join(written[a:b]) for a, b in spans]))
             letters = source.segments.forms[forms[place]].replace(".", "")
             found += [(place, words.head[first + word]) for word in _spelling(letters, lines[n])]
     sources, targets = np.array(found, np.int64).reshape(-1, 2).T
@@ -59,6 +83,10 @@ def _spelling(letters: str, line: str) -> list[int]:
         ):
             positions += [at for at, _ in run]
     return positions
+
+
+def _bits(letters: str) -> int:
+    return sum(1 << ord(letter) - ord("A") for letter in set(letters) - {"."})
 
 
 @cache

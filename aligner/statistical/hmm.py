@@ -295,8 +295,8 @@ def list_posteriors(
 ) -> int:
     """List the likely cells of the `chosen` sentence pairs, and return their number.
 
-    A column of `places` is (sentence, i, j), and one of `values` is (forward, reverse). Expected
-    jumps are added to the two flat rows of `jump_counts`.
+    A column of `places` is (sentence, i, j, source word, target word), and one of `values` is
+    (forward, reverse). Expected jumps are added to the two flat rows of `jump_counts`.
     """
     forward, reverse, turned = work.forward, work.reverse, work.emission
     found = 0
@@ -321,6 +321,7 @@ def list_posteriors(
                 while likely:
                     cell, at = np.uint64(k + trailing_zeros(likely)), np.uint64(found)
                     places[0, at], places[1, at], places[2, at] = n, i, np.int64(cell) - row - 1
+                    places[3, at], places[4, at] = source[i], target[np.uint32(places[2, at])]
                     values[0, at], values[1, at] = turned[cell], reverse[cell]
                     likely, found = likely & likely - 1, found + 1
     return found

@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.lanes import BAND, REACH
+from aligner.statistical.counts import MOST_WORDS
 from aligner.statistical.hmm import JUMP_ROWS, JUMPS, Parameters, Tables
 from aligner.statistical.index import PairIndex
+from bitext.errors import UserError
 from bitext.folders import Arrays, pack_strings, unpack_strings
 
 Floats = NDArray[np.float32]
@@ -45,6 +47,8 @@ class Language:
         words, frequency = list(occurrences), np.fromiter(occurrences.values(), np.int64)
         ids, known = self.ids_of(words), len(self.words)
         new = np.flatnonzero(ids == known).tolist()
+        if known + len(new) >= MOST_WORDS:
+            raise UserError(f"a language may have at most {MOST_WORDS:,} distinct stems or lemmas")
         alphabetical = np.array(sorted(new, key=words.__getitem__), int)
         order = alphabetical[np.argsort(-frequency[alphabetical], kind="stable")]
         added = np.bincount(ids, frequency, known + 1)[:known]

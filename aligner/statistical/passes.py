@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from aligner.corpus import Cells, Shard
 from aligner.evidence import Evidence
 from aligner.statistical import hmm
-from aligner.statistical.counts import Counts, add_counts, to_units
+from aligner.statistical.counts import Counts, add_counts
 from aligner.statistical.hmm import Hints, Query, Sentences, Tables
 from aligner.statistical.stems import RunningIds
 from bitext.shards import add_in_tree
-from bitext.vocabulary import bounds_of, join_keys, lengths_of
+from bitext.vocabulary import bounds_of, lengths_of
 
 PRIOR_LINKS = 4.0
 """Sure evidence for a cell weighs as much as having seen its two words linked this often."""
@@ -58,13 +58,6 @@ class Batch(NamedTuple):
             side.bounds[chosen + 1] - side.bounds[chosen] for side in (self.source, self.target)
         ]
 
-    def words(self, cells: Cells) -> list[NDArray[np.int32]]:
-        """The two words of each cell."""
-        return [
-            side.words.take(side.bounds.take(cells.sentence) + position)
-            for side, position in ((self.source, cells.source), (self.target, cells.target))
-        ]
-
 
 class Posteriors(NamedTuple):
     """The cells that either direction finds at all likely, in order."""
@@ -90,11 +83,11 @@ def count_links(
 
     def count(sentences: NDArray[np.int64]) -> Counts:
         query = Query(use_jumps, use_jumps, np.inf, _LEAST_AGREEMENT)
-        cells, (forward, reverse), jumps = _infer(batch, sentences, tables, query)
+        places, (forward, reverse), jumps = _infer(batch, sentences, tables, query)
         agreed = forward * reverse
         if softened:  # Square roots, unlike powers, give the same bits on every machine.
             agreed = np.sqrt(agreed * np.sqrt(agreed))
-        return Counts.of(join_keys(*batch.words(cells)), to_units(agreed), jumps)
+        return Counts.of(places[3], places[4], agreed, jumps)
 
     cuts = np.flatnonzero(np.diff(np.multiply(*batch.lengths(chosen)).cumsum() // _CELLS_AT_A_TIME))
     return add_in_tree(map(count, np.split(chosen, cuts + 1)), add_counts)
@@ -102,20 +95,20 @@ def count_links(
 
 def decode(batch: Batch, tables: Tables) -> Posteriors:
     every = np.arange(len(batch.source.bounds) - 1)
-    cells, values, _ = _infer(batch, every, tables, Query(True, False, _LEAST_POSTERIOR, np.inf))
-    counts = tables.pairs.counts(*batch.words(cells))
+    places, values, _ = _infer(batch, every, tables, Query(True, False, _LEAST_POSTERIOR, np.inf))
+    counts = tables.pairs.counts(places[3], places[4])
     forward, reverse = values.copy()
-    return Posteriors(Cells(*np.array(cells)), forward, reverse, counts)
+    return Posteriors(Cells(*places[:3].copy()), forward, reverse, counts)
 
 
 def _infer(
     batch: Batch, chosen: NDArray[np.int64], tables: Tables, query: Query
-) -> tuple[Cells, NDArray[np.float32], NDArray[np.int64]]:
-    """The cells that the query lists, their two rows of posteriors, and the expected jumps."""
+) -> tuple[NDArray[np.int32], NDArray[np.float32], NDArray[np.int64]]:
+    """The places and values of `hmm.list_posteriors`, and the expected jumps."""
     sources, targets = batch.lengths(chosen)
     room = int(sources @ targets)  # Only what is written takes up memory.
-    places, values = np.empty((3, room), np.int32), np.empty((2, room), np.float32)
+    places, values = np.empty((5, room), np.int32), np.empty((2, room), np.float32)
     jumps = np.zeros((2, hmm.JUMP_ROWS * hmm.JUMPS), np.int64)
     work = hmm.workspace(sources, targets)
     size = hmm.list_posteriors(*batch, chosen, tables, query, work, jumps, places, values)
-    return Cells(*places[:, :size]), values[:, :size], jumps.reshape(2, -1, hmm.JUMPS)
+    return places[:, :size], values[:, :size], jumps.reshape(2, -1, hmm.JUMPS)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from aligner.lanes import BAND, REACH
 from aligner.statistical import hmm
-from aligner.statistical.counts import UNIT, Counts, add_counts
+from aligner.statistical.counts import MOST_WORDS, UNIT, Counts, add_counts
 from aligner.statistical.index import PairIndex
 from aligner.statistical.passes import Batch, count_links, decode
 from bitext.vocabulary import bounds_of, join_keys, split_keys
@@ -85,7 +85,7 @@ def test_kernels_match_the_obvious_version(use_jumps):
 
     counts = count_links(batch, np.arange(len(LENGTHS)), tables, use_jumps, softened=False)
     assert counts.pairs.tolist() == join_keys(*links.nonzero()).tolist()
-    np.testing.assert_allclose(counts.links / UNIT, links[links > 0], rtol=1e-4, atol=1e-6)
+    np.testing.assert_allclose(counts.links / UNIT, links[links > 0], rtol=2e-3, atol=1e-6)
     np.testing.assert_allclose(counts.jumps / UNIT, jumps, rtol=1e-4, atol=1e-5)
     if use_jumps:
         cells, *values = decode(batch, tables)
@@ -115,8 +115,11 @@ def test_an_index_of_full_rows_stays_small():
 @given(st.lists(st.tuples(word, st.integers(1, 9))), st.integers(0, 20))
 def test_counts_add_up_however_they_are_grouped(rows, cut):
     def counts(some):
-        return Counts.of(*np.array(some, np.int64).reshape(-1, 2).T.copy(), np.ones(1, np.int64))
+        words, eighths = np.array(some, np.int32).reshape(-1, 2).T.copy()
+        return Counts.of(MOST_WORDS - 61 + words, words, np.float32(eighths / 8), np.ones(1))
 
     total = add_counts(counts(rows[:cut]), counts(rows[cut:]))
     expected = {key: sum(n for other, n in rows if other == key) for key, _ in sorted(rows)}
-    assert list(zip(total.pairs, total.links, strict=True)) == list(expected.items())
+    assert list(zip(split_keys(total.pairs)[1], total.links * 8 / UNIT, strict=True)) == list(
+        expected.items()
+    )
