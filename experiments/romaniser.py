@@ -1,6 +1,6 @@
-"""The shipped romaniser's accuracy, and its speed beside uroman's.
+"""A shipped transliterator's accuracy, and its speed beside uroman's.
 
-python experiments/romaniser.py DATA
+python experiments/romaniser.py DATA [--backend neural] [--rescore LEVEL]
 """
 
 import argparse
@@ -17,7 +17,7 @@ from shipped_names import held_out_names
 from fsa_translit import NamePair, Scores, Spelling, Transliterator, evaluate, read_pairs
 from smt.transliterators import load_transliterator
 
-RUNS = 5
+RUNS = 3
 
 
 class Uroman:
@@ -55,7 +55,7 @@ def _rate(job: Callable[[], object], items: int) -> float:
     return items / float(np.median(seconds))
 
 
-def measure_romaniser(data: Path) -> Measures:
+def measure_romaniser(data: Path, backend: str = "fsa", rescore: str | None = None) -> Measures:
     wikidata = read_pairs(data / "names" / "wikidata" / "test.tsv")
     native = held_out_names(data / "names")
     test_sets: dict[str, list[NamePair]] = {
@@ -63,7 +63,7 @@ def measure_romaniser(data: Path) -> Measures:
         "native people": native["people-test"],
         "native places": native["places-test"],
     }
-    ours = load_transliterator()
+    ours = load_transliterator(backend, rescore=rescore)
     systems: dict[str, Transliterator] = {"smt-suite": ours, "uroman": Uroman()}
     accuracy = {
         (name, system): evaluate(systems[system], pairs).any_attested
@@ -85,7 +85,9 @@ def measure_romaniser(data: Path) -> Measures:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path, help="the folder that holds names/")
-    measures = measure_romaniser(parser.parse_args().data)
+    parser.add_argument("--backend", default="fsa")
+    parser.add_argument("--rescore")
+    measures = measure_romaniser(**vars(parser.parse_args()))
     print("| test set | system | names | first | first ten | CER | MRR |\n" + "|---" * 7 + "|")
     for (test_set, system), (names, wer, cer, top_ten, mrr) in measures.accuracy.items():
         figures = f"{names:,} | {100 - wer:.1f} | {top_ten:.1f} | {cer:.1f} | {mrr:.3f}"

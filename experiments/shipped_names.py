@@ -1,4 +1,4 @@
-"""Make the files that the shipped romaniser is trained, tuned and measured on.
+"""Make the files that the shipped transliterators are trained, tuned and measured on.
 
     python experiments/shipped_names.py DATA OUT
     smt-suite translit-train OUT/pairs.tsv --frequencies OUT/frequencies.tsv -o MODEL
@@ -160,6 +160,7 @@ def write_files(data: Path, out: Path) -> None:
         [pair for pair in source(names) if banned.isdisjoint(forms_in(pair.arabic))]
         for source in (everyday_names, library_names)
     )
+    tables["dev"] = [*unseen[0], *tables["people-dev"], *tables["places-dev"]]
     tables["pairs"] = [*everyday, *map(without_article, [*library, *with_dh(library)])]
     out.mkdir(parents=True, exist_ok=True)
     for name, pairs in tables.items():

@@ -11,8 +11,9 @@ from fsa_translit.name_files import NamePair
 from fsa_translit.protocol import Transliterator
 from fsa_translit.rules import OTHER_SCRIPT, Script
 
-_ACCENTS = re.compile("[\u0300-\u036f]")
-_NOT_LETTERS = re.compile(r"[\W\u02b0-\u02ff]")
+# In other scripts a mark may be a vowel, or make another letter.
+_ACCENTS = re.compile("(?<=[a-z\u00df-\u02ff])[\u0300-\u036f]+")
+_MODIFIERS = re.compile("[\u02b0-\u02ff]")
 
 
 class Scores(NamedTuple):
@@ -39,7 +40,8 @@ class Evaluation(NamedTuple):
 def comparable(name: str) -> str:
     """A name without case, accents, vowel marks, spaces, hyphens or apostrophes."""
     decomposed = unicodedata.normalize("NFD", clean(name).lower())
-    return _NOT_LETTERS.sub("", unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed)))
+    bare = unicodedata.normalize("NFC", _MODIFIERS.sub("", _ACCENTS.sub("", decomposed)))
+    return "".join(c for c in bare if unicodedata.category(c)[0] in "LMN")
 
 
 def name_key(name: str) -> str:

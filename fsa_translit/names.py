@@ -48,7 +48,7 @@ class NameSpeller(ABC):
         """The log odds of each row of `pairs`, which numbers an Arabic word and a Latin one."""
 
     def transliterate(self, names: Sequence[str], top: int = 1) -> list[list[Spelling]]:
-        """A name with any Arabic-script letter goes to Latin, and any other name to Arabic."""
+        """Each name goes from the script that `writing` finds it in to the other."""
         if isinstance(names, str):
             raise UserError("expected a list of names, not one string")
         if not 1 <= top <= MAX_TOP:
@@ -80,7 +80,8 @@ class NameSpeller(ABC):
         by_script: dict[Script, dict[str, list[Unit | str]]] = {}
         for name in names:
             script = self.writing.script_of(name)
-            by_script.setdefault(script, {})[name] = self.writing.split(name, script)
+            spoken = self.writing.as_spoken(name) if script == "latin" else name
+            by_script.setdefault(script, {})[name] = self.writing.split(spoken, script)
         spelled = {}
         for script, split_names in by_script.items():
             wanted = (w for parts in split_names.values() for w in self._words_of(parts, script))

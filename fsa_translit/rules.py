@@ -86,6 +86,7 @@ class Rules:
             FinalLetter(entry["written"], entry["standard"], tuple(entry["latin"].split()))
             for entry in file.get("final_letters", [])
         ]
+        self.respellings = _inverted(file.get("respellings", {}))
         self.read_as = _inverted(file["read_as"])
         self.letter_classes = _inverted(file["patterns"]["classes"])
         self.first_letter_classes = _inverted(file["patterns"]["first_letter_classes"])

@@ -69,6 +69,10 @@ class Writing:
         """Whether what looks like a particle may be only the first or last letters of a word."""
         return True
 
+    def as_spoken(self, name: str) -> str:
+        """A Latin name with the sounds of its accents written out, as far as they are known."""
+        return name
+
     def standardised(self, word: str, spellings: Ranked) -> Ranked:
         """The Arabic spellings of a Latin word, without common slips of the pen."""
         return spellings
@@ -157,6 +161,12 @@ class RuleWriting(Writing):
         if particle.place == "alone" or (particle.certain and script == "arabic"):
             return False
         return " " not in unit.text and "-" not in unit.text
+
+    def as_spoken(self, name: str) -> str:
+        if name.isascii():
+            return name
+        respellings = self.rules.respellings
+        return "".join(respellings.get(c.lower(), c) for c in unicodedata.normalize("NFC", name))
 
     def standardised(self, word: str, spellings: Ranked) -> Ranked:
         for written, standard, endings in self.rules.final_letters:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from fsa_translit.rules import Script
-from fsa_translit.writing import Writing
+from fsa_translit.writing import WordCounts, Writing
 
 PADDING, END = 0, 1
 START: dict[Script, int] = {"latin": 2, "arabic": 3}
@@ -75,6 +75,18 @@ class Examples:
 
     def batch(self, rows: Numbers, device: torch.device) -> Batch:
         return Batch(*(trimmed(side[rows], device) for side in (self.source, self.target)))
+
+
+def examples_of(
+    counts: WordCounts, letters: Letters, directions: Sequence[Script]
+) -> tuple[Examples, NDArray[np.float32]]:
+    """All the pairs in one direction, then in the next, with weights whose mean is 1."""
+    pairs = sorted(counts)
+    read = [pair[to == "arabic"] for to in directions for pair in pairs]
+    written = [pair[to == "latin"] for to in directions for pair in pairs]
+    examples = Examples.of(letters, read, written, [to for to in directions for _ in pairs])
+    weights = np.tile(np.log1p([counts[pair] for pair in pairs]), len(directions))
+    return examples, (weights / weights.mean()).astype(np.float32)
 
 
 def trimmed(codes: NDArray[np.int16], device: torch.device) -> Tensor:

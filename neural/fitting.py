@@ -89,7 +89,7 @@ class Trainer:
         self,
         examples: Examples,
         weights: NDArray[np.float32],
-        dev: Examples,
+        dev: Examples | None,
         progress: Progress = no_progress,
     ) -> None:
         """`best` becomes the averaged network, if that does better on `dev` than ever before."""
@@ -107,7 +107,7 @@ class Trainer:
         on_train = math.exp(min(total.item() / np.count_nonzero(examples.target[:, 1:]), 100))
         if math.isnan(on_train):
             raise UserError("training diverged. Lower the learning rate")
-        on_dev = perplexity(self.average, dev)
+        on_dev = on_train if dev is None else perplexity(self.average, dev)
         before = self.history[-1].seconds if self.history else 0.0
         self.history.append(Epoch(before + time.perf_counter() - began, on_train, on_dev))
         if self._best_epoch() == len(self.history):

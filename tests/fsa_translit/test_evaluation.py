@@ -20,3 +20,9 @@ def test_scores_match_those_worked_out_on_paper():
 def test_comparison_ignores_accents_and_marks_but_not_hamza():
     assert comparable("ʻAbd al-Raḥmān") == comparable("Abdalrahman")
     assert comparable("أَحْمَد") == "أحمد"
+
+
+def test_marks_of_other_scripts_are_compared():
+    assert comparable("Zoë O'Neill-ʿAlī") == "zoeoneillali"
+    assert comparable("मोहन") != comparable("महन")
+    assert comparable("Сергей") != comparable("Сергеи")

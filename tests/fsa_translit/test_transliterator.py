@@ -179,3 +179,7 @@ def test_a_final_ya_is_written_in_the_standard_way(shipped, name, last):
     spellings = [spelling.text for spelling in shipped.transliterate([name], top=10)[0]]
     assert spellings[0][-1] == last
     assert {text[-1] for text in spellings} & set("يى") == {last}
+
+
+def test_an_accent_that_changes_the_sound_is_heard(shipped):
+    assert shipped.transliterate(["Šimon", "Gonçalo"], 3) == shipped.transliterate(["Shimon", "Gonsalo"], 3)

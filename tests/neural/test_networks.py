@@ -126,3 +126,17 @@ def test_training_stops_when_dev_gets_worse_and_keeps_the_best(tmp_path):
 def test_the_papers_preset():
     settings = Settings.of(75_000, "bi-att-seq2seq")
     assert (settings.hidden, settings.embedding, settings.batch) == (150, 10, 128)
+
+
+def test_adapting_takes_up_the_habit_of_the_dev_pairs():
+    """Two in five training pairs write a as ω, and all the others that matter do."""
+    usual = sorted(set(reversed_words(3000, seed=0)))
+    Random(0).shuffle(usual)
+    habit = [pair._replace(arabic=pair.arabic.replace("α", "ω")) for pair in usual]
+    lessons = Lessons.of(usual[:300] + habit[300:480], habit[480:680])
+    plain, adapted = (
+        train(lessons, toy(), ["arabic"], "none", adapt, workers=ONE_THREAD).transliterator()
+        for adapt in (False, True)
+    )
+    assert evaluate(adapted, habit[680:], "arabic").per_row.wer < 10
+    assert evaluate(plain, habit[680:], "arabic").per_row.wer > 20
