@@ -28,7 +28,11 @@ JOEY_DECODING_BATCH = 256
 
 def joey_config(work: Path, settings: Settings, steps: int) -> dict[str, object]:
     side = {"level": "char", "lowercase": True, "max_length": 50, "voc_limit": 200}
-    layers = {"rnn_type": "gru", "embeddings": {"embedding_dim": settings.embedding}, "num_layers": 1}
+    layers = {
+        "rnn_type": "gru",
+        "embeddings": {"embedding_dim": settings.embedding},
+        "num_layers": 1,
+    }
     return {
         "name": "names",
         "model_dir": str(work / "joey"),
@@ -69,7 +73,9 @@ def run_joey(sets: dict[str, list[NamePair]], work: Path) -> tuple[float, float]
         for script in ("arabic", "latin"):
             write_lines(work / f"{part}.{script}", [getattr(pair, script) for pair in pairs])
     settings, config = Settings.of(len(sets["train"]), ARCHITECTURE), work / "joey.yaml"
-    write_lines(config, [json.dumps(joey_config(work, settings, len(sets["train"]) // settings.batch))])
+    write_lines(
+        config, [json.dumps(joey_config(work, settings, len(sets["train"]) // settings.batch))]
+    )
     command = [sys.executable, "-m", "joeynmt", "train", config]
     log = subprocess.run(command, check=True, capture_output=True, text=True).stderr
     training = re.findall(r"total training loss.* ([\d.]+)\[sec\]", log)
@@ -94,16 +100,22 @@ def run_ours(sets: dict[str, list[NamePair]], work: Path) -> tuple[float, float]
 
 if __name__ == "__main__":
     data, work = data_and_work(__doc__.splitlines()[0])
-    sets = {part: read_pairs(data / f"names/anetac/{part}.tsv") for part in ("train", "dev", "test")}
+    sets = {
+        part: read_pairs(data / f"names/anetac/{part}.tsv") for part in ("train", "dev", "test")
+    }
     sets["train"] = sets["train"][::STRIDE]
     sets["test"] = list({pair.arabic: pair for pair in sets["test"]}.values())
     rows = []
     for name, run in {"smt-suite": run_ours, "Joey NMT": run_joey}.items():
         training, decoding = run(sets, work)
-        rows.append([name, round(len(sets["train"]) / training), round(len(sets["test"]) / decoding)])
+        rows.append(
+            [name, round(len(sets["train"]) / training), round(len(sets["test"]) / decoding)]
+        )
     print_table(ARCHITECTURE, ["program", "pairs trained a second", "names decoded a second"], rows)
 
     forms = list({pair.arabic: 0 for pair in read_pairs(data / "names/wikidata/test.tsv")})
     shipped = partial(decoding_seconds, forms, backend="neural")
-    rows = [[level, round(len(forms) / shipped(rescore=level))] for level in ("none", "own", "joined")]
+    rows = [
+        [level, round(len(forms) / shipped(rescore=level))] for level in ("none", "own", "joined")
+    ]
     print_table("The shipped network", ["--rescore", "names a second"], rows)

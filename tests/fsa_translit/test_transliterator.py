@@ -182,4 +182,6 @@ def test_a_final_ya_is_written_in_the_standard_way(shipped, name, last):
 
 
 def test_an_accent_that_changes_the_sound_is_heard(shipped):
-    assert shipped.transliterate(["Šimon", "Gonçalo"], 3) == shipped.transliterate(["Shimon", "Gonsalo"], 3)
+    assert shipped.transliterate(["Šimon", "Gonçalo"], 3) == shipped.transliterate(
+        ["Shimon", "Gonsalo"], 3
+    )

@@ -129,14 +129,14 @@ def test_the_papers_preset():
 
 
 def test_adapting_takes_up_the_habit_of_the_dev_pairs():
-    """Two in five training pairs write a as ω, and all the others that matter do."""
+    """The dev and test pairs write a as ω, but most training pairs do not."""
     usual = sorted(set(reversed_words(3000, seed=0)))
     Random(0).shuffle(usual)
     habit = [pair._replace(arabic=pair.arabic.replace("α", "ω")) for pair in usual]
-    lessons = Lessons.of(usual[:300] + habit[300:480], habit[480:680])
+    lessons = Lessons.of(usual[:240] + habit[240:380], habit[380:580])
     plain, adapted = (
         train(lessons, toy(), ["arabic"], "none", adapt, workers=ONE_THREAD).transliterator()
         for adapt in (False, True)
     )
-    assert evaluate(adapted, habit[680:], "arabic").per_row.wer < 10
-    assert evaluate(plain, habit[680:], "arabic").per_row.wer > 20
+    assert evaluate(adapted, habit[580:], "arabic").per_row.wer < 10
+    assert evaluate(plain, habit[580:], "arabic").per_row.wer > 20
