@@ -187,7 +187,9 @@ def read_links(source: TextSource, base: int = 0, encoding: str = "utf-8") -> Li
     return read_link_file(source, base, encoding).possible
 
 
-def check_against(links: Links, source: TokenizedText, target: TokenizedText, name: str) -> None:
+def check_against(
+    links: Links, source: TokenizedText, target: TokenizedText, name: str, lines_before: int = 0
+) -> None:
     """Refuse a link that points past its sentences. The links may cover only the first lines."""
     if links.bounds[min(len(source), len(links))] < len(links.source):
         raise UserError(f"{name} has {len(links)} lines but the text has {len(source)}")
@@ -197,7 +199,7 @@ def check_against(links: Links, source: TokenizedText, target: TokenizedText, na
     if len(outside):
         at = outside[0]
         link, sizes = (links.source[at], links.target[at]), (sources[line[at]], targets[line[at]])
-        raise outside_error(name, line[at] + 1, link, sizes)
+        raise outside_error(name, lines_before + line[at] + 1, link, sizes)
 
 
 def outside_error(name: str, line: int, link: tuple[int, int], sizes: tuple[int, int]) -> UserError:

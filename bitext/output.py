@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -64,7 +65,7 @@ def _is_same_file(output: Path, source: PathLike) -> bool:
 
 
 @contextmanager
-def open_output(path: PathLike | None) -> Iterator[TextIO]:
+def open_output(path: PathLike | None, compress: bool = True) -> Iterator[TextIO]:
     """A UTF-8 stream with LF line ends: standard output, or a file compressed as its name says."""
     if path is None or path in _STANDARD_OUTPUT:
         with _standard_output() as stream:
@@ -72,9 +73,10 @@ def open_output(path: PathLike | None) -> Iterator[TextIO]:
         return
     from xopen import xopen
 
+    opener: Any = partial(xopen, threads=0) if compress else open
     with (
         replacing(Path(path)) as destination,
-        xopen(destination, "wt", encoding="utf-8", newline="\n", threads=0) as file,
+        opener(destination, "wt", encoding="utf-8", newline="\n") as file,
     ):
         yield file
 
