@@ -16,6 +16,7 @@ from aligner.lexicon.mining import lexicon_lines
 from bitext.arabic import clean, fold_all
 from bitext.output import write_lines
 from bitext.segmenter import Kind
+from bitext.shards import Workers
 from bitext.text import read_lines
 from smt.mosesfiles.config import read_config, write_config
 from smt.significance import Runs, reports
@@ -82,7 +83,7 @@ def run_system(corpus: Corpus, mining: tuple[bool, str] | None, model: Path) -> 
     )
     found = {"tuning": [], "copy": [], "translit": []}
     for seed in range(SEEDS):
-        tuned = tune(untuned.decoder, job, wanted, seed=seed)
+        tuned = tune(untuned.decoder, job, wanted, Workers(), seed=seed)
         write_config(start.with_weights(tuned.weights), model / "moses.ini")
         found["tuning"].append(max(tuned.scores))
         for unknown in ("copy",) if mining else ("copy", "translit"):

@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.compiled import lean_kernel
+from smt.intrinsics import prefetch
 
 Keys = NDArray[np.int64]
 SLOT = np.dtype([("key", np.int64), ("stamp", np.int32), ("value", np.int32)])
 Slots = NDArray[np.void]
+_AHEAD = 16
 
 
 @lean_kernel
@@ -62,12 +64,40 @@ def number_keys(*columns: NDArray[np.integer]) -> tuple[NDArray[np.int32], NDArr
     return numbers, firsts[: _number_keys(keys, new_slots(len(keys)), numbers, firsts)]
 
 
-def find_keys(sorted_keys: Keys, keys: Keys) -> NDArray[np.intp]:
-    """Where each key stands among `sorted_keys`, or -1."""
-    if not len(sorted_keys):
-        return np.full(len(keys), -1)
-    places = np.minimum(sorted_keys.searchsorted(keys), len(sorted_keys) - 1)
-    return np.where(sorted_keys[places] == keys, places, -1)
+class KeyIndex:
+    """Says where each key first stands in an array."""
+
+    def __init__(self, keys: Keys) -> None:
+        self._slots = new_slots(len(keys))
+        _claim_all(self._slots, keys)
+
+    def find(self, keys: Keys) -> NDArray[np.int32]:
+        """-1 for a key that it lacks."""
+        rows = np.empty(len(keys), np.int32)
+        _find_all(self._slots, keys, rows)
+        return rows
+
+
+@lean_kernel
+def _look_ahead(slots: Slots, keys: Keys, row: int) -> None:
+    prefetch(slots, keys[min(row + _AHEAD, len(keys) - 1)] & len(slots) - 1)
+
+
+@lean_kernel
+def _claim_all(slots: Slots, keys: Keys) -> None:
+    for row, key in enumerate(keys):
+        _look_ahead(slots, keys, row)
+        claim(slots, 1, key, row)
+
+
+@lean_kernel
+def _find_all(slots: Slots, keys: Keys, rows: NDArray[np.int32]) -> None:
+    for row, key in enumerate(keys):
+        _look_ahead(slots, keys, row)
+        slot = key & len(slots) - 1
+        while slots[slot]["stamp"] and slots[slot]["key"] != key:
+            slot = slot + 1 & len(slots) - 1
+        rows[row] = slots[slot]["value"] if slots[slot]["stamp"] else -1
 
 
 @lean_kernel
@@ -87,6 +117,7 @@ def _number_keys(
 ) -> int:
     distinct = 0
     for row, key in enumerate(keys):
+        _look_ahead(slots, keys, row)
         numbers[row] = slots[claim(slots, 1, key, distinct)]["value"]
         if numbers[row] == distinct:
             firsts[distinct] = row

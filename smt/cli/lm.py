@@ -1,8 +1,10 @@
 """`lm train` and `lm score`."""
 
+from typing import Any
+
 import click
 
-from smt.cli.options import encoding_option, output_option, threads_option
+from smt.cli.options import encoding_option, output_option, progress_bar, resource_options
 
 
 @click.group()
@@ -14,9 +16,9 @@ def lm() -> None:
 @click.argument("text")
 @click.option("--order", type=int, default=5, show_default=True, help="The longest n-gram.")
 @output_option
-@threads_option
+@resource_options
 @encoding_option
-def train(text: str, order: int, output: str | None, threads: int | None, encoding: str) -> None:
+def train(text: str, output: str | None, **options: Any) -> None:
     """Learn a Kneser-Ney model from tokenised TEXT, and write it as ARPA.
 
     \b
@@ -24,10 +26,11 @@ def train(text: str, order: int, output: str | None, threads: int | None, encodi
       smt-suite lm train corpus.ar -o corpus.arpa.gz
     """
     from bitext.output import check_output
-    from smt.lm import train_language_model, write_arpa
+    from smt.lm import train_arpa
 
     check_output(output, [text])
-    write_arpa(train_language_model(text, order, threads, encoding), output, threads)
+    with progress_bar() as progress:
+        train_arpa(text, output, progress=progress, **options)
 
 
 @lm.command()

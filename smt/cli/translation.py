@@ -1,15 +1,17 @@
 """`moses-train`, `translate` and `prepare`."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import click
 
+from smt.cli.file_options import columns_option
 from smt.cli.options import (
     encoding_option,
     output_option,
     overwrite_option,
     progress_bar,
-    threads_option,
+    resource_options,
 )
 from smt.transliterators import BACKENDS
 
@@ -17,6 +19,17 @@ from smt.transliterators import BACKENDS
 def _given(options: dict[str, Any]) -> dict[str, Any]:
     """Whatever the user left out keeps the library's default."""
     return {name: value for name, value in options.items() if value is not None}
+
+
+def _write_answers(output: str | None, lines: Iterable[str], source: str) -> None:
+    """Whoever feeds a pipe may wait for each answer before sending more."""
+    from bitext.output import open_output
+    from smt.spooling.resuming import is_at_hand
+
+    flush = not is_at_hand(source)
+    with open_output(output) as file:
+        for line in lines:
+            print(line, file=file, flush=flush)
 
 
 @click.command("moses-train")
@@ -67,8 +80,9 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 @click.option("--distortion-limit", type=int, help="0 means no reordering.  [default: 6]")
 @click.option("--engine", type=click.Choice(["builtin", "moses"]), help="[default: builtin]")
 @click.option("--moses-home", metavar="DIR", help="An installed Moses.  [default: $MOSES_HOME]")
+@columns_option
 @overwrite_option
-@threads_option
+@resource_options
 @encoding_option
 def moses_train(source: str, target: str | None, no_tune: bool, **options: Any) -> None:
     """Train and tune a phrase-based translation system, and write it in Moses' format.
@@ -107,7 +121,7 @@ def moses_train(source: str, target: str | None, no_tune: bool, **options: Any) 
 @click.option("--distortion-limit", type=int, help="[default: the model's]")
 @click.option("--binarize", is_flag=True, help="Save text tables in a form that loads at once.")
 @output_option
-@threads_option
+@resource_options
 @encoding_option
 def translate(
     model: str, file: str, nbest: int | None, output: str | None, encoding: str, **options: Any
@@ -120,7 +134,7 @@ def translate(
     Example:
       smt-suite translate en-ar article.en -o article.ar
     """
-    from bitext.output import check_output, write_lines
+    from bitext.output import check_output
     from smt import Translator
     from smt.translation.folder import model_files
 
@@ -128,10 +142,10 @@ def translate(
     translator = Translator(model, **_given(options))
     with progress_bar() as progress:
         if nbest is None:
-            write_lines(output, translator.stream(file, encoding, progress))
+            lines = translator.stream(file, encoding, progress)
         else:
-            candidates = translator.nbest(file, nbest, encoding, progress)
-            write_lines(output, (candidate.in_moses_format() for candidate in candidates))
+            lines = (c.in_moses_format() for c in translator.nbest(file, nbest, encoding, progress))
+        _write_answers(output, lines, file)
 
 
 @click.command()
@@ -150,14 +164,18 @@ def prepare(
     Example, inside the model folder:
       smt-suite prepare . article.en | moses -f moses.ini | smt-suite prepare . --target --undo
     """
-    from bitext import read_lines, split_tokens
-    from bitext.output import check_output, write_lines
+    from bitext import split_tokens
+    from bitext.output import check_output
+    from bitext.text import read_line_blocks
     from smt.translation.folder import find_config, load_preparers, model_files
 
     check_output(output, [*model_files(model), file])
     preparer = load_preparers(find_config(model).parent)[target]
-    lines = list(read_lines(file, encoding))
+    blocks = read_line_blocks(file, encoding)
     if undo:
-        write_lines(output, preparer.restore(list(map(split_tokens, lines))))
+        lines = (
+            line for block in blocks for line in preparer.restore(list(map(split_tokens, block)))
+        )
     else:
-        write_lines(output, map(" ".join, preparer.prepare_lines(lines)))
+        lines = (" ".join(tokens) for block in blocks for tokens in preparer.prepare_lines(block))
+    _write_answers(output, lines, file)

@@ -1,6 +1,6 @@
 """Decoding a job shard by shard."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.errors import UserError
-from bitext.shards import map_shards
+from bitext.memory import MIB
+from bitext.shards import Workers
 from smt.decoder import records
 from smt.decoder.derivations import Derivations
 from smt.decoder.job import Job
@@ -21,7 +22,7 @@ from smt.decoder.search import NEIGHBOURS_PER_POP, search
 from smt.hashing import new_slots
 from smt.lm.trie import NODE
 from smt.mosesfiles.config import MAX_LANGUAGE_MODELS, Kind
-from smt.sharding import cut_evenly
+from smt.spooling.sharding import cut_evenly
 
 DEFAULT_POP_LIMIT = 400
 MAX_POP_LIMIT = 20_000
@@ -29,6 +30,13 @@ MAX_NBEST = 1_000
 
 _TOKENS_IN_SHARD = 500
 _CACHED_WORDS = 1 << 15
+_SHARD_BYTES, _CANDIDATES_A_POP = 30 * MIB, 70
+_ALONE = Workers(threads=1)
+
+
+def check_nbest(size: int) -> None:
+    if not 1 <= size <= MAX_NBEST:
+        raise UserError(f"an n-best list must have from 1 to {MAX_NBEST:,} entries")
 
 
 @dataclass(frozen=True)
@@ -36,34 +44,46 @@ class Decoder:
     model: Model
     pop_limit: int = DEFAULT_POP_LIMIT
     """The most hypotheses to keep for each number of translated words."""
-    threads: int | None = None
 
     def __post_init__(self) -> None:
         if not 1 <= self.pop_limit <= MAX_POP_LIMIT:
             raise UserError(f"the pop limit must be from 1 to {MAX_POP_LIMIT:,}")
 
     def decode(
-        self, job: Job, weights: NDArray[np.float64], nbest: int = 1
+        self, job: Job, weights: NDArray[np.float64], nbest: int = 1, workers: Workers = _ALONE
     ) -> Iterator[Derivations]:
         """Up to `nbest` distinct translations of each sentence, a shard at a time and in order."""
-        if not 1 <= nbest <= MAX_NBEST:
-            raise UserError(f"an n-best list must have from 1 to {MAX_NBEST:,} entries")
-        options = collect_options(self.model, job, weights, self.threads)
-        scoring = self._scoring(job, weights, options)
-        decode_shard = partial(self._decode_shard, job, options, options.spans(job), scoring, nbest)
+        return workers.spread("decoding", *self.shards(job, weights, nbest, workers))
+
+    def shards(
+        self, job: Job, weights: NDArray[np.float64], nbest: int, workers: Workers
+    ) -> tuple[Callable[[range], Derivations], list[range]]:
+        """What `decode` runs, and the lines that it runs it on."""
+        check_nbest(nbest)
+        options = collect_options(self.model, job, weights, workers)
         # Counting each line as a token too keeps a run of empty lines from making one huge shard.
         shards = cut_evenly(job.bounds + np.arange(len(job.bounds)), _TOKENS_IN_SHARD)
-        return map_shards(decode_shard, shards, self.threads)
+        lm_words = job.lm_words.take(options.words, axis=1)
+        spans = options.spans(job)
+        return partial(self._decode_shard, job, weights, options, lm_words, spans, nbest), shards
+
+    def thread_memory(self, words: int) -> int:
+        """The bytes that a thread needs for sentences of this length."""
+        return _SHARD_BYTES + records.HYPOTHESIS.itemsize * self.pop_limit * (
+            words + _CANDIDATES_A_POP
+        )
 
     def _decode_shard(
         self,
         job: Job,
+        weights: NDArray[np.float64],
         options: Options,
+        lm_words: NDArray[np.int32],
         spans: NDArray[np.int32],
-        scoring: Scoring,
         nbest: int,
         lines: range,
     ) -> Derivations:
+        scoring = self._scoring(weights, options, lm_words)
         bounds = job.bounds[lines.start : lines.stop + 1]
         room = self._workspace(int(np.diff(bounds).max()), scoring.distortion_limit)
         paths = []
@@ -75,11 +95,13 @@ class Decoder:
             paths.append((room.hypotheses.take(steps), lengths))
         return Derivations.of_paths(self.model, job, options, lines, paths)
 
-    def _scoring(self, job: Job, weights: NDArray[np.float64], options: Options) -> Scoring:
+    def _scoring(
+        self, weights: NDArray[np.float64], options: Options, lm_words: NDArray[np.int32]
+    ) -> Scoring:
         config, tries = self.model.config, [lm.nodes for lm in self.model.language_models]
         return Scoring(
             options.records,
-            job.lm_words.take(options.words, axis=1),
+            lm_words,
             (*tries, *[np.zeros(0, NODE)] * (MAX_LANGUAGE_MODELS - len(tries))),
             LN_10 * weights[config.columns(Kind.LANGUAGE_MODEL)],
             float(weights[config.columns(Kind.DISTORTION)].sum()),

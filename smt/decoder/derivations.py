@@ -58,8 +58,9 @@ class Derivations:
         return cls(lines, bounds, features, word_bounds, words, step_bounds, steps)
 
     def words_of(self, derivation: int, job: Job) -> list[str]:
-        ids = self.words[self.word_bounds[derivation] : self.word_bounds[derivation + 1]]
-        return [job.target_words[word] for word in ids.tolist()]
+        return job.spell(
+            self.words[self.word_bounds[derivation] : self.word_bounds[derivation + 1]]
+        )
 
     def links_of(self, derivation: int, table: PhraseTable) -> list[tuple[int, int]]:
         """(source position, target position) pairs, phrase by phrase as Moses lists them."""

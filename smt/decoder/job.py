@@ -55,8 +55,9 @@ class Job:
     pair_ranges: NDArray[np.int32]
     """Each phrase's first pair and number of pairs. Unknown words are numbered after these."""
     guesses: Guesses
-    target_words: list[str]
-    """The table's words, then those that only guesses have."""
+    table_words: list[str]
+    guessed_words: list[str]
+    """Target words that only guesses have, numbered after the table's."""
     lm_words: NDArray[np.int32]
 
     @classmethod
@@ -70,17 +71,28 @@ class Job:
         phrases[missing, 0] = len(pair_ranges) + numbers
         by_word = guess(unknown)
         rows, known = list(chain.from_iterable(by_word)), model.table.text.target_words
-        ids = model.table.target_ids.copy()
-        guessed = [ids.setdefault(word, len(ids)) for row in rows for word in row.words]
-        target_words = list(ids)
+        ids, new = model.table.target_ids, dict[str, int]()
+        guessed = [
+            ids[word] if word in ids else new.setdefault(word, len(known) + len(new))
+            for row in rows
+            for word in row.words
+        ]
         guesses = Guesses(
             len(pair_ranges) + np.arange(len(unknown), dtype=np.int32).repeat(_lengths(by_word)),
             np.array([row.probability for row in rows], np.float32),
             _lengths([row.words for row in rows]),
             np.array(guessed, np.int32),
         )
-        lm_words = np.hstack([model.table_lm_words, model.lm_words(target_words[len(known) :])])
-        return cls(bounds, phrases, pair_ranges, guesses, target_words, lm_words)
+        lm_words = np.hstack([model.table_lm_words, model.lm_words(list(new))])
+        return cls(bounds, phrases, pair_ranges, guesses, known, list(new), lm_words)
+
+    @property
+    def target_words(self) -> list[str]:
+        return self.table_words + self.guessed_words
+
+    def spell(self, ids: NDArray[np.int32]) -> list[str]:
+        known, guessed = self.table_words, self.guessed_words
+        return [known[n] if n < len(known) else guessed[n - len(known)] for n in ids.tolist()]
 
 
 def _find_phrases(

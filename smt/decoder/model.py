@@ -1,8 +1,10 @@
 """What the decoder searches with."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +21,21 @@ class Model:
     config: MosesConfig
     table: PhraseTable
     language_models: list[LanguageModel]
+    reopen: Callable[[], "Model"] | None = None
+    """Opens it from its files. This is sent to a cluster's workers in place of the tables."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.reopen is None:
+            return Model, (self.config, self.table, self.language_models)
+        return self.reopen, ()
+
+    def shortlists(self, weights: NDArray[np.float64]) -> dict[int, NDArray[np.int32]]:
+        """Room for the best pairs of a phrase, by its first pair, while the weights last."""
+        return self._shortlists(weights.tobytes())
+
+    @cached_property
+    def _shortlists(self) -> Callable[[bytes], dict[int, NDArray[np.int32]]]:
+        return lru_cache(maxsize=1)(lambda _: {})
 
     def lm_words(self, words: list[str]) -> NDArray[np.int32]:
         """Each word's number in each language model: shape (models, words)."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.shards import map_shards
+from bitext.shards import Workers
 from bitext.vocabulary import bounds_of, expand_ranges
 from smt.decoder.job import Job
 from smt.decoder.model import Model
@@ -15,13 +15,14 @@ from smt.hashing import row_keys
 from smt.lm.trie import ROOT
 from smt.mosesfiles.config import Kind
 from smt.phrases.table import NO_REORDERING
-from smt.sharding import cut_evenly
+from smt.spooling.sharding import cut_evenly
 
 LOWEST_SCORE = -100.0
 """Moses' floor for a log probability, and what each unknown word scores."""
 
 _GUESS_SCORES = 4  # A guess's probability stands for this many of a table's scores.
-_PAIRS_IN_SHARD = 30_000
+_PAIRS_IN_SHARD = 100_000
+_WORTH_REMEMBERING = 2  # times as many translations as are kept
 
 
 class Options(NamedTuple):
@@ -51,12 +52,13 @@ class _Candidates(NamedTuple):
 
 
 def collect_options(
-    model: Model, job: Job, weights: NDArray[np.float64], threads: int | None
+    model: Model, job: Job, weights: NDArray[np.float64], workers: Workers
 ) -> Options:
-    choose = partial(_choose, model, job, weights)
     shards = cut_evenly(bounds_of(job.pair_ranges[:, 1]), _PAIRS_IN_SHARD)
-    parts = list(map_shards(lambda shard: choose(_look_up(model, job, shard)), shards, threads))
-    parts.append(choose(_guesses(job, model.table.scores.shape[1])))
+    parts = list(
+        workers.spread("choosing phrases", partial(_from_table, model, job, weights), shards)
+    )
+    parts.append(_choose(model, job, weights, _guesses(job, model.table.scores.shape[1])))
     options = Options(*map(np.concatenate, zip(*parts, strict=True)))
     options.records["first_word"] = bounds_of(options.records["length"])[:-1]
     return options
@@ -82,12 +84,28 @@ def _choose(model: Model, job: Job, weights: NDArray[np.float64], found: _Candid
     return Options(found.phrases[kept], records, words, pairs, features[kept], reordering)
 
 
-def _look_up(model: Model, job: Job, phrases: range) -> _Candidates:
+def _from_table(model: Model, job: Job, weights: NDArray[np.float64], phrases: range) -> Options:
+    """A common word has thousands of translations, which are weighed only the first time."""
+    shortlists, limit = model.shortlists(weights), model.config.table_limit
     first_pairs, sizes = job.pair_ranges[phrases].T
-    rows = expand_ranges(first_pairs, sizes)
+    long = np.flatnonzero((sizes > _WORTH_REMEMBERING * limit) & (limit > 0)).tolist()
+    known = {n: shortlists[first_pairs[n]] for n in long if first_pairs[n] in shortlists}
+    sizes[list(known)] = limit
+    rows, bounds = expand_ranges(first_pairs, sizes), bounds_of(sizes)
+    for n, shortlist in known.items():
+        rows[bounds[n] : bounds[n + 1]] = shortlist
+    numbers = np.arange(phrases.start, phrases.stop, dtype=np.int32)
+    options = _choose(model, job, weights, _look_up(model, numbers.repeat(sizes), rows))
+    for n, first in zip(long, options.phrases.searchsorted(numbers[long]).tolist(), strict=True):
+        if n not in known:
+            shortlists[first_pairs[n]] = options.pairs[first : first + limit].copy()
+    return options
+
+
+def _look_up(model: Model, phrases: NDArray[np.int32], rows: NDArray[np.int32]) -> _Candidates:
     pairs = model.table.pairs.take(rows)
     return _Candidates(
-        np.array(phrases, np.int32).repeat(sizes),
+        phrases,
         rows,
         pairs["target_length"].astype(np.int32),
         model.table.text.target[expand_ranges(pairs["target_start"], pairs["target_length"])],

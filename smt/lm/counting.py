@@ -1,48 +1,182 @@
-"""Finding and counting the n-grams of a text."""
+"""Finding, counting and numbering the n-grams of a text, one length at a time.
 
+An n-gram is a word after an (n-1)-gram, its parent. Each shard of the text sends its n-grams to
+buckets that hold ranges of parents. A bucket sorts and numbers them, and sends the numbers back,
+from which the shards make the n-grams of the next length.
+"""
+
+from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.shards import map_shards
-from smt.lm.model import Level
+from bitext.compiled import lean_kernel
+from bitext.scratch import Shelf
+from bitext.shards import Workers
+from bitext.vocabulary import bounds_of, lengths_of
 from smt.lm.trie import END
-from smt.sharding import positions_by_word
+from smt.spooling.arrays import Chunk, Spool
+from smt.spooling.exchange import Exchange, Parcel
+from smt.spooling.sharding import cut_evenly
 
-Counted = tuple[Level, NDArray[np.int32]]
-_TOKENS_IN_SHARD = 100_000
+NGRAM = np.dtype([("word", "i4"), ("parent", "i4"), ("suffix", "i4"), ("count", "i4")])
+"""The parent and the suffix are numbered among the n-grams that are one word shorter."""
 
-
-def count_ngrams(text: NDArray[np.int32], order: int, threads: int | None) -> list[Counted]:
-    """The n-grams of lengths 2 to `order` in sentences that each end with `END`."""
-    shards = positions_by_word(text, _TOKENS_IN_SHARD)
-    found = list(map_shards(partial(_count_shard, text, order), shards, threads))
-    counted = []
-    first_parents = [0] * len(found)  # Bigrams' parents are words, which need no renumbering.
-    for parts in zip(*found, strict=True):
-        levels, counts = zip(*parts, strict=True)
-        parents = [level.parents + at for level, at in zip(levels, first_parents, strict=True)]
-        whole = Level(np.concatenate(parents), np.concatenate([level.words for level in levels]))
-        first_parents = np.cumsum([0, *map(len, counts[:-1])]).tolist()
-        if len(whole.words):
-            counted.append((whole, np.concatenate(counts)))
-    return counted
+Ngrams = NDArray[np.void]
+_NONE = -1
 
 
-def _count_shard(
-    text: NDArray[np.int32], order: int, positions: NDArray[np.int32]
+@dataclass(frozen=True)
+class Counted:
+    """The n-grams of one length, sorted by parent and word, with a chunk for each bucket."""
+
+    ngrams: Spool
+    parents: list[int]
+    """Bucket b has the children of `parents[b]:parents[b + 1]`."""
+    cuts: list[int]
+    """The `parents` of the next length."""
+
+
+class _Numbering(NamedTuple):
+    """How each shard learns the number of the n-gram that starts at each of its positions."""
+
+    rows_sent: Spool
+    answers: Exchange
+    bucket_starts: NDArray[np.int64]
+
+    def numbers(self, shard: int) -> NDArray[np.int32]:
+        answers, bounds = self.answers.collect(shard)
+        answers += self.bucket_starts[:-1].astype(np.int32).repeat(lengths_of(bounds))
+        return np.append(answers, np.int32(_NONE)).take(self.rows_sent.chunks[shard].read())
+
+    def discard(self) -> None:
+        self.rows_sent.discard()
+        self.answers.discard()
+
+
+def count_ngrams(
+    text: Spool, counts: NDArray[np.int64], order: int, size: int, workers: Workers
 ) -> list[Counted]:
-    """Grow the n-grams that start at `positions` a word at a time, numbering them as they grow."""
-    counted = []
-    last_words = text[positions]
-    ngrams = last_words.astype(np.intp)
-    for _ in range(order - 1):
-        unfinished = last_words != END
-        positions = positions[unfinished] + 1
-        last_words = text[positions]
-        keys = ngrams[unfinished] << 32 | last_words
-        keys, ngrams, counts = np.unique(keys, return_inverse=True, return_counts=True)
-        level = Level((keys >> 32).astype(np.int32), keys.astype(np.int32))
-        counted.append((level, counts.astype(np.int32)))
-    return counted
+    """Each chunk of `text` has whole sentences, `counts` are its words', and a bucket is `size`."""
+    levels = [workers.scratch.once("1-grams", partial(_unigrams, counts, size, workers))]
+    numbering = None
+    for length in range(2, order + 1):
+        count = partial(_count_level, text, levels[-1], numbering, length, order, size, workers)
+        level, latest = workers.scratch.once(f"{length}-grams", count)
+        if numbering is not None:
+            numbering.discard()
+        numbering = latest
+        if not len(level.ngrams):
+            break
+        levels.append(level)
+    return levels
+
+
+def _unigrams(counts: NDArray[np.int64], size: int, workers: Workers) -> Counted:
+    ngrams = np.zeros(len(counts), NGRAM)
+    ngrams["word"], ngrams["count"] = np.arange(len(counts)), counts
+    spool = Spool([Chunk.of(workers.scratch.shelf, ngrams)])
+    return Counted(spool, [0, 1], [0, *_cuts(ngrams, size)])
+
+
+def _count_level(
+    text: Spool,
+    shorter: Counted,
+    numbering: _Numbering | None,
+    length: int,
+    order: int,
+    size: int,
+    workers: Workers,
+) -> tuple[Counted, _Numbering | None]:
+    shelf, step, answers = workers.scratch.shelf, f"counting {length}-grams", length < order
+    send = partial(_send, shelf, text, numbering, length, shorter.cuts, answers)
+    parcels, rows_sent = zip(*workers.spread(step, send, range(len(text.chunks))), strict=True)
+    sent = Exchange(parcels)
+    merge = partial(_merge_bucket, shelf, sent, size, answers)
+    chunks, replies, inner = zip(*workers.spread(step, merge, sent.buckets), strict=True)
+    sent.discard()
+    ngrams = Spool(chunks)
+    cuts = [first + cut for first, own in zip(ngrams.bounds, inner, strict=False) for cut in own]
+    counted = Counted(ngrams, shorter.cuts, [0, *cuts])
+    if not answers:
+        return counted, None
+    return counted, _Numbering(Spool(rows_sent), Exchange(replies), np.array(ngrams.bounds))
+
+
+def _send(
+    shelf: Shelf,
+    text: Spool,
+    numbering: _Numbering | None,
+    length: int,
+    cuts: list[int],
+    answers: bool,
+    shard: int,
+) -> tuple[Parcel, Chunk | None]:
+    words = text.chunks[shard].read()
+    shorter = words if numbering is None else numbering.numbers(shard)
+    ngrams, starts = np.empty(len(words), NGRAM), np.empty(len(words), np.int32)
+    found = _list_ngrams(words, shorter, length, ngrams, starts)
+    distinct, numbers = _merge(ngrams[:found])
+    parcel = Parcel(
+        Chunk.of(shelf, distinct), distinct["parent"].searchsorted(np.array(cuts, np.int32))
+    )
+    if not answers:
+        return parcel, None
+    rows = np.full(len(words), _NONE, np.int32)
+    rows[starts[:found]] = numbers
+    return parcel, Chunk.of(shelf, rows)
+
+
+def _merge_bucket(
+    shelf: Shelf, sent: Exchange, size: int, answers: bool, bucket: int
+) -> tuple[Chunk, Parcel | None, list[int]]:
+    ngrams, senders = sent.collect(bucket)
+    distinct, numbers = _merge(ngrams)
+    reply = Parcel(Chunk.of(shelf, numbers), senders) if answers else None
+    return Chunk.of(shelf, distinct), reply, _cuts(distinct, size)
+
+
+def _cuts(ngrams: Ngrams, size: int) -> list[int]:
+    """A bucket is split again at each length, so that no common word keeps a huge one."""
+    return [part.stop for part in cut_evenly(bounds_of(ngrams["count"]), size)]
+
+
+def _merge(ngrams: Ngrams) -> tuple[Ngrams, NDArray[np.int32]]:
+    """The distinct n-grams, sorted and with their counts added, and each row's number there."""
+    order = ngrams.view(np.int64)[::2].argsort()  # The parent is the high half.
+    distinct, numbers = np.empty_like(ngrams), np.empty(len(ngrams), np.int32)
+    return distinct[: _add_alike(ngrams, order, distinct, numbers)], numbers
+
+
+@lean_kernel
+def _list_ngrams(
+    words: NDArray[np.int32],
+    shorter: NDArray[np.int32],
+    length: int,
+    ngrams: Ngrams,
+    starts: NDArray[np.int32],
+) -> int:
+    found = 0
+    for start in range(len(words) - length + 1):
+        ngram, starts[found] = ngrams[found], start
+        ngram["word"], ngram["count"] = words[start + length - 1], 1
+        ngram["parent"], ngram["suffix"] = shorter[start], shorter[start + 1]
+        found += (shorter[start] != _NONE) & (words[start + length - 2] != END)
+    return found
+
+
+@lean_kernel
+def _add_alike(
+    ngrams: Ngrams, order: NDArray[np.intp], distinct: Ngrams, numbers: NDArray[np.int32]
+) -> int:
+    last, parent, word, count = -1, _NONE, _NONE, 0
+    for row in order:
+        ngram = ngrams[row]
+        is_alike = (ngram["parent"] == parent) & (ngram["word"] == word)
+        parent, word, count = ngram["parent"], ngram["word"], count * is_alike + ngram["count"]
+        last += 1 - is_alike
+        distinct[last], numbers[row] = ngram, last
+        distinct[last]["count"] = count
+    return last + 1

@@ -1,100 +1,188 @@
-"""Interpolated modified Kneser-Ney (Chen and Goodman 1998), as `lmplz` estimates it."""
+"""Interpolated modified Kneser-Ney (Chen and Goodman 1998), as `lmplz` estimates it.
+
+Each n-gram sends a request to the bucket of its suffix. The requests give that suffix its adjusted
+count, and are answered with its probability.
+"""
 
 import logging
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.errors import UserError
-from bitext.text import TextSource, name_of, read_lines
-from bitext.vocabulary import TokenizedText, number_strings
-from smt.lm.counting import Counted, count_ngrams
-from smt.lm.model import MARKERS, MAX_ORDER, LanguageModel, Level, plain_word
-from smt.lm.trie import END, START
+from bitext.compiled import lean_kernel
+from bitext.scratch import Shelf
+from bitext.shards import Workers
+from bitext.vocabulary import join_keys, split_keys
+from smt.lm.counting import Counted, Ngrams
+from smt.lm.trie import START
+from smt.spooling.arrays import Chunk, Spool
+from smt.spooling.exchange import Exchange, Parcel
+
+FIXED_DISCOUNTS = np.array([0, 0.5, 1, 1.5])
+CONTEXT = np.dtype([("first_child", np.int32), ("backoff", np.float32)])
 
 _log = logging.getLogger(__name__)
-FIXED_DISCOUNTS = np.array([0, 0.5, 1, 1.5])
 
 
-def train_language_model(
-    text: TextSource | TokenizedText,
-    order: int = 5,
-    threads: int | None = None,
-    encoding: str = "utf-8",
-) -> LanguageModel:
-    """Learn from tokenised sentences. Blank lines are left out."""
-    if not 1 <= order <= MAX_ORDER:
-        raise UserError(f"the order must be from 1 to {MAX_ORDER}, not {order}")
-    name = "the text"
-    if not isinstance(text, TokenizedText):
-        name, text = name_of(text, name), TokenizedText.from_lines(read_lines(text, encoding))
-    if not len(text.ids):
-        raise UserError(f"{name} has no words to learn from")
-    words, marked = _with_markers(text)
-    longer = count_ngrams(marked, order, threads)
-    model = LanguageModel.of_ngrams(words, [level for level, _ in longer], threads)
-    unigrams = Level(np.zeros(len(words), np.int32), model.level(1)["word"])
-    _estimate(model, [(unigrams, np.bincount(marked).astype(np.int32)), *longer])
-    return model
+@dataclass(frozen=True)
+class Estimated:
+    """The n-grams of one length, their log10 probabilities, and a `CONTEXT` for each parent."""
+
+    ngrams: Spool
+    probabilities: Spool
+    contexts: Spool
+    is_regular: bool
+    """Whether the counts were enough to estimate discounts from."""
 
 
-def _with_markers(text: TokenizedText) -> tuple[list[str], NDArray[np.int32]]:
-    """The words that occur, and the text in their numbers with a start and end to each sentence."""
-    used = np.flatnonzero(np.bincount(text.ids))
-    words, ids = number_strings([*MARKERS, *(plain_word(text.types[t]) for t in used.tolist())])
-    renumbered = np.zeros(len(text.types), np.int32)
-    renumbered[used] = ids[len(MARKERS) :]
-    edges = np.unique(text.bounds).repeat(2)[1:-1]
-    return words, np.insert(renumbered[text.ids], edges, np.resize([START, END], len(edges)))
+class _Requests(NamedTuple):
+    suffixes: Exchange
+    senders: Spool
+    """For each bucket, its rows in the order of their requests."""
 
 
-def _estimate(model: LanguageModel, counted: list[Counted]) -> None:
-    """Fill in the probabilities and back-off weights, from the shortest n-grams up."""
-    shorter = np.array([1 / (len(model.words) - 1)])  # uniform over all words but <s>
-    irregular = []
-    for length, (level, raw_counts) in enumerate(counted, 1):
-        counts = _adjusted_counts(model, length, raw_counts)
-        discounts = estimate_discounts(counts)
-        if discounts is None:
-            irregular.append(length)
-            discounts = FIXED_DISCOUNTS
-        taken = discounts[np.minimum(counts, 3)]
-        totals = np.bincount(level.parents, counts, len(shorter))
-        left_over = np.bincount(level.parents, taken, len(shorter))
-        backoffs = np.divide(left_over, totals, out=np.ones(len(shorter)), where=totals > 0)
-        nodes = model.level(length)
-        if length > 1:
-            model.level(length - 1)["backoff"] = np.log10(backoffs)
-            shorter = shorter[nodes["suffix"] - model.levels[length - 2]]
-        shorter = shorter * backoffs[level.parents] + (counts - taken) / totals[level.parents]
-        nodes["probability"] = np.log10(shorter)
-    model.nodes["probability"][START] = 0  # It is never predicted.
-    if irregular:
+def estimate(levels: list[Counted], workers: Workers) -> list[Estimated]:
+    """From the shortest n-grams up."""
+    estimated: list[Estimated] = []
+    answered: _Requests | None = None
+    for length, level in enumerate(levels, 1):
+        longer = levels[length] if length < len(levels) else None
+        compute = partial(_estimate_level, level, longer, answered, length, workers)
+        found, latest = workers.scratch.once(f"{length}-gram probabilities", compute)
+        for used in answered or ():
+            used.discard()
+        estimated.append(found)
+        answered = latest
+    if irregular := [str(n) for n, level in enumerate(estimated, 1) if not level.is_regular]:
         _log.warning(
             "too few rare n-grams to estimate discounts at order %s; using 0.5, 1 and 1.5 there",
-            ", ".join(map(str, irregular)),
+            ", ".join(irregular),
         )
+    return estimated
 
 
-def _adjusted_counts(
-    model: LanguageModel, length: int, raw_counts: NDArray[np.int32]
-) -> NDArray[np.integer]:
-    """How many different words precede each n-gram, or its raw count where none can."""
-    counts: NDArray[np.integer] = raw_counts
-    if length < model.order:
-        suffixes = model.level(length + 1)["suffix"] - model.levels[length - 1]
-        preceded = np.bincount(suffixes, minlength=len(counts))
-        counts = np.where(preceded > 0, preceded, raw_counts)
-    if length == 1:
-        counts[START] = 0
-    return counts
+def count_counts(counts: NDArray[np.integer], highest: int) -> NDArray[np.int64]:
+    """How many counts are 0, 1 and so on. The last entry is for `highest` or more."""
+    return np.bincount(np.minimum(counts, highest), minlength=highest + 1)
 
 
-def estimate_discounts(counts: NDArray[np.integer]) -> NDArray[np.float64] | None:
+def estimate_discounts(counts_of_counts: NDArray[np.int64]) -> NDArray[np.float64] | None:
     """What to take from counts of 0, 1, 2 and 3 or more; None if these counts cannot say."""
-    seen = np.bincount(np.minimum(counts, 5), minlength=5)[1:5].astype(np.float64)
+    seen = counts_of_counts[1:5].astype(np.float64)
     if not seen[:3].all():
         return None
     sizes = np.arange(1, 4)
     discounts = sizes - (sizes + 1) * seen[0] / (seen[0] + 2 * seen[1]) * seen[1:] / seen[:3]
     return np.append(0.0, discounts) if (discounts > 0).all() else None
+
+
+@dataclass(frozen=True)
+class _Level:
+    """What the buckets of one length work from."""
+
+    shelf: Shelf
+    counted: Counted
+    from_longer: Exchange | None
+    from_shorter: _Requests | None
+
+    def counts_of_counts(self, bucket: int) -> NDArray[np.int64]:
+        return count_counts(self._adjusted(bucket)[0]["count"], 5)
+
+    def interpolate(
+        self, discounts: NDArray[np.float64], bucket: int
+    ) -> tuple[Chunk, Chunk, Parcel | None]:
+        ngrams, asked, askers = self._adjusted(bucket)
+        probabilities = self._of_suffixes(bucket)
+        first_parent, end_parent = self.counted.parents[bucket : bucket + 2]
+        contexts = np.empty(end_parent - first_parent, CONTEXT)
+        _interpolate(ngrams, first_parent, discounts, probabilities, contexts)
+        contexts["first_child"] += self.counted.ngrams.bounds[bucket]
+        logs = np.log10(probabilities).astype(np.float32)
+        if self.from_shorter is None:
+            logs[START] = 0  # It is never predicted.
+        answers = None
+        if askers is not None:
+            answers = Parcel(Chunk.of(self.shelf, probabilities.take(asked)), askers)
+        return Chunk.of(self.shelf, logs), Chunk.of(self.shelf, contexts), answers
+
+    def _adjusted(self, bucket: int) -> tuple[Ngrams, NDArray[np.int32], NDArray[np.int64] | None]:
+        """A count is now of the different words before the n-gram, if any can stand there."""
+        ngrams = self.counted.ngrams.chunks[bucket].read()
+        asked, askers = np.zeros(0, np.int32), None
+        if self.from_longer is not None:
+            asked, askers = self.from_longer.collect(bucket)
+            asked -= self.counted.ngrams.bounds[bucket]
+            preceded = np.bincount(asked, minlength=len(ngrams))
+            np.copyto(ngrams["count"], preceded, "unsafe", preceded > 0)
+        if self.from_shorter is None:
+            ngrams["count"][START] = 0
+        return ngrams, asked, askers
+
+    def _of_suffixes(self, bucket: int) -> NDArray[np.float64]:
+        probabilities = np.empty(self.counted.ngrams.chunks[bucket].size)
+        if self.from_shorter is None:
+            probabilities[:] = 1 / (len(probabilities) - 1)  # uniform over all words but <s>
+        else:
+            answers, senders = self.from_shorter
+            probabilities[senders.chunks[bucket].read()] = answers.collect(bucket)[0]
+        return probabilities
+
+
+def _estimate_level(
+    counted: Counted,
+    longer: Counted | None,
+    answered: _Requests | None,
+    length: int,
+    workers: Workers,
+) -> tuple[Estimated, _Requests | None]:
+    shelf, step = workers.scratch.shelf, f"smoothing {length}-grams"
+    requests, senders = None, ()
+    if longer is not None:
+        request = partial(_request, shelf, counted.ngrams.bounds)
+        parcels, senders = zip(*workers.spread(step, request, longer.ngrams.chunks), strict=True)
+        requests = Exchange(parcels)
+    level, buckets = _Level(shelf, counted, requests, answered), range(len(counted.parents) - 1)
+    discounts = estimate_discounts(workers.total(step, level.counts_of_counts, buckets, np.add))
+    interpolate = partial(level.interpolate, FIXED_DISCOUNTS if discounts is None else discounts)
+    logs, contexts, answers = zip(*workers.spread(step, interpolate, buckets), strict=True)
+    estimated = Estimated(counted.ngrams, Spool(logs), Spool(contexts), discounts is not None)
+    if requests is None:
+        return estimated, None
+    requests.discard()
+    return estimated, _Requests(Exchange(answers), Spool(senders))
+
+
+def _request(shelf: Shelf, bucket_bounds: list[int], chunk: Chunk) -> tuple[Parcel, Chunk]:
+    keys = join_keys(chunk.read()["suffix"], np.arange(chunk.size))
+    keys.sort()
+    suffixes, rows = split_keys(keys)
+    bounds = suffixes.searchsorted(np.array(bucket_bounds, np.int32))
+    return Parcel(Chunk.of(shelf, suffixes), bounds), Chunk.of(shelf, rows)
+
+
+@lean_kernel
+def _interpolate(
+    ngrams: Ngrams,
+    first_parent: int,
+    discounts: NDArray[np.float64],
+    probabilities: NDArray[np.float64],
+    contexts: NDArray[np.void],
+) -> None:
+    """Turn the probability of each n-gram's suffix into its own, and fill in `contexts`."""
+    end = 0
+    for parent, context in enumerate(contexts, first_parent):
+        first, total, left_over = end, 0.0, 0.0
+        while end < len(ngrams) and ngrams[end]["parent"] == parent:
+            total += ngrams[end]["count"]
+            left_over += discounts[min(ngrams[end]["count"], 3)]
+            end += 1
+        for row in range(first, end):
+            kept = ngrams[row]["count"] - discounts[min(ngrams[row]["count"], 3)]
+            probabilities[row] = (probabilities[row] * left_over + kept) / total
+        context["first_child"], context["backoff"] = (
+            first,
+            np.log10(left_over / total) if total else 0,
+        )

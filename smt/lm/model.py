@@ -1,9 +1,11 @@
 """A back-off n-gram model in memory."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,12 +23,32 @@ MARKERS = ("<unk>", "<s>", "</s>")
 MAX_ORDER = 12
 _MAX_NGRAMS = 2**31 - 2
 _PARENTS_IN_SHARD = 200_000
+_ROWS_IN_BLOCK = 100_000
 _BLANKS = frozenset(BLANKS)
 
 
 def plain_word(token: str) -> str:
     """A token of running text as a model holds it: never a marker, and never cut by a reader."""
     return escape(token) if token in MARKERS or not _BLANKS.isdisjoint(token) else token
+
+
+def level_bounds(sizes: list[int]) -> NDArray[np.int64]:
+    """Where the n-grams of each length begin among the nodes."""
+    if sum(sizes) > _MAX_NGRAMS:
+        raise UserError(
+            f"{sum(sizes):,} n-grams are too many: the limit is {_MAX_NGRAMS:,}. Lower --order"
+        )
+    return bounds_of(np.array(sizes))
+
+
+class Rows(NamedTuple):
+    """Some n-grams of one length, as an ARPA file lists them."""
+
+    words: NDArray[np.int32]
+    """Shape (length, n-grams)."""
+    probabilities: NDArray[np.float32]
+    backoffs: NDArray[np.float32]
+    """Empty for the longest n-grams."""
 
 
 @dataclass(frozen=True)
@@ -50,9 +72,7 @@ class LanguageModel:
         cls, words: list[str], longer: Sequence[Level], threads: int | None = None
     ) -> "LanguageModel":
         """The trie of all these words and the longer n-grams, with every score still 0."""
-        levels = bounds_of(np.array([len(words), *(len(level.words) for level in longer)]))
-        if levels[-1] > _MAX_NGRAMS:
-            raise UserError(f"{levels[-1]:,} n-grams are too many: the limit is {_MAX_NGRAMS:,}")
+        levels = level_bounds([len(words), *(len(level.words) for level in longer)])
         nodes = np.zeros(levels[-1] + 1, trie.NODE)
         nodes["word"][: len(words)] = np.arange(len(words))
         nodes["suffix"] = trie.ROOT
@@ -79,6 +99,22 @@ class LanguageModel:
 
     def level(self, length: int) -> trie.Nodes:
         return self.nodes[self.levels[length - 1] : self.levels[length]]
+
+    def blocks(self, length: int) -> list[range]:
+        rows = range(len(self.level(length)))
+        return [rows[first : first + _ROWS_IN_BLOCK] for first in rows[::_ROWS_IN_BLOCK]] or [rows]
+
+    def rows(self, length: int, block: range) -> Rows:
+        words = np.empty((length, len(block)), np.int32)
+        nodes = self.level(length)[block.start : block.stop]
+        ngrams = np.arange(block.start, block.stop) + self.levels[length - 1]
+        first_children = self.nodes["first_child"]
+        for place in reversed(range(length * bool(block))):
+            words[place] = self.nodes["word"][ngrams]
+            low, high = (bisect_right(first_children, ngram) for ngram in ngrams[[0, -1]])
+            ngrams = low - 1 + first_children[low:high].searchsorted(ngrams, "right")
+        backoffs = nodes["backoff"][: len(block) * (length < self.order)]
+        return Rows(words, nodes["probability"].copy(), backoffs.copy())
 
     def word_ids(self, words: Sequence[str]) -> NDArray[np.int32]:
         """Each word's number, or `UNKNOWN`. An escaped word also matches its plain form."""

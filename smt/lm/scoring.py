@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from bitext.errors import UserError
 from bitext.text import PathLike, TextSource, name_of, read_lines
 from bitext.vocabulary import TokenizedText
-from smt.lm.arpa import is_kenlm_binary, read_arpa
 from smt.lm.model import LanguageModel, plain_word
+from smt.lm.reading import is_kenlm_binary, read_arpa
 from smt.lm.trie import END, START, UNKNOWN
 
 _TokenScores = tuple[NDArray[np.float64], NDArray[np.bool_]]

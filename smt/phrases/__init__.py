@@ -1,20 +1,17 @@
-"""Phrase tables: from linked text, to and from Moses' files, and with a lexicon added."""
+"""Phrase tables: from linked text to Moses' files, and from those files into memory."""
 
-from smt.phrases.files import read_tables, write_phrase_table, write_reordering_table
-from smt.phrases.lexical import LexicalTable
-from smt.phrases.lexicon import LexiconPair, add_lexicon
-from smt.phrases.linked_text import LinkedText
-from smt.phrases.scoring import train_phrase_table
+from smt.phrases.lexicon import LexiconPair
+from smt.phrases.linked_text import LinkedCorpus
+from smt.phrases.reading import read_tables
 from smt.phrases.table import PhraseTable
+from smt.phrases.training import TableFiles, train_phrase_table, train_tables
 
 __all__ = [
-    "LexicalTable",
     "LexiconPair",
-    "LinkedText",
+    "LinkedCorpus",
     "PhraseTable",
-    "add_lexicon",
+    "TableFiles",
     "read_tables",
     "train_phrase_table",
-    "write_phrase_table",
-    "write_reordering_table",
+    "train_tables",
 ]

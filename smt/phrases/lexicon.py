@@ -1,15 +1,22 @@
-"""Putting a lexicon's pairs and weights directly into a phrase table."""
+"""Putting a lexicon's pairs and weights directly into a phrase table.
 
-from collections.abc import Sequence
-from itertools import chain
+Every pair gets one more score, e to the power of its weight, which tuning can weigh. A pair that
+the table lacks is added, with its weight for the other scores and no preference in reordering.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.vocabulary import bounds_of, expand_ranges, number_strings
-from smt.hashing import number_keys
-from smt.phrases.table import PAIR, Pairs, PhraseTable, PhraseText
+from bitext.links import Links
+from bitext.scratch import Shelf
+from bitext.vocabulary import TokenizedText, lengths_of
+from smt.phrases.linked_text import LinkedCorpus
+from smt.phrases.records import COUNT, SOURCE_WEIGHT, Records
+from smt.phrases.table import PAIR
 
 _LEAST_WEIGHT = 1e-7
 
@@ -21,54 +28,68 @@ class LexiconPair(NamedTuple):
     target: list[str]
     weight: float
 
-
-def add_lexicon(table: PhraseTable, lexicon: Sequence[LexiconPair]) -> PhraseTable:
-    """Give every pair one more score, e to the power of its weight, which tuning can weigh.
-
-    A pair that the table lacks is added, with its weight for the other scores and the table's
-    average for reordering.
-    """
-    text, listed = _extended_text(table.text, lexicon)
-    listed["reordering"] = len(table.reordering)
-    shares = np.bincount(table.pairs["reordering"], minlength=len(table.reordering)) / len(table)
-    reordering = np.vstack([table.reordering, (shares[:, None] * table.reordering).sum(0)])
-
-    every = np.concatenate([table.pairs, listed])
-    numbers, firsts = number_keys(text.source_keys(every), text.target_keys(every))
-    weights = np.zeros(len(firsts), np.float32)
-    np.maximum.at(weights, numbers[len(table) :], [pair.weight for pair in lexicon])
-    added = firsts[firsts >= len(table)]
-    kept = np.concatenate([np.arange(len(table)), added], dtype=np.int64)
-
-    scores = np.empty((len(kept), table.scores.shape[1] + 1), np.float32)
-    scores[: len(table), :-1] = table.scores
-    scores[len(table) :, :-1] = np.maximum(weights[numbers[added], None], _LEAST_WEIGHT)
-    scores[:, -1] = np.exp(weights[numbers[kept]])
-    counts = None if table.counts is None else np.pad(table.counts, ((0, len(added)), (0, 0)))
-    return PhraseTable.indexed(text, every.take(kept), scores, reordering.astype("f4"), counts)
+    def diagonal(self) -> list[tuple[int, int]]:
+        return [(n * len(self.source) // len(self.target), n) for n in range(len(self.target))]
 
 
-def _extended_text(text: PhraseText, lexicon: Sequence[LexiconPair]) -> tuple[PhraseText, Pairs]:
-    """The text with the lexicon after it, linked along each pair's diagonal, and those pairs."""
-    pairs = np.zeros(len(lexicon), PAIR)
-
-    def extend(
-        side: str, words: list[str], ids: NDArray[np.int32], phrases: list[list[str]]
-    ) -> tuple[list[str], NDArray[np.int32]]:
-        pairs[f"{side}_length"] = list(map(len, phrases))
-        pairs[f"{side}_start"] = len(ids) + bounds_of(pairs[f"{side}_length"])[:-1]
-        all_words, numbers = number_strings(chain(words, *phrases))
-        return all_words, np.append(ids, numbers[len(words) :])
-
-    source_words, source = extend(
-        "source", text.source_words, text.source, [p.source for p in lexicon]
+def as_texts(lexicon: Sequence[LexiconPair]) -> tuple[TokenizedText, TokenizedText]:
+    return (
+        TokenizedText.from_lines(" ".join(pair.source) for pair in lexicon),
+        TokenizedText.from_lines(" ".join(pair.target) for pair in lexicon),
     )
-    target_words, target = extend(
-        "target", text.target_words, text.target, [p.target for p in lexicon]
+
+
+def with_lexicon_score(
+    scores: NDArray[np.float32], weights: NDArray[np.float32], is_added: NDArray[np.bool_]
+) -> NDArray[np.float32]:
+    scores = np.where(is_added[:, None], np.maximum(weights, _LEAST_WEIGHT)[:, None], scores)
+    return np.column_stack([scores, np.exp(weights)])
+
+
+def list_after(
+    corpus: LinkedCorpus, lexicon: Sequence[LexiconPair], shelf: Shelf
+) -> tuple[LinkedCorpus, Records]:
+    """The corpus with a line for each pair, and their records: a count of 0, and the weight."""
+    best = {
+        (*pair.source, "", *pair.target): pair for pair in sorted(lexicon, key=lambda p: p.weight)
+    }
+    listed, first = list(best.values()), len(corpus.source)
+    source, target = as_texts(listed)
+    corpus = LinkedCorpus(
+        corpus.source.extended(source, shelf),
+        corpus.target.extended(target, shelf),
+        corpus.links.extended(Links.from_lists(pair.diagonal() for pair in listed), shelf),
     )
-    owners = pairs.repeat(pairs["target_length"])
-    offsets = expand_ranges(np.zeros(len(pairs), np.int32), pairs["target_length"])
-    partners = owners["source_start"] + offsets * owners["source_length"] // owners["target_length"]
-    link_bounds = np.append(text.link_bounds, len(text.partners) + 1 + np.arange(len(partners)))
-    partners = np.append(text.partners, partners)
-    return PhraseText(source_words, target_words, source, target, link_bounds, partners), pairs
+    pairs = np.zeros(len(listed), PAIR)
+    for side, text in ("source", source), ("target", target):
+        pairs[f"{side}_start"], pairs[f"{side}_length"] = text.bounds[:-1], lengths_of(text.bounds)
+    sides = corpus.read(range(first, len(corpus.source)))
+    ones = np.ones(len(source.ids)), np.ones(len(target.ids))
+    records = Records.pack(sides, ones, corpus.start_of(first), pairs)
+    starts = records.bounds[:-1]
+    records.values[starts + COUNT] = 0
+    records.values.view(np.float32)[starts + SOURCE_WEIGHT] = [pair.weight for pair in listed]
+    return corpus, records
+
+
+def add_to_rows(rows: Iterable[str], lexicon: Sequence[LexiconPair]) -> Iterator[str]:
+    """The same for the rows of a table that Moses made."""
+    waiting: dict[str, dict[str, LexiconPair]] = {}
+    for pair in sorted(lexicon, key=lambda pair: pair.weight):
+        waiting.setdefault(" ".join(pair.source), {})[" ".join(pair.target)] = pair
+    for source, group in groupby((row.split(" ||| ", 3) for row in rows), lambda row: row[0]):
+        listed = waiting.pop(source, {})
+        for _, target, scores, rest in group:
+            score = np.exp(listed.pop(target).weight) if target in listed else 1
+            yield f"{source} ||| {target} ||| {scores} {score:g} ||| {rest}"
+        yield from map(_added_row, listed.values())
+    for listed in waiting.values():
+        yield from map(_added_row, listed.values())
+
+
+def _added_row(pair: LexiconPair) -> str:
+    weights = np.array([pair.weight], np.float32)
+    scores = with_lexicon_score(np.zeros((1, 4), np.float32), weights, np.ones(1, bool))[0]
+    links = (f"{source}-{target}" for source, target in pair.diagonal())
+    fields = pair.source, pair.target, (f"{score:g}" for score in scores), links
+    return " ||| ".join(map(" ".join, fields)) + " ||| 0 0 0 ||| |||"

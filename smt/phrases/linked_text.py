@@ -1,4 +1,4 @@
-"""Parallel text with its links, indexed by position in the whole text."""
+"""Parallel text with its links, on disk and a shard at a time."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,48 +7,55 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.links import Links
-from bitext.vocabulary import TokenizedText, bounds_of
+from bitext.vocabulary import TokenizedText, bounds_of, lengths_of
+from smt.spooling.lines import SpooledLinks, SpooledText
+
+FAR = np.int32(2**31 - 1)
 
 
 class Side(NamedTuple):
-    """Token p is linked to the other side's `partners[link_bounds[p]:link_bounds[p + 1]]`."""
+    """Token p is linked to the other side's `partners[link_bounds[p]:link_bounds[p + 1]]`.
+
+    Positions count from the start of the shard.
+    """
 
     words: NDArray[np.int32]
+    line_bounds: NDArray[np.int64]
     link_bounds: NDArray[np.int64]
     partners: NDArray[np.int32]
-    lines: NDArray[np.int32]
-    line_bounds: NDArray[np.int64]
+    lowest: NDArray[np.int32]
+    """Each token's first partner, or `FAR`."""
+    highest: NDArray[np.int32]
+    """Its last, or -1."""
+
+    @classmethod
+    def of(cls, text: TokenizedText, other: TokenizedText, links: Links) -> "Side":
+        lines = links.line_numbers()
+        counts = np.bincount(text.bounds[lines] + links.source, minlength=len(text.ids))
+        bounds, partners = bounds_of(counts), (other.bounds[lines] + links.target).astype(np.int32)
+        padded = np.append(partners, FAR)
+        lowest = np.where(counts, padded[bounds[:-1]], FAR)
+        highest = np.where(counts, padded[bounds[1:] - 1], np.int32(-1))
+        return cls(text.ids, text.bounds, bounds, partners, lowest, highest)
 
     def link_owners(self) -> NDArray[np.int32]:
         """The position on this side of each entry of `partners`."""
-        return np.repeat(np.arange(len(self.words), dtype=np.int32), np.diff(self.link_bounds))
+        return np.arange(len(self.words), dtype=np.int32).repeat(lengths_of(self.link_bounds))
 
 
 @dataclass(frozen=True)
-class LinkedText:
-    source_words: list[str]
-    target_words: list[str]
-    source: Side
-    target: Side
+class LinkedCorpus:
+    """The links must lie inside their sentences."""
 
-    @classmethod
-    def of(cls, source: TokenizedText, target: TokenizedText, links: Links) -> "LinkedText":
-        """The links must lie inside their sentences."""
-        return cls(
-            source.types,
-            target.types,
-            _side(source, target, links),
-            _side(target, source, links.swapped()),
-        )
+    source: SpooledText
+    target: SpooledText
+    links: SpooledLinks
 
+    def read(self, lines: range) -> tuple[Side, Side]:
+        source, target = self.source.read(lines), self.target.read(lines)
+        links = self.links.read(lines)
+        return Side.of(source, target, links), Side.of(target, source, links.swapped())
 
-def _side(text: TokenizedText, other: TokenizedText, links: Links) -> Side:
-    lines = links.line_numbers()
-    owners = text.bounds[lines] + links.source
-    return Side(
-        text.ids,
-        link_bounds=bounds_of(np.bincount(owners, minlength=len(text.ids))),
-        partners=(other.bounds[lines] + links.target).astype(np.int32),
-        lines=np.repeat(np.arange(len(text), dtype=np.int32), np.diff(text.bounds)),
-        line_bounds=text.bounds,
-    )
+    def start_of(self, line: int) -> tuple[int, int]:
+        """The position of a line in the whole of each side."""
+        return self.source.lines.start_of(line), self.target.lines.start_of(line)

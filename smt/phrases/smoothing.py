@@ -11,6 +11,9 @@ Smoothing = Literal["none", "good-turing", "kneser-ney"]
 _GOOD_TURING_UP_TO = 8
 _LARGEST_DISCOUNTS = np.array([0, 0.9, 1.9, 2.9])
 
+HIGHEST_COUNT = _GOOD_TURING_UP_TO + 2
+"""Smoothing need not tell larger counts apart."""
+
 
 class Totals(NamedTuple):
     """For each pair, how often its phrase on one side occurs, and in how many distinct pairs."""
@@ -20,28 +23,30 @@ class Totals(NamedTuple):
 
     @classmethod
     def of(cls, phrases: NDArray[np.int32], counts: NDArray[np.int32]) -> "Totals":
-        tokens, types = np.bincount(phrases, counts), np.bincount(phrases)
-        return cls(tokens.astype(np.int32)[phrases], types.astype(np.int32)[phrases])
+        totals = np.bincount(phrases, counts), np.bincount(phrases, counts > 0)
+        return cls(*(total.astype(np.int32).take(phrases) for total in totals))
 
 
-def phrase_probabilities(
-    counts: NDArray[np.int32], given: Totals, predicted: Totals, smoothing: Smoothing
+def smooth_counts(
+    counts: NDArray[np.int32],
+    sources: Totals,
+    targets: Totals,
+    smoothing: Smoothing,
+    counts_of_counts: NDArray[np.int64],
 ) -> NDArray[np.float64]:
-    """P(predicted phrase | given phrase) for each pair."""
-    adjusted = counts.astype(np.float64)
+    """What to divide by either phrase's total. `counts_of_counts` are of the whole table."""
     if smoothing == "good-turing":
-        adjusted *= _good_turing_shares(counts)[np.minimum(counts, _GOOD_TURING_UP_TO + 1)]
-    elif smoothing == "kneser-ney":
-        estimated = estimate_discounts(counts)
+        return counts * _good_turing_shares(counts_of_counts).take(counts, mode="clip")
+    if smoothing == "kneser-ney":
+        estimated = estimate_discounts(counts_of_counts)
         discounts = FIXED_DISCOUNTS if estimated is None else estimated
-        taken = np.minimum(discounts, _LARGEST_DISCOUNTS)[np.minimum(counts, 3)]
-        adjusted += taken * (given.types * (predicted.types / len(counts)) - 1)
-    return adjusted / given.tokens
+        taken = np.minimum(discounts, _LARGEST_DISCOUNTS).take(counts, mode="clip")
+        return counts + taken * (sources.types * (targets.types / counts_of_counts.sum()) - 1)
+    return counts.astype(np.float64)
 
 
-def _good_turing_shares(counts: NDArray[np.int32]) -> NDArray[np.float64]:
+def _good_turing_shares(counts_of_counts: NDArray[np.int64]) -> NDArray[np.float64]:
     """The share of each small count that is kept, and 1 for all larger ones."""
-    sizes = np.arange(1, _GOOD_TURING_UP_TO + 1)
-    seen = np.bincount(counts, minlength=_GOOD_TURING_UP_TO + 2) + 0.1
+    sizes, seen = np.arange(1, _GOOD_TURING_UP_TO + 1), counts_of_counts + 0.1
     shares = np.minimum((sizes + 1) / sizes * seen[sizes + 1] / seen[sizes], 1)
     return np.maximum.accumulate(np.concatenate([[0.01], shares, [1]]))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from bitext.folders import Arrays, pack_strings, unpack_strings
 from bitext.vocabulary import bounds_of, expand_ranges
-from smt.hashing import Keys, find_keys, number_keys, run_keys
+from smt.hashing import Keys, number_keys, run_keys
 
 PAIR = np.dtype(
     [
@@ -45,9 +45,6 @@ class PhraseText:
     def source_keys(self, pairs: Pairs) -> Keys:
         return run_keys(self.source, pairs["source_start"], pairs["source_length"])
 
-    def target_keys(self, pairs: Pairs) -> Keys:
-        return run_keys(self.target, pairs["target_start"], pairs["target_length"])
-
     def links(self, pairs: Pairs) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]:
         """The bounds of each pair's links, and their source and target offsets within it."""
         starts, lengths = pairs["target_start"], pairs["target_length"]
@@ -76,8 +73,6 @@ class PhraseTable:
     """The distinct source phrases, sorted."""
     ranges: NDArray[np.int32]
     """For each key, its first pair and its number of pairs."""
-    counts: NDArray[np.int32] | None = None
-    """Of the target phrase, the source phrase and the pair. Only the text file keeps them."""
 
     @classmethod
     def indexed(
@@ -86,7 +81,6 @@ class PhraseTable:
         pairs: Pairs,
         scores: NDArray[np.float32],
         reordering: NDArray[np.float32],
-        counts: NDArray[np.int32] | None = None,
     ) -> "PhraseTable":
         """A table of pairs in any order."""
         keys = text.source_keys(pairs)
@@ -94,11 +88,10 @@ class PhraseTable:
         if (numbers[1:] < numbers[:-1]).any():
             order = numbers.argsort(kind="stable")
             pairs, scores = pairs.take(order), scores.take(order, 0)
-            counts = None if counts is None else counts.take(order, 0)
         sizes = np.bincount(numbers)
         ranges = np.column_stack([bounds_of(sizes)[:-1], sizes]).astype(np.int32)
         by_key = keys[firsts].argsort()
-        return cls(text, pairs, scores, reordering, keys[firsts[by_key]], ranges[by_key], counts)
+        return cls(text, pairs, scores, reordering, keys[firsts[by_key]], ranges[by_key])
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "PhraseTable":
@@ -131,8 +124,8 @@ class PhraseTable:
 
     def find(self, keys: Keys) -> NDArray[np.int32]:
         """For each source phrase, its first pair and its number of pairs, which may be 0."""
-        places = find_keys(self.keys, keys)
-        return np.where((places >= 0)[:, None], self.ranges[places], np.int32(0))
+        places = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
+        return self.ranges[places] * (self.keys[places] == keys)[:, None]
 
 
 _SAVED = ("pairs", "scores", "reordering", "keys", "ranges")

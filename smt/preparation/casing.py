@@ -1,44 +1,44 @@
-"""Truecasing by Moses' rule, over a whole text at once."""
+"""Truecasing by Moses' rule."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.vocabulary import TokenizedText, number_strings
 from smt.preparation.knowledge import KNOWLEDGE
 
 
-def learn_cases(text: TokenizedText) -> dict[str, str]:
+class SentenceMarks(NamedTuple):
+    """For each word of a vocabulary, whether it ends a sentence and whether it may open one."""
+
+    ends: NDArray[np.bool_]
+    openers: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, words: Sequence[str]) -> "SentenceMarks":
+        kinds = (set(KNOWLEDGE[name]) for name in ("sentence_ends", "sentence_openers"))
+        return cls(
+            *(np.fromiter(map(kind.__contains__, words), bool, len(words)) for kind in kinds)
+        )
+
+    def starts(self, ids: NDArray[np.int32], bounds: NDArray[np.int64]) -> NDArray[np.bool_]:
+        """Whether each token is the first word of a sentence."""
+        starts = np.append(True, self.ends[ids])
+        starts[bounds] = True
+        starts = starts[:-1]
+        # A start passes over any openers to the next token.
+        decides = starts | ~np.append(False, self.openers[ids])[:-1]
+        return starts[np.maximum.accumulate(np.arange(len(starts)) * decides)]
+
+
+def learn_cases(
+    words: Sequence[str], inside: NDArray[np.int64], anywhere: NDArray[np.int64]
+) -> dict[str, str]:
     """For each word in lower case, its commonest form inside sentences.
 
     A word that only ever opens sentences stays as it is written.
     """
-    inside = np.bincount(text.ids[~_sentence_starts(text)], minlength=len(text.types))
-    anywhere = np.bincount(text.ids, minlength=len(text.types))
-    ranked = (text.types[number] for number in np.lexsort((anywhere, inside)).tolist())
-    commonest = {form.lower(): form for form in ranked}
-    return {lower: form for lower, form in commonest.items() if lower != lower.upper()}
-
-
-def truecase(text: TokenizedText, cases: Mapping[str, str], everywhere: bool) -> TokenizedText:
-    """Give the first word of each sentence, or every word, its commonest form.
-
-    Unless every word is changed, an unknown one may well be a name, and is left alone.
-    """
-    usual = [cases.get(word.lower(), word.lower() if everywhere else word) for word in text.types]
-    types, ids = number_strings([*text.types, *usual])
-    changed = everywhere or _sentence_starts(text)
-    return TokenizedText(types, ids[text.ids + len(text.types) * changed], text.bounds)
-
-
-def _sentence_starts(text: TokenizedText) -> NDArray[np.bool_]:
-    def tokens_among(words: list[str]) -> NDArray[np.bool_]:
-        return np.array([word in words for word in text.types], bool)[text.ids]
-
-    starts = np.append(True, tokens_among(KNOWLEDGE["sentence_ends"]))
-    starts[text.bounds] = True
-    starts, openers = starts[:-1], tokens_among(KNOWLEDGE["sentence_openers"])
-    # A start passes over any openers to the next token.
-    decides = starts | ~np.append(False, openers)[:-1]
-    return starts[np.maximum.accumulate(np.arange(len(starts)) * decides)]
+    cased = [number for number, word in enumerate(words) if word.lower() != word.upper()]
+    ranked = np.array(cased, np.intp)[np.lexsort((anywhere[cased], inside[cased]))]
+    return {words[number].lower(): words[number] for number in ranked.tolist()}

@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from bitext.arabic import has_arabic
-from bitext.vocabulary import TokenizedText
 from smt.preparation.knowledge import KNOWLEDGE
 
 ARABIC, KOREAN, DEFAULT = "ar", "ko", "en"
@@ -13,9 +15,10 @@ _HANGUL = re.compile("[\uac00-\ud7a3]")
 _SAMPLE = 5000
 
 
-def guess_language(text: TokenizedText) -> str:
+def guess_language(words: Sequence[str], counts: NDArray[np.int64]) -> str:
     """Arabic, Korean, or else the language whose rules Moses gives to any that it does not know."""
-    sample = [text.types[t] for t in text.ids[:: len(text.ids) // _SAMPLE + 1].tolist()]
+    tokens = np.arange(0, counts.sum(), counts.sum() // _SAMPLE + 1)
+    sample = [words[number] for number in counts.cumsum().searchsorted(tokens, "right").tolist()]
     if 2 * sum(map(bool, map(_HANGUL.search, sample))) > len(sample):
         return KOREAN  # Moses' other rules join its words, as if they were Chinese.
     letters, share = KNOWLEDGE["not_arabic"]["letters"], KNOWLEDGE["not_arabic"]["share"]

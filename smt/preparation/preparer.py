@@ -1,36 +1,27 @@
 """All the steps of preparation for one language."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bitext.folders import load_folder, pack_strings, save_folder, unpack_strings
 from bitext.text import PathLike
-from bitext.vocabulary import TokenizedText
+from bitext.vocabulary import TokenizedText, number_strings
 from smt.mosesfiles.escaping import escape, unescape
-from smt.preparation.casing import learn_cases, truecase
+from smt.preparation.casing import SentenceMarks, learn_cases
 from smt.preparation.clitics import CliticSegmentation
 from smt.preparation.languages import ARABIC
+from smt.preparation.recipe import Prepared, Recipe
 from smt.preparation.segmentation import Segmentation, WholeWords
 from smt.preparation.spelling import learn_spellings
-from smt.preparation.texts import rename_types, split_types, token_lists, type_counts
+from smt.preparation.texts import Pieces, token_lists
 
 SEGMENTATIONS = ("clitics", "bpe", "none")
 _KIND, _VERSION = "preparer", 1
 _SETTINGS = ("language", "tokenized", "segment", "fold_case")
-
-
-class Prepared(NamedTuple):
-    text: TokenizedText
-    """The model's tokens, escaped for Moses' files."""
-    written: TokenizedText
-    """The same tokens, unescaped, and in their first case if they are whole words."""
-    origins: NDArray[np.int32]
-    """For each token, the position in the whole input of the word that it came from."""
 
 
 @dataclass(frozen=True)
@@ -46,22 +37,39 @@ class Preparer:
     cases: Mapping[str, str] = field(default_factory=dict)
     bpe_codes: Sequence[str] = ()
 
-    def learn(self, raw: TokenizedText, bpe_merges: int) -> tuple["Preparer", Prepared]:
-        """A preparer with the spellings, cases and merges of a text, and that text prepared."""
-        learned, (words, origins) = self, self._tokenize(raw)
+    def learn(
+        self, types: Sequence[str], blocks: Iterable[TokenizedText], bpe_merges: int
+    ) -> tuple["Preparer", Recipe]:
+        """A preparer with the spellings, cases and merges of a text, and its recipe for that text.
+
+        The text comes in `blocks` that all have these `types`.
+        """
+        learned, words = self, self._tokenize(types)
+        marks, counts = SentenceMarks.of(words.types), np.zeros((2, len(words.types)), np.int64)
+        for raw in blocks:
+            text, _ = words.split(raw.ids, raw.bounds)
+            np.add.at(
+                counts.ravel(), marks.starts(text.ids, text.bounds) * counts.shape[1] + text.ids, 1
+            )
         if not self.tokenized:
-            spellings = learn_spellings(type_counts(words)) if self.language == ARABIC else {}
-            learned = replace(self, spellings=spellings, cases=learn_cases(words))
-        regular = learned._regularize(words)
+            totals = counts.sum(0)
+            learned = replace(self, cases=learn_cases(words.types, counts[0], totals))
+            if self.language == ARABIC:
+                by_word = dict(zip(words.types, totals.tolist(), strict=True))
+                learned = replace(learned, spellings=learn_spellings(by_word))
+        regular, forms = learned._regularize(words.types)
         if self.segment == "bpe":
             from smt.preparation.bpe import learn_merges
 
-            learned = replace(learned, bpe_codes=learn_merges(type_counts(regular), bpe_merges))
-        return learned, learned._segment(regular, words, origins)
+            totals = np.bincount(forms.ravel(), counts.ravel()).astype(np.int64)
+            by_word = {word: n for word, n in zip(regular, totals.tolist(), strict=True) if n}
+            learned = replace(learned, bpe_codes=learn_merges(by_word, bpe_merges))
+        return learned, learned._recipe(words, marks, regular, forms)
 
     def prepare(self, raw: TokenizedText) -> Prepared:
-        words, origins = self._tokenize(raw)
-        return self._segment(self._regularize(words), words, origins)
+        words = self._tokenize(raw.types)
+        marks = SentenceMarks.of(words.types)
+        return self._recipe(words, marks, *self._regularize(words.types)).apply(raw)
 
     def prepare_lines(self, lines: Sequence[str]) -> list[list[str]]:
         return list(token_lists(self.prepare(TokenizedText.from_lines(lines)).text))
@@ -109,28 +117,32 @@ class Preparer:
             bpe_codes=strings["bpe_codes"],
         )
 
-    def _tokenize(self, raw: TokenizedText) -> tuple[TokenizedText, NDArray[np.int32]]:
+    def _tokenize(self, types: Sequence[str]) -> Pieces:
         if self.tokenized:
-            return raw, np.arange(len(raw.ids), dtype=np.int32)
+            return Pieces(
+                list(types), np.arange(len(types), dtype=np.int32), np.arange(len(types) + 1)
+            )
         from smt.preparation.tokenizing import tokenize_words
 
-        return split_types(raw, tokenize_words(raw.types, self.language))
+        return Pieces.of(tokenize_words(types, self.language))
 
-    def _regularize(self, words: TokenizedText) -> TokenizedText:
+    def _regularize(self, words: list[str]) -> tuple[list[str], NDArray[np.int32]]:
+        """The regular forms, and `Recipe.forms`.
+
+        Unless every word takes its commonest case, an unknown one may be a name, and is left alone.
+        """
         if self.tokenized:
-            return words
-        respelled = rename_types(words, [self.spellings.get(word, word) for word in words.types])
-        return truecase(respelled, self.cases, self.fold_case)
+            return words, np.tile(np.arange(len(words), dtype=np.int32), (2, 1))
+        respelled = list(map(self.spellings.get, words, words))
+        lower = list(map(str.lower, respelled))
+        usual = list(map(self.cases.get, lower, lower if self.fold_case else respelled))
+        regular, forms = number_strings((usual if self.fold_case else respelled) + usual)
+        return regular, forms.reshape(2, len(words))
 
-    def _segment(
-        self, regular: TokenizedText, words: TokenizedText, origins: NDArray[np.int32]
-    ) -> Prepared:
-        pieces, owners = split_types(regular, self.segmentation.split(regular.types))
-        is_whole = np.bincount(owners)[owners] == 1
-        written_ids = np.where(is_whole, len(pieces.types) + words.ids[owners], pieces.ids)
-        written_types = [*map(self.segmentation.bare, pieces.types), *words.types]
-        return Prepared(
-            rename_types(pieces, list(map(escape, pieces.types))),
-            rename_types(replace(pieces, ids=written_ids), written_types),
-            origins[owners],
-        )
+    def _recipe(
+        self, words: Pieces, marks: SentenceMarks, regular: list[str], forms: NDArray[np.int32]
+    ) -> Recipe:
+        pieces = Pieces.of(self.segmentation.split(regular))
+        written = [*map(self.segmentation.bare, pieces.types), *words.types]
+        escaped = pieces._replace(types=list(map(escape, pieces.types)))
+        return Recipe(words, marks, forms, escaped, written)

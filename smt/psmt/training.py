@@ -5,14 +5,13 @@ from dataclasses import replace
 
 from bitext.links import Links
 from bitext.shards import Workers
-from bitext.vocabulary import TokenizedText
 from fsa_translit.learned import Support
 from fsa_translit.lessons import Lessons
 from fsa_translit.rules import OTHER_SCRIPT, Script
 from smt.aligning import align
 from smt.decoder import Decoder, Model
 from smt.lm import train_language_model
-from smt.phrases import LexicalTable, LinkedText, train_phrase_table
+from smt.phrases import train_phrase_table
 from smt.preparation.segmentation import WholeWords
 from smt.psmt.model import LONGEST_PHRASE, ORDER, PsmtModel, monotone_config
 from smt.psmt.words import POP_LIMIT, DecoderWords, job_of
@@ -24,14 +23,11 @@ def train(
 ) -> PsmtModel:
     arabic, latin = ([" ".join(pair[side]) for pair in sorted(lessons.words)] for side in (0, 1))
     links = _link_letters(latin, arabic, workers)
-    texts = {"latin": TokenizedText.from_lines(latin), "arabic": TokenizedText.from_lines(arabic)}
-    models = {}
+    texts, models, threads = {"latin": latin, "arabic": arabic}, {}, workers.threads
     for to in directions:
-        oriented = links if to == "arabic" else links.swapped()
-        linked = LinkedText.of(texts[OTHER_SCRIPT[to]], texts[to], oriented)
-        lexical = LexicalTable.both(linked)
-        table = train_phrase_table(linked, lexical, LONGEST_PHRASE, threads=workers.threads)
-        letter_model = train_language_model(texts[to], ORDER, workers.threads)
+        source, oriented = texts[OTHER_SCRIPT[to]], links if to == "arabic" else links.swapped()
+        table = train_phrase_table(source, texts[to], oriented, LONGEST_PHRASE, threads=threads)
+        letter_model = train_language_model(texts[to], ORDER, threads=threads)
         untuned = Model(monotone_config(), table, [letter_model])
         models[to] = _tuned(untuned, lessons, to, seed, workers)
     support = Support.fit(
@@ -60,6 +56,5 @@ def _tuned(model: Model, lessons: Lessons, to: Script, seed: int, workers: Worke
     job = job_of(model, [pair[to == "arabic"] for pair in dev])
     wanted = [list(pair[to == "latin"]) for pair in dev]
     references = References.of(wanted, job.target_words, WholeWords())
-    decoder = Decoder(model, POP_LIMIT, workers.threads)
-    weights = tune(decoder, job, references, seed=seed, progress=workers.progress).weights
+    weights = tune(Decoder(model, POP_LIMIT), job, references, workers, seed=seed).weights
     return replace(model, config=model.config.with_weights(weights))

@@ -36,7 +36,7 @@ class DecoderWords:
         model, proposals = self.models[to], []
         job, weights = job_of(model, words), model.config.weights
         nbest = max(beam, _LEAST_NBEST)
-        for found in Decoder(model, max(POP_LIMIT, nbest), threads=1).decode(job, weights, nbest):
+        for found in Decoder(model, max(POP_LIMIT, nbest)).decode(job, weights, nbest):
             scores, bounds = found.features @ weights, found.bounds
             scores -= np.logaddexp.reduceat(scores, bounds[:-1]).repeat(np.diff(bounds))
             for first, end in zip(bounds[:-1].tolist(), bounds[1:].tolist(), strict=True):

@@ -2,34 +2,33 @@
 
 from collections import Counter
 from collections.abc import Sequence
-
-import numpy as np
+from itertools import product
 
 from aligner import Entry
 from bitext.links import Links
-from bitext.parallel import Bitext
-from bitext.vocabulary import TokenizedText
-from smt.phrases import LexiconPair
+from bitext.scratch import Shelf
+from smt.phrases.lexicon import LexiconPair, as_texts
 from smt.phrases.table import MAX_PHRASE_LENGTH
-from smt.preparation import Preparer
 from smt.preparation.languages import is_mostly_arabic
-from smt.preparation.texts import concatenate
-from smt.training.corpus import link_blocks
+from smt.training.corpus import Corpus
+from smt.training.engines import Pairs
 
 
-def prepare_lexicon(
-    entries: Sequence[Entry], preparers: Sequence[Preparer], pairs: Bitext
-) -> list[LexiconPair]:
+def prepare_lexicon(entries: Sequence[Entry], corpus: Corpus) -> list[LexiconPair]:
     """Entries without weights share a weight of 1 among those with the same source.
 
     If the lexicon has its Arabic on the other side than the corpus, its columns are swapped.
     """
+    if not entries:
+        return []
     columns = [entry.source for entry in entries], [entry.target for entry in entries]
     listed = list(map(is_mostly_arabic, columns))
-    wanted = [is_mostly_arabic(text.types) for text in (pairs.source, pairs.target)]
+    wanted = [is_mostly_arabic(text.types) for text in (corpus.source, corpus.target)]
     if listed != wanted and listed[::-1] == wanted:
         columns = columns[::-1]
-    sources, targets = (p.prepare_lines(terms) for p, terms in zip(preparers, columns, strict=True))
+    sources, targets = (
+        p.prepare_lines(terms) for p, terms in zip(corpus.preparers, columns, strict=True)
+    )
     rivals = Counter(source for source, _ in set(zip(*columns, strict=True)))
     return [
         LexiconPair(source, target, 1 / rivals[term] if entry.weight is None else entry.weight)
@@ -38,17 +37,12 @@ def prepare_lexicon(
     ]
 
 
-def with_extra_pairs(
-    pairs: Bitext, links: Links | None, lexicon: Sequence[LexiconPair]
-) -> tuple[Bitext, Links | None]:
+def with_extra_pairs(pairs: Pairs, lexicon: Sequence[LexiconPair], shelf: Shelf) -> Pairs:
     """Each entry is one more sentence pair, linked throughout so that it is extracted whole."""
-    source = TokenizedText.from_lines(" ".join(pair.source) for pair in lexicon)
-    target = TokenizedText.from_lines(" ".join(pair.target) for pair in lexicon)
-    extended = Bitext(concatenate(pairs.source, source), concatenate(pairs.target, target))
-    if links is None:
-        return extended, None
-    lines, zeros = np.arange(len(pairs), len(extended)), np.zeros(len(lexicon), np.int64)
-    whole = link_blocks(
-        lines, zeros, np.diff(source.bounds), zeros, np.diff(target.bounds), len(extended)
+    source, target = as_texts(lexicon)
+    whole = (product(range(len(pair.source)), range(len(pair.target))) for pair in lexicon)
+    return Pairs(
+        pairs.source.extended(source, shelf),
+        pairs.target.extended(target, shelf),
+        None if pairs.links is None else pairs.links.extended(Links.from_lists(whole), shelf),
     )
-    return extended, Links.from_keys(np.append(links.keys(), whole.keys()), len(extended))

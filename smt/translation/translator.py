@@ -1,24 +1,34 @@
 """Translating ordinary text with a model folder."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+from typing import TypeVar, Unpack
 
 import numpy as np
 
 from bitext.errors import UserError
-from bitext.shards import Progress, no_progress
-from bitext.text import PathLike, TextSource, name_of, read_lines
-from bitext.vocabulary import TokenizedText, in_blocks
-from smt.decoder import DEFAULT_POP_LIMIT, Decoder, Derivations, Job, Token
+from bitext.shards import Progress, Resources, open_workers
+from bitext.text import PathLike, TextSource
+from bitext.vocabulary import TokenizedText
+from smt.decoder import DEFAULT_POP_LIMIT, Decoder, Job, Token
 from smt.decoder.binary import load_model
+from smt.decoder.decoder import check_nbest
 from smt.mosesfiles.config import Kind, read_config
 from smt.mosesfiles.escaping import escape_fully, unescape
 from smt.preparation.texts import token_lists
+from smt.spooling.sharding import resting_memory
+from smt.translation.blocks import Block, rounds_of_blocks
 from smt.translation.folder import find_config, is_ours, load_preparers
-from smt.translation.unknown import UnknownWords
+from smt.translation.unknown import UnknownWords, script_of
+
+Result = TypeVar("Result")
 
 MAX_TOKENS = 2_000
-_LINES_AT_A_TIME = 5_000
+_USUAL_TOKENS = 200
 
 
 @dataclass(frozen=True)
@@ -55,61 +65,101 @@ class Translator:
         translit_backend: str | None = None,
         translit_model: PathLike | None = None,
         binarize: bool = False,
-        threads: int | None = None,
+        **resources: Unpack[Resources],
     ) -> None:
         path = find_config(model)
         config = read_config(path)
         if distortion_limit is not None:
             config = replace(config, distortion_limit=distortion_limit)
-        self._is_ours = is_ours(path.parent)
+        self._is_ours, self._resources = is_ours(path.parent), resources
         self.source, self.target = load_preparers(path.parent)
-        self.decoder = Decoder(load_model(config, path.parent, binarize), pop_limit, threads)
-        target_words = self.decoder.model.table.text.target_words
-        self._unknown = UnknownWords(
-            self.target, target_words, unknown, translit_backend, translit_model
-        )
+        loaded = load_model(config, path.parent, binarize, resources.get("threads"))
+        self.decoder = Decoder(loaded, pop_limit)
+        script = script_of(self.decoder.model.table.text.target_words)
+        self._unknown = UnknownWords(self.target, script, unknown, translit_backend, translit_model)
 
     def translate(self, text: TextSource, encoding: str = "utf-8") -> list[str]:
         """One translation for each line of a file or list."""
-        return list(self.stream(text, encoding))
+        return list(
+            self.stream(text if isinstance(text, str | os.PathLike) else list(text), encoding)
+        )
 
     def stream(
-        self, text: TextSource, encoding: str = "utf-8", progress: Progress = no_progress
+        self, text: TextSource, encoding: str = "utf-8", progress: Progress | None = None
     ) -> Iterator[str]:
-        """Like `translate`, but holds only some thousands of lines at a time."""
-        for _, job, found in self._decode(text, encoding, 1, progress):
-            yield from self.target.restore(
-                [found.words_of(n, job) for n in range(len(found.lines))]
-            )
+        """Like `translate`, but it holds few lines, and answers those that have arrived."""
+        return self._spread(Translator._best, text, encoding, progress)
 
     def nbest(
-        self, text: TextSource, size: int, encoding: str = "utf-8", progress: Progress = no_progress
+        self, text: TextSource, size: int, encoding: str = "utf-8", progress: Progress | None = None
     ) -> Iterator[Candidate]:
         """Up to `size` distinct translations of each line, best first."""
-        model = self.decoder.model
-        for first_line, job, found in self._decode(text, encoding, size, progress):
-            lines = np.repeat(found.lines, np.diff(found.bounds)).tolist()
-            tokens = [found.words_of(number, job) for number in range(len(lines))]
-            for number, restored in enumerate(self.target.restore(tokens)):
-                features = model.config.split(found.features[number])
-                yield Candidate(
-                    first_line + lines[number],
-                    restored,
-                    tokens[number],
-                    {f.name: values for f, values in features if f.kind != Kind.UNKNOWN},
-                    float((found.features[number] * model.config.weights).sum()),
-                    found.links_of(number, model.table),
-                )
+        check_nbest(size)
+        return self._spread(partial(Translator._candidates, size=size), text, encoding, progress)
 
     def job(self, lines: Sequence[str], name: str = "the input", first_line: int = 0) -> Job:
         """Prepare lines for `decoder`. Messages count them from `first_line`."""
-        prepared = self.source.prepare(TokenizedText.from_lines(lines))
+        raw = TokenizedText.from_lines(lines)
+        check_lengths(raw, name, first_line)
+        prepared = self.source.prepare(raw)
         check_lengths(prepared.text, name, first_line)
         sentences = [
             list(map(Token if self._is_ours else self._moses_token, words, written))
             for words, written in zip(*map(token_lists, prepared[:2]), strict=True)
         ]
         return Job.of(self.decoder.model, sentences, self._unknown)
+
+    def _spread(
+        self,
+        work: Callable[["Translator", Block], list[Result]],
+        text: TextSource,
+        encoding: str,
+        progress: Progress | None,
+    ) -> Iterator[Result]:
+        """Each block goes all the way from text to text on one thread or worker."""
+        with open_workers(**self._resources) as opened:
+            workers = opened.within_memory(*self._memory_needed())
+            workers = replace(workers, progress=progress or workers.progress)
+            function = partial(work, self._for_workers() if workers.cluster else self)
+            for blocks in rounds_of_blocks(text, encoding, workers):
+                yield from chain.from_iterable(workers.spread("translating", function, blocks))
+
+    def _for_workers(self) -> "Translator":
+        """Without a progress callback or a loaded transliterator, which cannot be sent."""
+        sent = copy(self)
+        sent._resources, sent._unknown = {}, replace(self._unknown)
+        return sent
+
+    def _memory_needed(self) -> tuple[int, int]:
+        """Beside the mapped tables, whose pages the system can drop and read again."""
+        model = self.decoder.model
+        words = len(model.table.text.source_words) + len(model.table.text.target_words)
+        return resting_memory(words), self.decoder.thread_memory(_USUAL_TOKENS)
+
+    def _best(self, block: Block) -> list[str]:
+        job = self.job(*block)
+        shards = self.decoder.decode(job, self.decoder.model.config.weights)
+        return self.target.restore(
+            [found.words_of(n, job) for found in shards for n in range(len(found.lines))]
+        )
+
+    def _candidates(self, block: Block, size: int) -> list[Candidate]:
+        job, model, candidates = self.job(*block), self.decoder.model, []
+        for found in self.decoder.decode(job, model.config.weights, size):
+            lines = np.repeat(found.lines, np.diff(found.bounds)).tolist()
+            tokens = [found.words_of(number, job) for number in range(len(lines))]
+            for number, restored in enumerate(self.target.restore(tokens)):
+                features = model.config.split(found.features[number])
+                candidate = Candidate(
+                    block.first_line + lines[number],
+                    restored,
+                    tokens[number],
+                    {f.name: values for f, values in features if f.kind != Kind.UNKNOWN},
+                    float((found.features[number] * model.config.weights).sum()),
+                    found.links_of(number, model.table),
+                )
+                candidates.append(candidate)
+        return candidates
 
     def _moses_token(self, word: str, written: str) -> Token:
         """Moses' users may have escaped their corpus or not, and their input or not."""
@@ -118,17 +168,6 @@ class Translator:
         return Token(
             next((w for w in (written, escape_fully(plain), plain) if w in known), word), plain
         )
-
-    def _decode(
-        self, text: TextSource, encoding: str, size: int, progress: Progress
-    ) -> Iterator[tuple[int, Job, Derivations]]:
-        done = 0
-        for batch in in_blocks(read_lines(text, encoding), _LINES_AT_A_TIME):
-            job = self.job(batch, name_of(text), done)
-            for found in self.decoder.decode(job, self.decoder.model.config.weights, size):
-                progress("translating", done + found.lines.stop, done + len(batch))
-                yield done, job, found
-            done += len(batch)
 
 
 def check_lengths(text: TokenizedText, name: str, first_line: int = 0) -> None:

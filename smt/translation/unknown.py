@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from bitext.arabic import has_arabic
 from bitext.errors import UserError
@@ -11,10 +12,18 @@ from smt.mosesfiles.escaping import escape
 from smt.preparation import Preparer
 from smt.preparation.languages import is_mostly_arabic, is_mostly_latin
 
+if TYPE_CHECKING:
+    from fsa_translit import Transliterator
+
 POLICIES = ("translit", "copy", "drop")
 _SPELLINGS = 10
 _LONGEST_NAME = 40
 _SAMPLE = 1000
+
+
+def script_of(words: list[str]) -> str:
+    sample = words[:: len(words) // _SAMPLE + 1]
+    return "arabic" if is_mostly_arabic(sample) else "latin" if is_mostly_latin(sample) else ""
 
 
 @dataclass(frozen=True)
@@ -22,7 +31,7 @@ class UnknownWords:
     """A `Guesser`. Whatever is not transliterated is copied; as in Moses, no number is dropped."""
 
     target: Preparer
-    target_words: list[str]
+    target_script: str
     policy: str = "translit"
     translit_backend: str | None = None
     translit_model: PathLike | None = None
@@ -44,20 +53,18 @@ class UnknownWords:
         if not word.isalpha() or not 1 < len(word) <= _LONGEST_NAME:
             return False
         if has_arabic(word):
-            return self._target_script == "latin"
+            return self.target_script == "latin"
         is_capitalised = word[0].isupper() and not word.isupper()
-        return is_capitalised and self._target_script == "arabic" and is_mostly_latin([word])
+        return is_capitalised and self.target_script == "arabic" and is_mostly_latin([word])
 
     @cached_property
-    def _target_script(self) -> str:
-        sample = self.target_words[:: len(self.target_words) // _SAMPLE + 1]
-        return "arabic" if is_mostly_arabic(sample) else "latin" if is_mostly_latin(sample) else ""
-
-    def _transliterate(self, names: list[str]) -> dict[str, list[Guess]]:
+    def _transliterator(self) -> "Transliterator":
         from smt.transliterators import load_transliterator
 
-        transliterator = load_transliterator(self.translit_backend, self.translit_model)
-        spellings = transliterator.transliterate(names, _SPELLINGS)
+        return load_transliterator(self.translit_backend, self.translit_model)
+
+    def _transliterate(self, names: list[str]) -> dict[str, list[Guess]]:
+        spellings = self._transliterator.transliterate(names, _SPELLINGS)
         tokens = iter(self.target.prepare_names([s.text for found in spellings for s in found]))
         return {
             name: [Guess(words, s.probability) for s in found if (words := next(tokens))]

@@ -1,13 +1,16 @@
 """Rounds of decoding and optimising."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bitext.errors import UserError
-from bitext.shards import Progress, no_progress
+from bitext.shards import Workers
 from smt.bleu import bleu
 from smt.decoder import Decoder, Derivations, Job
 from smt.mosesfiles.config import Kind
@@ -32,20 +35,26 @@ def tune(
     decoder: Decoder,
     job: Job,
     references: References,
+    workers: Workers,
     rounds: int = 8,
     seed: int = 0,
-    progress: Progress = no_progress,
+    once: Callable[[str, Callable[[], Any]], Any] = lambda _, compute: compute(),
 ) -> Tuned:
-    """Optimise up to `rounds` times, and return the weights whose real decoding scored best."""
+    """Optimise up to `rounds` times, and return the weights whose real decoding scored best.
+
+    With `Scratch.once`, a killed run resumes from its last round.
+    """
     config, random = decoder.model.config, np.random.default_rng(seed)
     tunable = np.ones(len(config.weights), bool)
     tunable[config.columns(Kind.UNKNOWN)] = False
     tried, scores, pools = [config.weights], list[float](), list[Pool]()
     reach = _FIRST_REACH
     for number in range(rounds + 1):
-        progress("tuning", number, rounds + 1)
         is_last = number == rounds
-        latest = _pool_of(decoder.decode(job, tried[-1], 1 if is_last else _NBEST), references)
+        nbest, step = 1 if is_last else _NBEST, f"tuning round {number}"
+        latest = once(
+            step, partial(_decode, decoder, job, references, tried[-1], nbest, step, workers)
+        )
         scores.append(float(bleu(latest.statistics[latest.bounds[:-1]].sum(0))))
         _log.info("tuning round %d: BLEU %.2f", number, scores[-1])
         if number == 0 and not latest.statistics[:, 0].any():
@@ -60,18 +69,38 @@ def tune(
         if number:  # Trust the pool further after it has led to a real gain.
             reach *= _WIDER if scores[-1] > max(scores[:-1]) else _NARROWER
         best = tried[int(np.argmax(scores))]
-        tried.append(optimize(pool, best, tunable, reach, random, decoder.threads))
+        climb = partial(_climb, pool, best, tunable, reach, random, workers)
+        weights, random = once(f"weights {number}", climb)
+        tried.append(weights)
     return Tuned(tried[int(np.argmax(scores))], scores)
 
 
-def _pool_of(shards: Iterable[Derivations], references: References) -> Pool:
-    return Pool.merge(
-        [
-            Pool(
-                np.repeat(found.lines, np.diff(found.bounds)),
-                found.features.astype(np.float32),
-                references.statistics(found),
-            )
-            for found in shards
-        ]
-    )
+def _decode(
+    decoder: Decoder,
+    job: Job,
+    references: References,
+    weights: Weights,
+    nbest: int,
+    step: str,
+    workers: Workers,
+) -> Pool:
+    decode, shards = decoder.shards(job, weights, nbest, workers)
+    return Pool.merge(list(workers.spread(step, partial(_pool_of, decode, references), shards)))
+
+
+def _pool_of(decode: Callable[[range], Derivations], references: References, lines: range) -> Pool:
+    found = decode(lines)
+    sentences = np.repeat(found.lines, np.diff(found.bounds))
+    return Pool(sentences, found.features.astype(np.float32), references.statistics(found))
+
+
+def _climb(
+    pool: Pool,
+    start: Weights,
+    tunable: NDArray[np.bool_],
+    reach: float,
+    random: np.random.Generator,
+    workers: Workers,
+) -> tuple[Weights, np.random.Generator]:
+    """A resumed run needs the generator as this round left it."""
+    return optimize(pool, start, tunable, reach, random, workers.threads), random

@@ -2,6 +2,6 @@
 
 from smt.training.engines.builtin import BuiltinEngine
 from smt.training.engines.moses import MosesEngine
-from smt.training.engines.protocol import Engine, LexicalFiles, TuningSet
+from smt.training.engines.protocol import Engine, Pairs, TuningSet
 
-__all__ = ["BuiltinEngine", "Engine", "MosesEngine", "LexicalFiles", "TuningSet"]
+__all__ = ["BuiltinEngine", "Engine", "MosesEngine", "Pairs", "TuningSet"]

@@ -1,18 +1,18 @@
 """Training with this package's own code."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.links import Links
-from bitext.parallel import Bitext
 from bitext.shards import Workers
-from bitext.vocabulary import TokenizedText
-from smt.lm import LanguageModel, train_language_model
-from smt.phrases import LexicalTable, LinkedText, PhraseTable, train_phrase_table
-from smt.training.engines.protocol import LexicalFiles, TuningSet
+from smt.decoder.binary import save_binary, saving_binary
+from smt.lm.training import estimate_model, write_model
+from smt.phrases import LexiconPair, LinkedCorpus, TableFiles, train_tables
+from smt.spooling.lines import SpooledText
+from smt.training.engines.protocol import Pairs, TuningSet
 from smt.training.settings import Settings
 from smt.translation.translator import Translator
 from smt.tuning import References, tune
@@ -21,28 +21,26 @@ from smt.tuning import References, tune
 @dataclass(frozen=True)
 class BuiltinEngine:
     settings: Settings
-    workers: Workers
+    folder: Path
 
-    def language_model(self, text: TokenizedText) -> LanguageModel:
-        return train_language_model(text, self.settings.order, self.workers.threads)
+    def language_model(self, text: SpooledText, path: Path, workers: Workers) -> None:
+        model = estimate_model(text, self.settings.order, workers)
+        write_model(model, path, workers)
+        save_binary(self.folder, [path], model.pieces(workers))
 
-    def phrase_table(
-        self, pairs: Bitext, links: Links | None, lexical: LexicalFiles
-    ) -> PhraseTable:
-        assert links is not None, "Settings allow GIZA only with the Moses engine"
-        linked = LinkedText.of(pairs.source, pairs.target, links)
-        tables, threads = LexicalTable.both(linked), self.workers.threads
-        for table, path in zip(tables, lexical, strict=True):
-            table.write(path, threads)
+    def tables(
+        self, pairs: Pairs, lexicon: Sequence[LexiconPair], files: TableFiles, workers: Workers
+    ) -> None:
+        assert pairs.links is not None, "Settings allow GIZA only with the Moses engine"
+        corpus = LinkedCorpus(pairs.source, pairs.target, pairs.links)
         longest, smoothing = self.settings.max_phrase_length, self.settings.smoothing
-        return train_phrase_table(linked, tables, longest, smoothing, threads)
+        with saving_binary(self.folder, files.decoded) as save:
+            train_tables(corpus, files, save, workers, longest, smoothing, lexicon)
 
-    def tune(self, folder: Path, tuning: TuningSet) -> NDArray[np.float64]:
-        translator = Translator(folder, threads=self.workers.threads)
+    def tune(self, tuning: TuningSet, workers: Workers) -> NDArray[np.float64]:
+        translator = Translator(self.folder)
         job, target = translator.job(tuning.sources), translator.target
         wanted = target.prepare_lines(tuning.references)
         references = References.of(wanted, job.target_words, target.segmentation)
-        rounds, seed = self.settings.tune_rounds, self.settings.seed
-        return tune(
-            translator.decoder, job, references, rounds, seed, self.workers.progress
-        ).weights
+        rounds, seed, once = self.settings.tune_rounds, self.settings.seed, workers.scratch.once
+        return tune(translator.decoder, job, references, workers, rounds, seed, once).weights

@@ -10,17 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.errors import UserError
-from bitext.links import Links
 from bitext.output import write_lines
-from bitext.parallel import Bitext
+from bitext.shards import Workers
 from bitext.text import read_lines
-from bitext.vocabulary import TokenizedText
-from smt.lm import LanguageModel, read_arpa
+from smt.decoder.binary import save_binary
+from smt.lm import read_arpa, write_arpa
 from smt.mosesfiles.config import MosesConfig, locate, read_config, write_config
-from smt.phrases import PhraseTable, read_tables
-from smt.preparation.texts import joined_lines
+from smt.phrases import LexiconPair, TableFiles, read_tables
+from smt.phrases.lexicon import add_to_rows
+from smt.spooling.lines import SpooledText
 from smt.training.engines.programs import Programs
-from smt.training.engines.protocol import LexicalFiles, TuningSet
+from smt.training.engines.protocol import Pairs, TuningSet
 from smt.training.settings import Settings
 from smt.translation.folder import CONFIG, LOGS, REORDERING_TABLE, load_preparers
 
@@ -48,33 +48,43 @@ class MosesEngine:
     """The model being built, in which the programs work and leave their logs."""
     threads: int
 
-    def language_model(self, text: TokenizedText) -> LanguageModel:
+    def language_model(self, text: SpooledText, path: Path, workers: Workers) -> None:
         with self._scratch() as work:
-            write_lines(work / "text", filter(None, joined_lines(text)))
+            text.write(work / "lines")
+            write_lines(work / "text", filter(None, read_lines(work / "lines")))
             arguments = ["-o", self.settings.order, "--discount_fallback", "-S", "1G", "-T", work]
             arguments += ["--text", "text", "--arpa", "arpa"]
             self._run("language model", "lmplz", arguments, work, "arpa")
-            return read_arpa(work / "arpa", self.threads)
+            model = read_arpa(work / "arpa", self.threads)
+        write_arpa(model, path, self.threads)
+        save_binary(self.folder, [path], [model.arrays()])
 
-    def phrase_table(
-        self, pairs: Bitext, links: Links | None, lexical: LexicalFiles
-    ) -> PhraseTable:
+    def tables(
+        self, pairs: Pairs, lexicon: Sequence[LexiconPair], files: TableFiles, workers: Workers
+    ) -> None:
         with self._scratch() as work:
-            write_lines(work / "pairs.f", joined_lines(pairs.source))
-            write_lines(work / "pairs.e", joined_lines(pairs.target))
-            arguments = self._training_arguments(work, with_giza=links is None)
-            if links is not None:
+            pairs.source.write(work / "pairs.f")
+            pairs.target.write(work / "pairs.e")
+            arguments = self._training_arguments(work, with_giza=pairs.links is None)
+            if pairs.links is not None:
                 (work / "model").mkdir()
-                write_lines(work / _GIZA_STEPS[-1][2], links.lines())
-            for number, step, product in _GIZA_STEPS * (links is None) + _TABLE_STEPS:
+                pairs.links.write(work / _GIZA_STEPS[-1][2], workers)
+            for number, step, product in _GIZA_STEPS * (pairs.links is None) + _TABLE_STEPS:
                 # Two MGIZAs at once would each take all the threads.
                 only = ["-first-step", number, "-last-step", number, *["-parallel"] * (number != 2)]
                 self._run(step, "train-model.perl", [*arguments, *only], work, product)
-            for name, path in zip(("lex.e2f", "lex.f2e"), lexical, strict=True):
-                write_lines(path, read_lines(work / "model" / name))
-            return read_tables(work / _TABLE_STEPS[2][2], 4, work / _TABLE_STEPS[3][2])
+            names = "lex.e2f", "lex.f2e", "phrase-table.gz", REORDERING_TABLE
+            rows = [read_lines(work / "model" / name) for name in names]
+            if lexicon:
+                rows[2] = add_to_rows(rows[2], lexicon)
+            for path, lines in zip([*files.lexical, *files.decoded], rows, strict=False):
+                write_lines(path, lines)
+        phrases, reordering, *_ = *files.decoded, None
+        table = read_tables(phrases, 4 + bool(lexicon), reordering, self.threads)
+        save_binary(self.folder, files.decoded, [table.arrays()])
 
-    def tune(self, folder: Path, tuning: TuningSet) -> NDArray[np.float64]:
+    def tune(self, tuning: TuningSet, workers: Workers) -> NDArray[np.float64]:
+        folder = self.folder
         config = read_config(folder / CONFIG)
         with self._scratch() as work:
             files = work / "input", work / "reference"

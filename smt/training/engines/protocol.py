@@ -1,21 +1,22 @@
 """What training asks of an engine."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.links import Links
-from bitext.parallel import Bitext
-from bitext.vocabulary import TokenizedText
-from smt.lm import LanguageModel
-from smt.phrases import PhraseTable
+from bitext.shards import Workers
+from smt.phrases import LexiconPair, TableFiles
+from smt.spooling.lines import SpooledLinks, SpooledText
 
 
-class LexicalFiles(NamedTuple):
-    source_given_target: Path
-    target_given_source: Path
+class Pairs(NamedTuple):
+    source: SpooledText
+    target: SpooledText
+    links: SpooledLinks | None
+    """Only Moses can do without."""
 
 
 class TuningSet(NamedTuple):
@@ -26,16 +27,19 @@ class TuningSet(NamedTuple):
 
 
 class Engine(Protocol):
-    """All text but the tuning set's is in the model's tokens."""
+    """Each step writes its files into the model's folder, and then their mapped form.
 
-    def language_model(self, text: TokenizedText) -> LanguageModel: ...
+    All text but the tuning set's is in the model's tokens.
+    """
 
-    def phrase_table(
-        self, pairs: Bitext, links: Links | None, lexical: LexicalFiles
-    ) -> PhraseTable:
-        """Also writes the lexical tables. Only Moses can do without links."""
+    def language_model(self, text: SpooledText, path: Path, workers: Workers) -> None: ...
+
+    def tables(
+        self, pairs: Pairs, lexicon: Sequence[LexiconPair], files: TableFiles, workers: Workers
+    ) -> None:
+        """A lexicon gives the phrase table one more score."""
         ...
 
-    def tune(self, folder: Path, tuning: TuningSet) -> NDArray[np.float64]:
-        """The best weights for the finished model in `folder`."""
+    def tune(self, tuning: TuningSet, workers: Workers) -> NDArray[np.float64]:
+        """The best weights for the finished model."""
         ...

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bitext import UserError, read_lines
-from smt.lm import read_arpa, score_text, train_language_model, write_arpa
+from smt.lm import read_arpa, score_text, train_arpa, train_language_model, write_arpa
 from smt.lm.trie import ROOT, START
 
 sentences = st.lists(
@@ -132,12 +132,25 @@ def test_any_token_survives_and_markers_are_plain_words(tmp_path):
     assert entries(tmp_path / "lm")["&lt;s&gt;",][0] < 0
 
 
-def test_the_bytes_do_not_depend_on_threads_or_shards(toy, tmp_path, monkeypatch):
-    write_arpa(train_language_model(toy[0][0], threads=1), tmp_path / "one.gz", 1)
-    monkeypatch.setattr("smt.lm.counting._TOKENS_IN_SHARD", 50)
-    monkeypatch.setattr("smt.mosesfiles.columns._ROWS_IN_SHARD", 7)
-    write_arpa(train_language_model(toy[0][0], threads=3), tmp_path / "three.gz", 3)
-    assert list(read_lines(tmp_path / "one.gz")) == list(read_lines(tmp_path / "three.gz"))
+@pytest.mark.parametrize("suffix", ["", ".gz", ".bz2", ".xz", ".zst"])
+def test_the_text_does_not_depend_on_threads_or_shards(toy, tmp_path, monkeypatch, suffix):
+    lines = ["", *toy[0][0], *[""] * 200, "a " * 300]
+    whole = train_language_model(lines, threads=1)
+    write_arpa(whole, tmp_path / "one", 1)
+    monkeypatch.setattr("smt.lm.training._TOKENS_IN_SLICE", 8)
+    monkeypatch.setattr("smt.mosesfiles.printing._BYTES_AT_A_TIME", 100)
+    train_arpa(lines, tmp_path / f"three{suffix}", threads=3)
+    assert list(read_lines(tmp_path / "one")) == list(read_lines(tmp_path / f"three{suffix}"))
+    assert (train_language_model(lines).nodes == whole.nodes).all()
+
+
+def test_a_trained_trie_is_the_one_that_its_file_gives(toy, tmp_path, monkeypatch):
+    monkeypatch.setattr("smt.lm.model._ROWS_IN_BLOCK", 7)
+    model = train_language_model(toy[0][0], 6)
+    write_arpa(model, tmp_path / "lm")
+    read = read_arpa(tmp_path / "lm")
+    for field in model.nodes.dtype.names:
+        np.testing.assert_allclose(read.nodes[field], model.nodes[field], 2e-7)
 
 
 @pytest.mark.parametrize("text", [ARPA, "\ufeff" + ARPA.replace("\n", "\r\n").replace(" a", "\ta")])

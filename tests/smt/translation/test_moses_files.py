@@ -3,10 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bitext import UserError
-from smt.mosesfiles.columns import Column, join_columns
+from bitext import UserError, split_tokens
+from bitext.vocabulary import TokenizedText
 from smt.mosesfiles.config import read_config, write_config
 from smt.mosesfiles.escaping import escape, escape_fully, unescape
+from smt.mosesfiles.printing import NUMBER_WIDTH, SLACK, Words, print_lines, put_number
+from smt.mosesfiles.scanning import Fields
 from smt.translation.folder import untuned_config
 
 pieces = st.sampled_from([*"a&|[]<>;'\"\r ", "&amp;", "&#124;", "&lt;", "amp;", "<s>"])
@@ -18,21 +20,54 @@ def test_escaping_hides_markup_and_can_be_undone(word):
     assert unescape(escape(word)) == unescape(escape_fully(word)) == word
 
 
-@given(
-    st.lists(st.floats(width=32, allow_nan=False, allow_infinity=False), min_size=1),
-    st.integers(1, 9),
-)
+def printed(number, digits):
+    text = np.zeros(NUMBER_WIDTH + SLACK, np.uint8)
+    return text[: put_number(float(number), digits, text, 0)].tobytes().decode()
+
+
+@given(st.lists(st.floats(width=32, allow_nan=False, allow_infinity=False)), st.integers(1, 8))
 def test_numbers_are_printed_to_their_digits(numbers, digits):
-    printed = (
-        join_columns([Column.of_numbers(np.array(numbers), digits), " "]).text.tobytes().split()
+    found = [float(printed(number, digits)) for number in numbers]
+    assert found == pytest.approx(numbers, rel=0.51 * 10 ** (1 - digits), abs=0)
+
+
+@pytest.mark.parametrize("digits", [6, 7, 8])
+def test_numbers_look_as_they_do_in_c(digits):
+    random = np.random.default_rng(0)
+    numbers = [0, 1, -0.5, 100, 120.25, 0.00012, 9.20871e-05, 0.9999999, 999999.9, 99999999, 1e-4]
+    numbers += [*(random.normal(size=5000) * 10.0 ** random.integers(-12, 12, 5000))]
+    for number in numbers:
+        assert printed(number, digits) == f"{number:.{digits}g}".replace("+", "")
+
+
+@given(st.lists(st.lists(st.text("aب\r", min_size=1, max_size=40), max_size=4)))
+def test_lines_of_any_words_are_printed(lines):
+    text = TokenizedText.from_lines(map(" ".join, lines))
+    found = print_lines(Words.of(text.types), text.ids, text.bounds, None)
+    assert found.decode() == "".join(" ".join(line) + "\n" for line in lines)
+
+
+@given(st.lists(st.text("ab|ب!\x01\r \t", max_size=30)))
+def test_fields_are_the_tokens_of_each_line(lines):
+    fields, rows = (
+        Fields.of(lines, 5, "|||"),
+        [split_tokens(line.replace("|||", " ||| ")) for line in lines],
     )
-    assert list(map(float, printed)) == pytest.approx(numbers, rel=0.51 * 10 ** (1 - digits), abs=0)
+    words, numbers = fields.words(np.arange(len(fields.keys)))
+    assert len(set(words)) == len(words)
+    found = [[words[n] for n in row] for row in np.split(numbers, fields.bounds)[1:-1]]
+    assert dict(zip(fields.lines, found, strict=True)) == {n: r for n, r in enumerate(rows, 5) if r}
 
 
-def test_numbers_look_as_they_do_in_c():
-    numbers = [0, 1, -0.5, 100, 120.25, 0.00012, 9.20871e-05, 0.9999999, 999999.9]
-    printed = join_columns([Column.of_numbers(np.array(numbers)), " "]).text.tobytes().decode()
-    assert printed.split() == [f"{number:g}".replace("+", "") for number in numbers]
+@given(st.lists(st.text("0123456789-+.eE", min_size=1, max_size=8) | st.floats().map(str)))
+def test_numbers_are_read_as_python_reads_them(words):
+    found = Fields.of(words).numbers(np.arange(len(words)))
+    for word, number in zip(words, found, strict=True):
+        try:
+            expected = float(word)
+        except ValueError:
+            expected = np.nan
+        assert number == pytest.approx(expected, rel=1e-15, abs=0, nan_ok=True)
 
 
 @pytest.fixture

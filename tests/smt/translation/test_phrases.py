@@ -9,36 +9,58 @@ from hypothesis import strategies as st
 
 from bitext import UserError, read_lines
 from bitext.links import Links, read_links
-from bitext.vocabulary import TokenizedText
+from bitext.shards import open_workers
 from smt.phrases import (
-    LexicalTable,
     LexiconPair,
-    LinkedText,
-    add_lexicon,
+    LinkedCorpus,
+    PhraseTable,
+    TableFiles,
     read_tables,
-    train_phrase_table,
-    write_phrase_table,
-    write_reordering_table,
+    train_tables,
 )
+from smt.phrases.lexicon import add_to_rows
+from smt.spooling.lines import SpooledLinks, spool_columns
+from smt.translation.folder import LEXICAL_TABLES, PHRASE_TABLE, REORDERING_TABLE
 
 
-def link(sources, targets, links):
-    texts = (TokenizedText.from_lines(read_lines(lines)) for lines in (sources, targets))
-    return LinkedText.of(*texts, links)
+def train(folder, sources, targets, links, **options):
+    """Write the tables into `folder`, and give their mapped form."""
+    kinds = LEXICAL_TABLES, (PHRASE_TABLE, REORDERING_TABLE)
+    files, pieces = TableFiles(*([folder / name for name in kind] for kind in kinds)), []
+    with open_workers() as workers:
+        texts = spool_columns([[list(read_lines(sources)), list(read_lines(targets))]], 2, workers)
+        corpus = LinkedCorpus(*texts, SpooledLinks.of([links], workers.scratch.shelf))
+        train_tables(corpus, files, pieces.append, workers, **options)
+    names = {name for piece in pieces for name in piece}
+    return PhraseTable.from_arrays(
+        {n: np.concatenate([p[n] for p in pieces if n in p]) for n in names}
+    )
 
 
-def train(linked, **options):
-    return train_phrase_table(linked, LexicalTable.both(linked), **options)
-
-
-def rows_of(path):
-    fields = (line.split(" ||| ") for line in read_lines(path))
+def rows_of(folder, name=PHRASE_TABLE):
+    fields = (line.split(" ||| ") for line in read_lines(folder / name))
     return {(f[0], f[1]): (list(map(float, f[2].split())), *f[3:5]) for f in fields}
 
 
-def as_rows(table, folder, write=write_phrase_table):
-    write(table, folder / "table")
-    return rows_of(folder / "table")
+def contents(table):
+    """Each pair's scores, reordering scores and links, found through the table's index."""
+    text, found = table.text, {}
+    bounds, *offsets = text.links(table.pairs)
+    ranges = table.find(text.source_keys(table.pairs))
+    for row, (source, target, sources, targets, reordering) in enumerate(table.pairs.tolist()):
+        assert 0 <= row - ranges[row, 0] < ranges[row, 1]
+        pair = (
+            " ".join(text.source_words[word] for word in text.source[source : source + sources]),
+            " ".join(text.target_words[word] for word in text.target[target : target + targets]),
+        )
+        links = zip(
+            *(side[bounds[row] : bounds[row + 1]].tolist() for side in offsets), strict=True
+        )
+        found[pair] = (
+            [*table.scores[row].tolist(), *table.reordering[reordering].tolist()],
+            list(links),
+        )
+    return found
 
 
 @st.composite
@@ -62,8 +84,12 @@ def test_extraction_finds_what_brute_force_finds(tmp_path_factory, pairs, longes
             if fits and (True, True) in inside and all(s == t for s, t in inside):
                 expected[" ".join(source[i : i + m]), " ".join(target[j : j + n])] += 1
     sources, targets, links = zip(*pairs, strict=True)
-    linked = link(map(" ".join, sources), map(" ".join, targets), Links.from_lists(links))
-    found = as_rows(train(linked, longest=longest), tmp_path_factory.getbasetemp())
+    folder, texts = (
+        tmp_path_factory.getbasetemp(),
+        (map(" ".join, side) for side in (sources, targets)),
+    )
+    train(folder, *texts, Links.from_lists(links), longest=longest)
+    found = rows_of(folder)
     assert {pair: int(row[2].split()[2]) for pair, row in found.items()} == expected
     for (source, target), (scores, _, _) in found.items():
         assert scores[0] == pytest.approx(
@@ -75,47 +101,62 @@ def test_extraction_finds_what_brute_force_finds(tmp_path_factory, pairs, longes
 
 
 @pytest.fixture(scope="module")
-def moses_corpus(moses_data):
-    links = read_links(moses_data / "links/grow-diag-final-and.links.gz")
-    return link(moses_data / "corpus.en", moses_data / "corpus.ar", links)
-
-
-@pytest.mark.parametrize(
-    ("name", "write"),
-    [
-        ("phrase-table.gz", write_phrase_table),
-        ("reordering-table.wbe-msd-bidirectional-fe.gz", write_reordering_table),
-    ],
-)
-def test_the_tables_are_those_of_moses(moses_corpus, moses_data, tmp_path, name, write):
-    ours, theirs = (
-        as_rows(train(moses_corpus), tmp_path, write),
-        rows_of(moses_data / "model" / name),
+def as_moses(moses_data, tmp_path_factory):
+    links, folder = (
+        read_links(moses_data / "links/grow-diag-final-and.links.gz"),
+        tmp_path_factory.mktemp("tables"),
     )
+    train(folder, moses_data / "corpus.en", moses_data / "corpus.ar", links)
+    return folder
+
+
+@pytest.mark.parametrize("name", [PHRASE_TABLE, REORDERING_TABLE])
+def test_the_tables_are_those_of_moses(as_moses, moses_data, name):
+    ours, theirs = rows_of(as_moses, name), rows_of(moses_data / "model", name)
     assert {k: row[1:] for k, row in ours.items()} == {k: row[1:] for k, row in theirs.items()}
     np.testing.assert_allclose([ours[k][0] for k in theirs], [r[0] for r in theirs.values()], 2e-5)
 
 
-def test_the_lexical_tables_are_those_of_moses(moses_corpus, moses_data, tmp_path):
-    for table, name in zip(
-        LexicalTable.both(moses_corpus), ("lex.e2f.gz", "lex.f2e.gz"), strict=True
-    ):
-        table.write(tmp_path / name)
-        ours, theirs = (
-            {(a, b): float(p) for a, b, p in map(str.split, read_lines(folder / name))}
-            for folder in (tmp_path, moses_data / "model")
-        )
-        assert ours == pytest.approx(theirs, abs=1.1e-7)
+@pytest.mark.parametrize("name", LEXICAL_TABLES)
+def test_the_lexical_tables_are_those_of_moses(as_moses, moses_data, name):
+    ours, theirs = (
+        {(a, b): float(p) for a, b, p in map(str.split, read_lines(folder / name))}
+        for folder in (as_moses, moses_data / "model")
+    )
+    assert ours == pytest.approx(theirs, abs=1.1e-7)
+
+
+@pytest.mark.parametrize("smoothing", ["good-turing", "kneser-ney"])
+def test_any_shards_give_the_same_rows_and_their_mapped_form(
+    cipher, tmp_path, monkeypatch, smoothing
+):
+    corpus, words = (
+        (*cipher[:2], read_links(cipher[2])),
+        [line.split()[:2] for line in cipher[0][:9]],
+    )
+    options = {"longest": 9, "smoothing": smoothing}
+    options["lexicon"] = [LexiconPair(source, ["new", "uh"], 0.5) for source in words]
+    rows = []
+    for size in 10**6, 20:
+        monkeypatch.setattr("smt.phrases.training._PAIRS_IN_SLICE", size)
+        monkeypatch.setattr("smt.spooling.lines._TOKENS_IN_BLOCK", 10 * size)
+        mapped = contents(train(tmp_path, *corpus, **options))
+        rows.append({file.name: list(read_lines(file)) for file in tmp_path.iterdir()})
+    assert rows[0] == rows[1]
+    read = contents(read_tables(tmp_path / PHRASE_TABLE, 5, tmp_path / REORDERING_TABLE))
+    assert {pair: row[1] for pair, row in mapped.items()} == {p: r[1] for p, r in read.items()}
+    np.testing.assert_allclose([mapped[p][0] for p in read], [r[0] for r in read.values()], 1e-5)
 
 
 @pytest.fixture
-def small():
+def small(tmp_path):
     links = Links.from_lists([[(0, 1), (1, 0)], [(0, 0)], [(0, 0)], [(0, 0)]])
-    return link(["a b", "a", "a", "a"], ["y x", "x", "x", "z"], links)
+    return tmp_path, ["a b", "a", "a", "a"], ["y x", "x", "x", "z"], links
 
 
 def test_orientations_are_counted_on_both_sides(small, tmp_path):
-    found = as_rows(train(small), tmp_path, write_reordering_table)
+    train(*small)
+    found = rows_of(tmp_path, REORDERING_TABLE)
     assert found["b", "y"][0] == pytest.approx([0.2, 0.2, 0.6, 0.2, 0.6, 0.2])
     assert found["a", "x"][0] == pytest.approx(np.array([5, 3, 1, 5, 1, 3]) / 9, 1e-5)
 
@@ -126,43 +167,46 @@ def test_orientations_are_counted_on_both_sides(small, tmp_path):
     [("none", 1), ("good-turing", 2 * 0.1 / 3.1), ("kneser-ney", 1 - 0.5 + 0.5 * 2 * 1 / 4)],
 )
 def test_smoothing_discounts_a_pair_seen_once(small, tmp_path, smoothing, count):
-    found = as_rows(train(small, smoothing=smoothing), tmp_path)
-    assert found["a", "z"][0][2] == pytest.approx(count / 4, 1e-5)
+    train(*small, smoothing=smoothing)
+    assert rows_of(tmp_path)["a", "z"][0][2] == pytest.approx(count / 4, 1e-5)
 
 
 def test_a_lexicon_adds_pairs_and_a_score(small, tmp_path):
-    lexicon = [LexiconPair(["a"], ["z"], 0.5), LexiconPair(["a"], ["new", "word"], 0.25)]
-    before, after = (
-        as_rows(train(small), tmp_path),
-        as_rows(add_lexicon(train(small), lexicon), tmp_path),
+    lexicon = [LexiconPair(["a"], ["z"], weight) for weight in (0.1, 0.5, 0.2)]
+    lexicon += [LexiconPair(["a"], ["new", "word"], 0.25), LexiconPair(["c", "d"], ["x"], 0)]
+    train(*small)
+    before, added = (
+        rows_of(tmp_path),
+        list(add_to_rows(read_lines(tmp_path / PHRASE_TABLE), lexicon)),
     )
+    train(*small, lexicon=lexicon)
+    after = rows_of(tmp_path)
+    assert {row.rsplit("|||", 3)[0] for row in read_lines(tmp_path / PHRASE_TABLE)} == {
+        row.rsplit("|||", 3)[0] for row in added
+    }
     assert after.pop(("a", "new word"))[:2] == (
         pytest.approx([0.25] * 4 + [math.exp(0.25)], 1e-5),
         "0-0 0-1",
     )
+    assert after.pop(("c d", "x"))[0] == [1e-7] * 4 + [1]
     assert {pair: row[0][:4] for pair, row in after.items()} == {p: r[0] for p, r in before.items()}
     assert [after[p][0][4] for p in (("a", "z"), ("a", "x"))] == pytest.approx(
         [math.exp(0.5), 1], 1e-5
     )
 
 
-def test_tables_are_read_in_any_order_with_any_line_ends(write, tmp_path):
+def test_tables_are_read_in_any_order_with_any_line_ends(write):
     phrases = write(
         "p",
         "\ufeffa ||| x ||| 0.5\r\nb c ||| y z ||| 1 ||| 1-0 0-1\r\n"
         "\r\na ||| w ||| 0.25 ||| 0-0 ||| 1\r\n",
     )
-    table = read_tables(
-        phrases, 1, write("r", "q ||| q ||| 1 1 1 1 1 1\na ||| w ||| .1 .2 .7 .3 .3 .4\r\n")
-    )
-    assert [(pair, *row[:1]) for pair, row in as_rows(table, tmp_path).items()] == [
-        (("a", "x"), [0.5]),
-        (("a", "w"), [0.25]),
-        (("b c", "y z"), [1]),
-    ]
-    assert as_rows(table, tmp_path)["b c", "y z"][1] == "1-0 0-1"
-    reordering = as_rows(table, tmp_path, write_reordering_table)
-    assert (reordering["a", "w"][0][2], reordering["a", "x"][0]) == (0.7, [1] * 6)
+    reordering = write("r", "q ||| q ||| 1 1 1 1 1 1\na ||| w ||| .25 .25 .5 .5 0 .5\r\n")
+    assert contents(read_tables(phrases, 1, reordering)) == {
+        ("a", "x"): ([0.5] + [1] * 6, []),
+        ("a", "w"): ([0.25, 0.25, 0.25, 0.5, 0.5, 0, 0.5], [(0, 0)]),
+        ("b c", "y z"): ([1] * 7, [(1, 0), (0, 1)]),
+    }
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,7 +15,12 @@ ARABIC, ENGLISH = Preparer("ar", False, "clitics"), Preparer("en", False)
 
 
 def learn(preparer, lines, merges=20):
-    return preparer.learn(TokenizedText.from_lines(lines), merges)[0]
+    text = TokenizedText.from_lines(lines)
+    return preparer.learn(text.types, [text], merges)[0]
+
+
+def language_of(line):
+    return guess_language(line.split(), np.ones(len(line.split()), int))
 
 
 @pytest.mark.parametrize(
@@ -108,7 +114,7 @@ def test_careless_spellings_give_way_but_real_pairs_stay():
 
 def test_korean_keeps_its_spaces():
     line = "나는 학교에 간다."
-    preparer = Preparer(guess_language(TokenizedText.from_lines([line])), False)
+    preparer = Preparer(language_of(line), False)
     assert preparer.restore(preparer.prepare_lines([line])) == [line]
 
 
@@ -124,4 +130,4 @@ def test_a_saved_preparer_is_the_same(tmp_path):
     [("زار أحمد BBC في 2018 .", "ar"), ("Он видел 1", "en"), ("چرا پدر گفت", "en")],
 )
 def test_only_arabic_gets_the_rules_for_arabic(line, language):
-    assert guess_language(TokenizedText.from_lines([line])) == language
+    assert language_of(line) == language

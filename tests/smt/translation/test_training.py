@@ -112,7 +112,7 @@ def test_a_stopped_run_leaves_no_model_and_resumes(toy, toy_model, tmp_path, mon
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(BuiltinEngine, "phrase_table", stop)
+        patch.setattr(BuiltinEngine, "tables", stop)
         train()
     assert not (tmp_path / "m").exists()
     caplog.clear()

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from bitext import UserError
 from bitext.arabic import fold
+from bitext.shards import Workers
 from smt import Translator
 from smt.bleu import bleu
 from smt.mosesfiles.config import Kind
@@ -84,14 +85,14 @@ def mistuned(translator):
 
 def test_tuning_returns_the_best_real_decoding_on_any_threads(translator, mistuned, toy):
     job, references = prepare(translator, *toy[1])
-    one, three = (tune(replace(mistuned, threads=n), job, references, seed=5) for n in (1, 3))
+    one, three = (tune(mistuned, job, references, Workers(n), seed=5) for n in (1, 3))
     assert one.weights.tobytes() == three.weights.tobytes()
     assert real_bleu(mistuned, job, references, one.weights) == max(one.scores) > one.scores[0] + 20
 
 
 def test_weights_that_cannot_be_bettered_are_kept(translator, toy):
     job, references = prepare(translator, toy[1][0], translator.translate(toy[1][0]))
-    tuned = tune(translator.decoder, job, references, rounds=2)
+    tuned = tune(translator.decoder, job, references, Workers(), rounds=2)
     assert tuned.weights.tolist() == translator.decoder.model.config.weights.tolist()
 
 
@@ -108,4 +109,4 @@ def test_a_feature_that_never_varies_keeps_its_weight():
 
 def test_references_that_match_nothing_stop_it(translator):
     with pytest.raises(UserError, match="no translation shares a word"):
-        tune(translator.decoder, *prepare(translator, ["the book"], ["le livre"]))
+        tune(translator.decoder, *prepare(translator, ["the book"], ["le livre"]), Workers())

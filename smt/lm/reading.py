@@ -1,0 +1,152 @@
+"""Reading ARPA files."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bitext.errors import UserError
+from bitext.shards import map_shards
+from bitext.text import TextSource, name_of, read_line_blocks
+from bitext.vocabulary import join_keys, split_keys
+from smt.hashing import KeyIndex
+from smt.lm.model import MARKERS, MAX_ORDER, LanguageModel, Level
+from smt.mosesfiles.scanning import Fields, numbered
+
+_IMPOSSIBLE = -100.0
+"""What KenLM gives to unknown words when a model has no <unk>."""
+
+_KENLM_MAGIC = b"mmap lm "
+_COUNT = re.compile(r"ngram\s+(\d{1,3})\s*=\s*(\d{1,15})")
+_HEADING = ord("\\")
+_Blocks = Iterator[tuple[list[str], int]]
+
+
+def is_kenlm_binary(source: TextSource) -> bool:
+    path = Path(source) if isinstance(source, str | os.PathLike) else None
+    if path is None or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_KENLM_MAGIC)) == _KENLM_MAGIC
+
+
+def read_arpa(
+    source: TextSource, threads: int | None = None, encoding: str = "utf-8"
+) -> LanguageModel:
+    """Read any back-off model in which each n-gram's context is also listed."""
+    name = name_of(source, "the language model")
+    if is_kenlm_binary(source):
+        raise UserError(f"{name} is a KenLM binary. Give the ARPA file that it was built from")
+    sizes, blocks = _read_header(numbered(read_line_blocks(source, encoding)), name)
+    reader = _Reader(name, sizes)
+    for fields in map_shards(lambda block: Fields.of(*block), blocks, threads):
+        first = 0
+        for heading in np.flatnonzero(fields.codes[fields.starts[fields.bounds[:-1]]] == _HEADING):
+            reader.add(fields, slice(first, heading))
+            reader.end_section(fields.lines[heading])
+            if reader.length > len(sizes):
+                return reader.model(threads)
+            first = int(heading) + 1
+        reader.add(fields, slice(first, len(fields.lines)))
+    raise UserError(f"{name} is cut short: it has no \\end\\ line")
+
+
+def _read_header(blocks: _Blocks, name: str) -> tuple[list[int], _Blocks]:
+    """The number of n-grams of each length, and the blocks from the first 1-gram on."""
+    sizes: list[int] = []
+    has_begun = False
+    for lines, first in blocks:
+        for number, line in enumerate(map(str.strip, lines), first):
+            if not (has_begun and line):
+                has_begun |= line == "\\data\\"
+            elif sizes and line == "\\1-grams:":
+                return sizes, chain([(lines[number + 1 - first :], number + 1)], blocks)
+            elif not (count := _COUNT.fullmatch(line)) or int(count[1]) != len(sizes) + 1:
+                raise UserError.at(name, number, f"expected 'ngram {len(sizes) + 1}=COUNT'")
+            elif len(sizes) == MAX_ORDER:
+                raise UserError.at(name, number, f"orders above {MAX_ORDER} are not supported")
+            else:
+                sizes.append(int(count[2]))
+    if has_begun:
+        raise UserError(f"{name} is cut short: it has no n-grams")
+    raise UserError(f"{name} is not an ARPA file: it has no \\data\\ line")
+
+
+class _Reader:
+    """Takes the rows of one section after another, in any order within each."""
+
+    def __init__(self, name: str, sizes: list[int]) -> None:
+        self._name, self._sizes, self.length = name, sizes, 1
+        self._ids = {marker: number for number, marker in enumerate(MARKERS)}
+        self._words = self._contexts = KeyIndex(np.zeros(0, np.int64))
+        self._parts: list[tuple[NDArray[np.generic], ...]] = []
+        self._sections: list[tuple[Level, NDArray[np.float32]]] = []
+
+    def add(self, fields: Fields, rows: slice) -> None:
+        firsts, ends, lines = fields.bounds[rows], fields.bounds[1:][rows], fields.lines[rows]
+        length, has_backoff = self.length, ends - firsts == self.length + 2
+        cause = f"expected a log probability, {length} word(s) and perhaps a back-off weight"
+        self._refuse(lines[~has_backoff & (ends - firsts != length + 1)], cause)
+        scores = np.zeros((len(firsts), 2))
+        scores[:, 0] = fields.numbers(firsts)
+        scores[has_backoff, 1] = fields.numbers(ends[has_backoff] - 1)
+        self._refuse(lines[~(scores < 1e38).all(1)], f"a score is not a finite number: {cause}")
+        if length == 1:
+            words, numbers = fields.words(firsts + 1)
+            ids = np.array([self._ids.setdefault(w, len(self._ids)) for w in words], np.int64)
+            places = ids[numbers]
+        else:
+            places = self._places(fields, firsts + 1, lines)
+        keys = fields.run_keys(firsts + 1, length)
+        self._parts.append((places, keys, np.maximum(scores, _IMPOSSIBLE).astype("f4"), lines))
+
+    def end_section(self, line: int) -> None:
+        places, keys, scores, lines = map(np.concatenate, zip(*self._parts, strict=True))
+        if len(lines) != (size := self._sizes[self.length - 1]):
+            cause = f"{len(lines)} {self.length}-grams end here, but the header says {size}"
+            raise UserError.at(self._name, line, cause)
+        order = places.argsort()
+        places = places[order]
+        twice = np.flatnonzero(places[1:] == places[:-1])
+        self._refuse(
+            lines[np.maximum(order[twice], order[twice + 1])], "this n-gram is listed twice"
+        )
+        self._sections.append((Level(*split_keys(places)), scores.take(order, 0)))
+        if self.length == 1:
+            words = Fields.of(list(self._ids))
+            self._words = self._contexts = KeyIndex(words.run_keys(words.bounds[:-1], 1))
+        elif self.length < len(self._sizes):
+            self._contexts = KeyIndex(keys[order])
+        self._parts, self.length = [], self.length + 1
+
+    def model(self, threads: int | None) -> LanguageModel:
+        longer = [level for level, _ in self._sections[1:]]
+        model = LanguageModel.of_ngrams(list(self._ids), longer, threads)
+        model.level(1)["probability"] = _IMPOSSIBLE
+        for length, (level, scores) in enumerate(self._sections, 1):
+            where = level.words if length == 1 else slice(None)
+            model.level(length)["probability"][where] = scores[:, 0]
+            if length < model.order:
+                model.level(length)["backoff"][where] = scores[:, 1]
+        return model
+
+    def _places(
+        self, fields: Fields, firsts: NDArray[np.int32], lines: NDArray[np.int64]
+    ) -> NDArray[np.int64]:
+        """Each n-gram's parent and last word, by which it is sorted."""
+        parents = self._contexts.find(fields.run_keys(firsts, self.length - 1))
+        words = self._words.find(fields.run_keys(firsts + self.length - 1, 1))
+        for row in np.flatnonzero((parents | words) < 0)[:1]:
+            for word in map(fields.word, range(firsts[row], firsts[row] + self.length)):
+                if word not in self._ids:
+                    raise UserError.at(self._name, lines[row], f"{word!r} is not among the 1-grams")
+            self._refuse(lines[row:], "this n-gram's context is not listed as a shorter n-gram")
+        return join_keys(parents, words)
+
+    def _refuse(self, lines: NDArray[np.int64], cause: str) -> None:
+        if len(lines):
+            raise UserError.at(self._name, lines.min(), cause)

@@ -1,0 +1,112 @@
+"""From text to a language model, within the memory and disk that a job has."""
+
+from functools import partial
+from typing import Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bitext.errors import UserError
+from bitext.scratch import Shelf
+from bitext.shards import Resources, Workers, open_workers
+from bitext.text import PathLike, TextSource, name_of, read_line_blocks
+from bitext.vocabulary import distinct, number_strings
+from smt.lm.counting import count_ngrams
+from smt.lm.kneser_ney import estimate
+from smt.lm.model import MARKERS, MAX_ORDER, LanguageModel, plain_word
+from smt.lm.spooled import SpooledModel
+from smt.lm.trie import END, START
+from smt.lm.writing import print_arpa
+from smt.spooling.arrays import Chunk, Spool
+from smt.spooling.lines import SpooledText, spool_columns
+from smt.spooling.resuming import describe_job
+from smt.spooling.sharding import resting_memory, shard_size
+
+_TOKENS_IN_SLICE = 8_000
+_MEMORY_BYTES, _MEMORY_BYTES_A_WORD = 100, 25
+"""For each token of a shard, and more for each word of its longest n-gram."""
+_DISK_BYTES, _DISK_BYTES_A_WORD = 20, 14
+
+
+def train_language_model(
+    text: TextSource, order: int = 5, encoding: str = "utf-8", **resources: Unpack[Resources]
+) -> LanguageModel:
+    """Learn from tokenised sentences, and give the model in memory. Blank lines are left out."""
+    with open_workers(**resources) as workers:
+        return _train(text, order, encoding, workers).load(workers)
+
+
+def train_arpa(
+    text: TextSource,
+    output: PathLike | None,
+    order: int = 5,
+    encoding: str = "utf-8",
+    **resources: Unpack[Resources],
+) -> None:
+    """As `write_arpa(train_language_model(...))`, but the model is never whole in memory."""
+    with open_workers(**resources) as workers:
+        write_model(_train(text, order, encoding, workers), output, workers)
+
+
+def write_model(model: SpooledModel, path: PathLike | None, workers: Workers) -> None:
+    print_arpa(
+        model, path, workers_for(model.tokens, len(model.words), len(model.estimated), workers)
+    )
+
+
+def workers_for(tokens: int, words: int, order: int, workers: Workers) -> Workers:
+    """Those that fit in memory. `tokens` includes sentence starts and ends."""
+    per_token = _MEMORY_BYTES + _MEMORY_BYTES_A_WORD * order
+    per_thread = per_token * min(shard_size(tokens, _TOKENS_IN_SLICE), tokens)
+    return workers.within_memory(resting_memory(words), per_thread)
+
+
+def disk_needed(tokens: int, order: int) -> int:
+    """For ordinary text. One in which no n-gram repeats needs two thirds more."""
+    return tokens * (_DISK_BYTES + _DISK_BYTES_A_WORD * order)
+
+
+def estimate_model(text: SpooledText, order: int, workers: Workers) -> SpooledModel:
+    """`text` must have a word."""
+    words, ids = number_strings([*MARKERS, *map(plain_word, text.types)])
+    tokens = text.tokens + 2 * len(text)
+    workers = workers_for(tokens, len(words), order, workers)
+    size = shard_size(tokens, _TOKENS_IN_SLICE)
+    mark = partial(_mark_sentences, text, ids[len(MARKERS) :], size, workers)
+    marked = workers.scratch.once("marked sentences", mark)
+    counts = np.bincount(ids[len(MARKERS) :], text.counts, len(words)).astype(np.int64)
+    counts[[START, END]] = (len(marked) - text.tokens) // 2
+    levels = count_ngrams(marked, counts, order, size, workers)
+    marked.discard()
+    return SpooledModel(words, estimate(levels, workers), tokens)
+
+
+def _train(source: TextSource, order: int, encoding: str, workers: Workers) -> SpooledModel:
+    if not 1 <= order <= MAX_ORDER:
+        raise UserError(f"the order must be from 1 to {MAX_ORDER}, not {order}")
+    workers.scratch.name_job(partial(describe_job, [source], "lm", order, encoding))
+    text = workers.scratch.once("text", partial(_read, source, order, encoding, workers))
+    return estimate_model(text, order, workers)
+
+
+def _read(source: TextSource, order: int, encoding: str, workers: Workers) -> SpooledText:
+    (text,) = spool_columns(([lines] for lines in read_line_blocks(source, encoding)), 1, workers)
+    if not text.tokens:
+        raise UserError(f"{name_of(source, 'the text')} has no words to learn from")
+    workers.require_disk(disk_needed(text.tokens + 2 * len(text), order))
+    return text
+
+
+def _mark_sentences(
+    text: SpooledText, ids: NDArray[np.int32], size: int, workers: Workers
+) -> Spool:
+    mark = partial(_mark_shard, workers.scratch.shelf, text, ids)
+    return Spool(workers.map("marking sentences", mark, text.lines.shards(size)))
+
+
+def _mark_shard(shelf: Shelf, text: SpooledText, ids: NDArray[np.int32], lines: range) -> Chunk:
+    """The lines in the model's word numbers, with a start and an end to each that has words."""
+    shard = text.read(lines)
+    edges = distinct(shard.bounds).repeat(2)[1:-1]
+    markers = np.tile([START, END], len(edges) // 2)
+    return Chunk.of(shelf, np.insert(ids.take(shard.ids), edges, markers))

@@ -1,0 +1,1 @@
+"""Arrays, text and sorting on disk, so that training holds only a shard at a time."""
