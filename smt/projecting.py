@@ -85,7 +85,10 @@ def project(
     table = Table.of(list(read_lines(source, encoding)), name_of(source, "the source"))
     column = table.find_column(column)
     labels = table.column(column)
-    scheme = scheme or schemes.detect_scheme(labels)
+    shown = schemes.detect_scheme(labels)
+    scheme = scheme or shown
+    if shown == "io" and scheme not in ("io", "tags"):
+        labels = [schemes.with_prefixes(found, scheme) for found in labels]
     _check_labels(table, labels, scheme)
     other, theirs = _read_target(target, table, tokenize, encoding)
     ours = table.tokens()

@@ -49,7 +49,8 @@ class Table:
             for line, cells in sentence:
                 if len(cells) != width or not cells[numbered]:
                     found = len(cells) if len(cells) != width else "no token"
-                    raise UserError.at(name, line, f"expected {width} columns, but found {found}")
+                    cause = f"expected {width} columns, but found {found}"
+                    raise UserError.at(name, line, f"{cause}. Give each token a line of its own")
             if numbered and not _is_numbered(sentence):
                 cause = "this sentence's words are not numbered 1, 2, 3. Is a blank line missing?"
                 raise UserError.at(name, sentence[0].line, cause)

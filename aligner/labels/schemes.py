@@ -75,3 +75,9 @@ def labels_of(spans: Sequence[Span], length: int, scheme: str) -> list[str]:
         labels[span.first : span.end] = [p * (scheme != "io") + span.kind for p in prefixes]
         previous = span
     return labels
+
+
+def with_prefixes(labels: Sequence[str], scheme: str) -> list[str]:
+    """Bare classes, as `io` has them, in a scheme that has prefixes."""
+    spans = [span._replace(kind=f"-{span.kind}") for span in spans_of(labels, "io")]
+    return labels_of(spans, len(labels), scheme)

@@ -21,7 +21,8 @@ SCHEMES = ("bio", "iob1", "bioes", "bilou", "io", "tags")
 @click.option(
     "--scheme",
     type=click.Choice(SCHEMES, case_sensitive=False),
-    help="How labels mark spans; tags have none.  [default: as the labels show]",
+    help="How labels mark spans; tags have none. Bare classes are converted to it.  "
+    "[default: as the labels show]",
 )
 @click.option("--tokenize", is_flag=True, help="Split punctuation from TARGET's words.")
 @click.option(

@@ -117,6 +117,12 @@ def test_the_command_aligns_raw_text_by_itself(run, write):
     assert "Missing argument 'TARGET'" in run("project", files[0]).stderr
 
 
+def test_bare_classes_are_converted_to_the_scheme_asked_for():
+    source = ["Abdul person", "Rashid person", "came O", "home O"]
+    projected = smt.project(source, ["جاء عبد الرشيد"], ["0-1 1-2 2-0"], scheme="bio")
+    assert projected.labels == [["O", "B-person", "I-person"]]
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
