@@ -14,7 +14,7 @@ from aligner.analysis import Analysis, read_conllu
 from bitext.errors import UserError
 from bitext.parallel import Columns, read_pair_blocks
 from bitext.shards import Workers
-from bitext.text import TextSource, name_of, read_lines, suffix_of
+from bitext.text import TextSource, name_of, read_lines, suffix_of, without_blank_end
 from bitext.vocabulary import TokenizedText, join_lines
 
 _CONLLU_NAME = re.compile(r"\.conllu?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
@@ -143,11 +143,14 @@ class Input:
     def _read_conllu(self) -> Pairs:
         if self.target is None:
             raise UserError("CoNLL-U holds one language. Give two files")
+        tagged = [
+            read_conllu(side, self.encoding) if analysed else None
+            for side, analysed in zip(self._sides, self._analysed, strict=True)
+        ]
+        count = next(len(side[0]) for side in tagged if side)
         (left, left_analysis), (right, right_analysis) = (
-            read_conllu(side, self.encoding)
-            if tagged
-            else (TokenizedText.from_lines(read_lines(side, self.encoding)), None)
-            for side, tagged in zip(self._sides, self._analysed, strict=True)
+            found or (self._read_plain(side, count), None)
+            for side, found in zip(self._sides, tagged, strict=True)
         )
         if len(left) != len(right):
             names = name_of(self.source, "the source"), name_of(self.target, "the target")
@@ -155,6 +158,10 @@ class Input:
         for text, digest in zip((left, right), self.hashes, strict=True):
             digest.update(text.digest().encode())
         return Pairs((left, right), (left_analysis, right_analysis))
+
+    def _read_plain(self, side: TextSource, count: int) -> TokenizedText:
+        lines = list(read_lines(side, self.encoding))
+        return TokenizedText.from_lines(without_blank_end(lines, count, name_of(side, "the text")))
 
 
 def read_input(

@@ -1,5 +1,6 @@
 """Reading sentence pairs from two files, or from one that holds both sides."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, starmap
@@ -15,7 +16,7 @@ from bitext.tables import SAMPLE_ROWS
 from bitext.text import PathLike, TextSource, from_system, name_of, read_line_blocks, suffix_of
 from bitext.vocabulary import TextBuilder, TokenizedText
 from bitext.wpt import without_wpt_tags
-from bitext.xml_files import XML_SUFFIXES, XmlFile, open_xml_or_lines
+from bitext.xml_files import XmlFile, open_xml_or_lines
 
 __all__ = [
     "Bitext",
@@ -26,6 +27,8 @@ __all__ = [
     "read_pair_blocks",
     "read_pairs",
 ]
+
+_log = logging.getLogger(__name__)
 
 _LINES_TO_TOKENIZE = 2_048
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
@@ -95,9 +98,6 @@ def read_pair_blocks(
     if name_of(source) == name_of(target) == name_of("-"):
         raise UserError("only one of the two files can be standard input")
     names = name_of(source, "the source"), name_of(target, "the target")
-    for side, name in zip((source, target), names, strict=True):
-        if suffix_of(side) in XML_SUFFIXES:
-            raise UserError(f"{name} holds both sides, so give it alone")
     blocks = read_line_blocks(source, encoding), read_line_blocks(target, encoding)
     return without_wpt_tags(_matched(*blocks, names), names)
 
@@ -166,9 +166,7 @@ def _matched(
         total, blank = matched, True
         for block in chain([left or right], source, target):
             total, blank = total + len(block), blank and not "".join(block).strip()
-        raise UserError.at(
-            longer,
-            matched + 1,
-            f"no line to match it: {longer} has {total} lines but {shorter} has {matched}"
-            + ". The extra lines are blank" * blank,
-        )
+        counts = f"{longer} has {total} lines but {shorter} has {matched}"
+        if not blank:
+            raise UserError.at(longer, matched + 1, f"no line to match it: {counts}")
+        _log.info(f"{counts}. The extra lines are blank, and are left out")

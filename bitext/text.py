@@ -16,12 +16,17 @@ TextSource = PathLike | Iterable[str]
 """A path (`-` is standard input), or the lines themselves."""
 
 MAX_LINE_CHARACTERS = 10_000_000
+MEMORY_SUFFIXES = (".tmx", ".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff")
 
 _BLOCK_BYTES = 1 << 20
 _BLOCK_LINES = 4_096
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _UNREAD_BYTES = re.compile("[\udc80-\udcff]+")
-_NAME_ENCODING = "Name the file's encoding with --encoding, such as windows-1256 or utf-16"
+_NAME_ENCODING = (
+    "Name the encoding with --encoding, such as windows-1256 or utf-16; "
+    "--encoding FILE=NAME covers that file alone"
+)
+_UTF16_MARK_STARTS = (b"\xff", b"\xfe")
 
 # Undecodable bytes become a character that no text holds, so the error can name their line.
 _UNDECODABLE = "\udfff"
@@ -63,6 +68,14 @@ def one_line(text: str) -> str:
     return text.replace("\r\n", "  ").replace("\n", " ")
 
 
+def without_blank_end(lines: list[str], count: int, name: str) -> list[str]:
+    """The first `count` lines if all the others are blank, and else all of them."""
+    if len(lines) <= count or "".join(lines[count:]).strip():
+        return lines
+    _log.info(f"{name} has only blank lines after line {count}, which are left out")
+    return lines[:count]
+
+
 def read_lines(source: TextSource, encoding: str = "utf-8") -> Iterator[str]:
     """Yield lines without their ends or byte order marks. Only LF ends a line.
 
@@ -81,6 +94,11 @@ def read_line_blocks(source: TextSource, encoding: str = "utf-8") -> Iterator[li
     if not isinstance(source, str | os.PathLike):
         return _given_blocks(source)
     name = name_of(source)
+    if suffix_of(source) in MEMORY_SUFFIXES:
+        raise UserError(
+            f"{name} holds both sides, so give it alone. Where lines of one language are needed, "
+            "write them with 'smt-suite pairs FILE --split SOURCE_FILE TARGET_FILE'"
+        )
     return split_lines(decode(read_bytes(source), encoding, name), name)
 
 
@@ -110,15 +128,23 @@ def read_bytes(path: PathLike) -> Iterator[bytes]:
 def decode(
     pieces: Iterable[bytes], encoding: str, name: str, remedy: str = _NAME_ENCODING
 ) -> Iterator[str]:
-    """Yield text up to the first bytes that are not text, and then name their line."""
+    """Yield text up to the first bytes that are not text, and then name their line.
+
+    `encoding` is a name for all files, or `FILE=NAME` for one, or several of these on lines.
+    """
+    encoding, is_own = _encoding_for(name, encoding)
     try:
         "a".encode(encoding)
     except (LookupError, ValueError):
         raise UserError(f"unknown encoding '{encoding}'. Try utf-8 or windows-1256") from None
+    pieces = chain(pieces, [b""])
+    start = next(pieces)
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise UserError(f"{name} is a workbook, document or ZIP archive. Save it as CSV or text")
+    if not is_own:
+        encoding = _shared_encoding(start, encoding, name)
     decoder, line = codecs.getincrementaldecoder(encoding)("bitext.mark"), 1
-    for count, piece in enumerate(chain(pieces, [b""])):
-        if count == 0:
-            _check_start(piece, encoding, name)
+    for piece in chain([start], pieces):
         try:
             text = decoder.decode(piece, final=not piece)
         except UnicodeError as error:  # UTF-16 with no byte order mark.
@@ -153,14 +179,29 @@ def split_lines(texts: Iterable[str], name: str) -> Iterator[list[str]]:
         yield [_trim(rest)]
 
 
-def _check_start(start: bytes, encoding: str, name: str) -> None:
-    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise UserError(f"{name} is a workbook, document or ZIP archive. Save it as CSV or text")
-    # Any bytes pass for windows-1256, so a UTF-8 file beside such files would be garbled unseen.
-    if not start.isascii() and not codecs.lookup(encoding).name.startswith("utf"):
+def _encoding_for(name: str, encodings: str) -> tuple[str, bool]:
+    """The file's encoding, and whether it was named for this file alone."""
+    shared = "utf-8"
+    for file, _, encoding in (line.rpartition("=") for line in encodings.split("\n")):
+        if not file:
+            shared = encoding
+        elif PurePath(name_of(file)) == PurePath(name):
+            return encoding, True
+    return shared, False
+
+
+def _shared_encoding(start: bytes, encoding: str, name: str) -> str:
+    """An encoding that was named for all files must not garble our own output, which is UTF-8."""
+    codec = codecs.lookup(encoding).name
+    if codec == "utf-16" and not start.startswith(_UTF16_MARK_STARTS):
+        return "utf-8"
+    # Any bytes pass for windows-1256, so decoding would not show the fault.
+    if not start.isascii() and not codec.startswith("utf"):
         as_utf8, _ = codecs.utf_8_decode(start, "bitext.mark", False)
         if _UNDECODABLE not in as_utf8 and not as_utf8.isascii():
-            _log.warning(f"{name} looks like UTF-8, but --encoding has it read as {encoding}")
+            file = "-" if name == name_of("-") else name
+            raise UserError(f"{name} looks like UTF-8, not {encoding}. Add --encoding {file}=utf-8")
+    return encoding
 
 
 def _trim(line: str) -> str:

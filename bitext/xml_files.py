@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from bitext.errors import UserError
 from bitext.text import (
+    MEMORY_SUFFIXES,
     TextSource,
     decode,
     name_of,
@@ -22,7 +23,7 @@ from bitext.text import (
 Element = Any
 """An lxml element."""
 
-XML_SUFFIXES = (".tmx", ".tbx", ".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff")
+XML_SUFFIXES = (*MEMORY_SUFFIXES, ".tbx")
 NOT_IN_XML = "\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff"
 """For a regular expression's character class."""
 
@@ -70,7 +71,8 @@ def open_xml_or_lines(
     if marked == "utf-8" and declared and not declared[1].lower().startswith("utf"):
         marked = declared[1]
     remedy = "Name the true encoding in the file's XML declaration"
-    return XmlFile(name, decode(pieces, marked, name, remedy))
+    # The declaration overrules an encoding named for all files, but not one named for this file.
+    return XmlFile(name, decode(pieces, f"{encoding}\n{marked}", name, remedy))
 
 
 def element_blocks(file: XmlFile, tags: Collection[str]) -> Iterator[list[Element]]:

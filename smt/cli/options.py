@@ -11,7 +11,11 @@ import click
 from bitext.shards import Progress, no_progress
 
 encoding_option = click.option(
-    "--encoding", default="utf-8", show_default=True, help="Encoding of the input files."
+    "--encoding",
+    metavar="[FILE=]NAME",
+    multiple=True,
+    callback=lambda _, __, names: "\n".join(names) or "utf-8",
+    help="Encoding of the input files, or of that one. May be repeated.  [default: utf-8]",
 )
 output_option = click.option(
     "-o", "--output", metavar="FILE", help="Write here instead of standard output."

@@ -9,7 +9,7 @@ from sacrebleu import BLEU, CHRF, TER
 
 from bitext.arabic import clean, fold_letters, has_arabic
 from bitext.errors import UserError
-from bitext.text import TextSource, name_of, read_lines
+from bitext.text import TextSource, name_of, read_lines, without_blank_end
 from smt.significance import formulas
 from smt.significance.resampling import Floats, Measured, Score
 
@@ -29,7 +29,7 @@ def measure_translations(
 ) -> list[Measured]:
     if tokenize not in (None, *TOKENIZERS):
         raise UserError(f"--tokenize must be one of {', '.join(TOKENIZERS)}")
-    texts = _read_equally_long([*references, *(run for runs in systems for run in runs)], encoding)
+    texts = _read_equally_long(references, [run for runs in systems for run in runs], encoding)
     if normalize_arabic:
         texts = [[fold_letters(clean(line)) for line in lines] for lines in texts]
     wanted, outputs = texts[: len(references)], texts[len(references) :]
@@ -53,8 +53,15 @@ def measure_translations(
     return measured
 
 
-def _read_equally_long(sources: Sequence[TextSource], encoding: str) -> list[list[str]]:
+def _read_equally_long(
+    references: Sequence[TextSource], outputs: Sequence[TextSource], encoding: str
+) -> list[list[str]]:
+    """Blank lines that only a reference ends in are left out. In an output they are sentences."""
+    sources = [*references, *outputs]
     texts = [list(read_lines(source, encoding)) for source in sources]
+    count = max(map(len, texts[len(references) :]))
+    for n, source in enumerate(references):
+        texts[n] = without_blank_end(texts[n], count, name_of(source, "the reference"))
     first = name_of(sources[0], "the reference")
     if not texts[0]:
         raise UserError(f"{first} has no lines")

@@ -165,8 +165,18 @@ def test_a_line_break_inside_a_given_line_shifts_nothing():
         list(read_lines(["a", b"b"]))
 
 
-def test_utf8_read_as_windows_1256_is_pointed_out(write, caplog):
-    list(read_lines(write("text", TEXT.encode("windows-1256")), "windows-1256"))
-    assert not caplog.text
-    list(read_lines(write("text", TEXT), "windows-1256"))
-    assert "looks like UTF-8" in caplog.text
+def test_utf8_is_never_garbled_by_an_encoding_named_for_all_files(write):
+    path = write("a=b", TEXT)
+    assert list(read_lines(path, "utf-16")) == LINES
+    assert list(read_lines(path, f"{path}=utf-8\nwindows-1256")) == LINES
+    with pytest.raises(UserError, match="looks like UTF-8.* Add --encoding .*a=b=utf-8"):
+        list(read_lines(path, "windows-1256"))
+
+
+def test_blank_lines_at_the_end_of_one_file_are_left_out(caplog):
+    caplog.set_level("INFO")
+    assert list(read_pairs(["a", "", "", " "], ["x", "y"])) == [("a", "x"), ("", "y")]
+    assert list(read_pairs(["a"], ["x", ""])) == [("a", "x")]
+    assert "the target has 2 lines but the source has 1. The extra lines are blank" in caplog.text
+    with pytest.raises(UserError, match="has 3 lines"):
+        list(read_pairs(["a"], ["x", "", "y"]))

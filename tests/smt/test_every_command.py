@@ -110,6 +110,50 @@ def test_any_encoding_and_line_end_gives_the_same_result(call, write, command):
         assert result("--encoding", encoding) == expected, encoding
 
 
+@pytest.mark.parametrize(
+    ("encoding", "options"),
+    [
+        ("utf-16", "--encoding utf-16"),
+        ("windows-1256", "--encoding windows-1256 --encoding terms.csv=utf-8"),
+        ("windows-1256", "--encoding ./ar=windows-1256"),
+    ],
+)
+def test_utf8_links_and_lexicons_go_beside_other_text(call, write, encoding, options):
+    command = "align en ar --lexicon terms.csv --gold gold --format jsonl"
+    expected = call(command).stdout
+    for name in ("en", "ar"):
+        write(name, SAVED_AS[encoding](FILES[name]))
+    assert call(f"{command} {options}").stdout == expected
+
+
+@pytest.mark.parametrize("command", [c for c in COMMANDS if " en ar" in c or "labels ar" in c])
+def test_blank_lines_after_the_arabic_alone_change_nothing(call, write, command):
+    expected = call(command).stdout
+    write("ar", ARABIC + "\n\r\n")
+    assert call(command).stdout == expected
+
+
+def test_blank_lines_after_text_that_faces_conllu_change_nothing(call, write):
+    write("ar.conllu", call("analyze ar").stdout)
+    expected = call("align en ar.conllu").stdout
+    write("en", ENGLISH + "\n")
+    assert call("align en ar.conllu").stdout == expected != ""
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "analyze m.tmx",
+        "translate translation-1 m.tmx",
+        "bootstrap m.tmx ar ar",
+        "score links gold --text m.tmx m.tmx",
+    ],
+)
+def test_a_memory_is_not_taken_for_lines_of_one_language(call, write, command):
+    write("m.tmx", "<tmx>\n</tmx>\n")
+    assert "smt-suite pairs FILE --split" in call(command).stderr
+
+
 @pytest.mark.parametrize("command", COMMANDS + TRAINING)
 def test_bad_bytes_in_any_file_are_named_and_nothing_is_written(call, write, command):
     for name in FILES.keys() & command.split():

@@ -128,6 +128,14 @@ def test_unequal_lengths_are_refused_on_every_path():
             smt.bootstrap(three, systems, more_references=more)
 
 
+def test_only_a_reference_may_end_in_extra_blank_lines():
+    two = ["a b c d", "e f g h"]
+    assert smt.bootstrap([*two, ""], [two, two], samples=100).sentences == 2
+    for reference, systems in ((two, [[*two, ""]] * 2), ([*two, ""], [two, [*two, ""]])):
+        with pytest.raises(UserError, match="has [23] lines but the reference has [23]"):
+            smt.bootstrap(reference, systems)
+
+
 def test_arabic_punctuation_and_spelling():
     reference, plain = ["نعم، ذهبتُ إلى المدرسة اليوم"], ["نعم ، ذهبت الى المدرسه اليوم"]
     spaced = [reference[0].replace("،", " ،")]
