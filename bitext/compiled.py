@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
@@ -11,7 +12,9 @@ from numba.extending import intrinsic
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _log = logging.getLogger(__name__)
-_KERNELS: set[object] = set()
+_CACHED = "compiling kernels for this machine; later runs reuse them"
+_UNCACHED = "compiling kernels; to keep them for later runs, set NUMBA_CACHE_DIR to your own folder"
+_NOTICES: dict[object, str] = {}
 
 
 def kernel(function: Function) -> Function:
@@ -50,10 +53,12 @@ def pick(typing_context: Any, condition: Any, one: Any, other: Any) -> Any:
 
 
 def _compile(function: Function, **options: bool) -> Function:
-    compiled = numba.njit(
-        cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
-    )(function)
-    _KERNELS.add(compiled)
+    njit = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    try:
+        compiled, notice = njit(cache=True)(function), _CACHED
+    except RuntimeError:  # Neither the install nor the user's home can be written.
+        compiled, notice = njit()(function), _UNCACHED
+    _NOTICES[compiled] = notice
     return cast(Function, compiled)
 
 
@@ -63,9 +68,9 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     said = False
 
     def on_start(self, started: event.Event) -> None:
-        if not self.said and started.data["dispatcher"] in _KERNELS:
+        if not self.said and (notice := _NOTICES.get(started.data["dispatcher"])):
             self.said = True
-            _log.info("compiling kernels for this machine; later runs reuse them")
+            _log.info(notice)
 
     def on_end(self, ended: event.Event) -> None:
         pass
