@@ -36,6 +36,13 @@ class _Notes(logging.Handler):
 
 
 _NOTES = _Notes()
+_SECTIONS: dict[str, list[click.Command]] = {
+    "Word links": [align, view, score, symmetrize, project],
+    "Terms and names": [lexicon, mine_names, translit, translit_train, translit_eval],
+    "Translation": [moses_train, translate, bootstrap, lm, prepare],
+    "Text": [pairs, analyze],
+    "Rebuilding the shipped models": [segmenter_train, analyzer_train, aligner_train],
+}
 
 
 class _Suite(click.Group):
@@ -46,6 +53,12 @@ class _Suite(click.Group):
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
         return super().main(*args, **kwargs)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """By topic, and with each first sentence whole."""
+        for title, commands in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{c.name:15}", c.get_short_help_str(200)) for c in commands])
 
     def invoke(self, ctx: click.Context) -> Any:
         # Our threads do the parallel work; a BLAS pool beside them only spins.
@@ -64,29 +77,17 @@ class _Suite(click.Group):
             raise click.ClickException("out of memory") from error
 
 
-@click.group(cls=_Suite, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Suite,
+    commands=[command for commands in _SECTIONS.values() for command in commands],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="smt-suite")
 def main() -> None:
-    """Align words and transliterate names in parallel text, English-Arabic first."""
+    """Align, mine, transliterate and translate parallel text, English-Arabic first.
 
-
-main.add_command(align)
-main.add_command(aligner_train)
-main.add_command(bootstrap)
-main.add_command(lexicon)
-main.add_command(mine_names)
-main.add_command(project)
-main.add_command(score)
-main.add_command(symmetrize)
-main.add_command(view)
-main.add_command(translit)
-main.add_command(translit_train)
-main.add_command(translit_eval)
-main.add_command(analyze)
-main.add_command(analyzer_train)
-main.add_command(segmenter_train)
-main.add_command(lm)
-main.add_command(moses_train)
-main.add_command(translate)
-main.add_command(prepare)
-main.add_command(pairs)
+    \b
+    Example:
+      smt-suite align corpus.en corpus.ar -o corpus.links
+      smt-suite align --help
+    """

@@ -9,7 +9,12 @@ from smt.cli.options import encoding_option, output_option, progress_bar, resour
 
 @click.group()
 def lm() -> None:
-    """Train n-gram language models, and score text with them."""
+    """Train n-gram language models, and score text with them.
+
+    \b
+    Example:
+      smt-suite lm train corpus.ar -o corpus.arpa.gz
+    """
 
 
 @lm.command()

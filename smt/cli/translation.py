@@ -87,7 +87,8 @@ def _write_answers(output: str | None, lines: Iterable[str], source: str) -> Non
 def moses_train(source: str, target: str | None, no_tune: bool, **options: Any) -> None:
     """Train and tune a phrase-based translation system, and write it in Moses' format.
 
-    SOURCE and TARGET match line by line. Run a stopped command again to resume it.
+    SOURCE and TARGET match line by line, or SOURCE holds both sides, as a TMX or CSV file does.
+    Run a stopped command again to resume it.
 
     \b
     Example:
