@@ -1,4 +1,4 @@
-"""Word alignment its evaluation, and the lexicons mined from it."""
+"""Word alignment, its evaluation, and the lexicons mined from it."""
 
 from aligner.aligner import Aligner
 from aligner.alignment import Alignment, Link

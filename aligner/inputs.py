@@ -68,7 +68,8 @@ Part = Pairs | Lines
 
 def workers_for(part: Part, workers: Workers) -> Workers:
     """One thread where starting more would cost more than the job."""
-    return workers if part.characters >= _CHARACTERS_FOR_THREADS else workers.alone()
+    is_small = part.characters < _CHARACTERS_FOR_THREADS
+    return Workers(threads=1, progress=workers.progress) if is_small else workers
 
 
 @dataclass(frozen=True)

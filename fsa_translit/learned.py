@@ -169,10 +169,12 @@ class LearnedTransliterator(NameSpeller):
             for to, weights in support.weights[self._level].items()
         }
 
-    def transliterate(self, names: Sequence[str], top: int = 1) -> list[list[Spelling]]:
+    def transliterate(
+        self, names: Sequence[str], top: int = 1, progress: Progress = no_progress
+    ) -> list[list[Spelling]]:
         if self._beam is not None and top > self._beam:
             raise UserError(f"a beam of {self._beam} cannot give {top} spellings")
-        return super().transliterate(names, top)
+        return super().transliterate(names, top, progress)
 
     def _best(self, words: list[str], script: Script, top: int) -> list[Ranked]:
         to = OTHER_SCRIPT[script]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.errors import UserError
-from bitext.shards import map_shards
+from bitext.shards import Progress, map_shards, no_progress
 from bitext.vocabulary import in_blocks
 from fsa_translit.alphabet import Ints
 from fsa_translit.automaton import COST_PER_NAT
@@ -47,17 +47,21 @@ class NameSpeller(ABC):
     def _odds(self, arabic: list[str], latin: list[str], pairs: Ints) -> NDArray[np.float64]:
         """The log odds of each row of `pairs`, which numbers an Arabic word and a Latin one."""
 
-    def transliterate(self, names: Sequence[str], top: int = 1) -> list[list[Spelling]]:
+    def transliterate(
+        self, names: Sequence[str], top: int = 1, progress: Progress = no_progress
+    ) -> list[list[Spelling]]:
         """Each name goes from the script that `writing` finds it in to the other."""
         if isinstance(names, str):
             raise UserError("expected a list of names, not one string")
         if not 1 <= top <= MAX_TOP:
             raise UserError(f"top must be from 1 to {MAX_TOP}, not {top}")
         # A network runs words of one length together.
-        shards = in_blocks(sorted(dict.fromkeys(names), key=len), self._names_at_a_time)
+        distinct = sorted(dict.fromkeys(names), key=len)
+        shards = in_blocks(distinct, self._names_at_a_time)
         spelled: dict[str, list[Spelling]] = {}
         for found in map_shards(partial(self._spell_names, top=top), shards, self._threads):
             spelled |= found
+            progress("spelling", len(spelled), len(distinct))
         return [spelled[name].copy() for name in names]
 
     def score_pairs(self, latin: Sequence[str], arabic: Sequence[str]) -> NDArray[np.float32]:

@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from aligner import score as score
+    from bitext.errors import UserError as UserError
     from smt.aligning import WordAligner as WordAligner
     from smt.aligning import align as align
     from smt.mining import mine_lexicon as mine_lexicon
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "Translator": "smt.translation.translator",
+    "UserError": "bitext.errors",
     "WordAligner": "smt.aligning",
     "align": "smt.aligning",
     "bootstrap": "smt.significance",
@@ -24,13 +27,20 @@ _MODULES = {
     "mine_lexicon": "smt.mining",
     "mine_names": "smt.mining",
     "moses_train": "smt.training.pipeline",
-    "train_transliterator": "smt.translit_training",
     "project": "smt.projecting",
+    "score": "aligner",
+    "train_transliterator": "smt.translit_training",
 }
 __all__ = list(_MODULES)
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module 'smt' has no attribute '{name}'")
-    return getattr(import_module(_MODULES[name]), name)
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:  # A type checker that saw it would accept any misspelt name.
+
+    def __getattr__(name: str) -> Any:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'smt' has no attribute '{name}'")
+        return getattr(import_module(_MODULES[name]), name)

@@ -2,7 +2,7 @@
 
 import operator
 from collections import Counter
-from collections.abc import Generator
+from collections.abc import Collection, Generator
 from functools import partial
 from itertools import chain, islice, takewhile
 from typing import Any, Unpack
@@ -21,6 +21,8 @@ from fsa_translit import Transliterator
 from smt.aligning import AllOptions, WordAligner, split_options
 from smt.transliterators import load_transliterator
 
+KINDS = ("word", "compound", "name")
+
 _MIN_SCORES = {"links": choosing.MIN_SCORE, "paper": paper.MIN_SCORE}
 _PAPERS_OPTIONS = {"translit_backend", "translit_model", "encoding", "conllu", "columns"}
 
@@ -31,6 +33,7 @@ def mine_lexicon(
     *,
     surface: bool = False,
     function_words: bool = False,
+    kinds: Collection[str] = KINDS,
     min_count: int = 1,
     min_weight: float = 0.0,
     **options: Unpack[AllOptions],
@@ -39,6 +42,8 @@ def mine_lexicon(
 
     Terms are lemmas, or with `surface` words as they were written.
     """
+    if not set(kinds) <= set(KINDS):
+        raise UserError(f"kinds must be a list of some of {', '.join(KINDS)}")
     resources, rest = _split_resources(options)
     chosen, call = split_options(rest)
     count = partial(tally_terms, surface=surface, function_words=function_words)
@@ -49,7 +54,8 @@ def mine_lexicon(
         first = list(islice(tallies, 2))
         file = workers.scratch.shelf.new_path() if len(first) > 1 else None
         pairs = surest_pairs(chain((first.pop(0) for _ in first[:]), tallies), file, min_count)
-        yield from takewhile(lambda pair: pair.weight >= min_weight, pairs)
+        sure = takewhile(lambda pair: pair.weight >= min_weight, pairs)
+        yield from (pair for pair in sure if pair.kind in kinds)
 
 
 def mine_names(

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
@@ -17,10 +17,10 @@ from bitext.errors import UserError
 from bitext.links import Links, check_against, read_link_file
 from bitext.segmented import segment_text
 from bitext.segmenter.treebank import read_treebank
-from bitext.shards import Progress, Resources, no_progress
+from bitext.shards import Resources
 from bitext.text import TextSource, name_of, read_lines, split_tokens
 from bitext.vocabulary import TokenizedText
-from smt.aligning import align
+from smt.aligning import AllOptions, align
 
 _log = logging.getLogger(__name__)
 
@@ -63,9 +63,7 @@ def project(
     scheme: str | None = None,
     tokenize: bool = False,
     fill: bool = True,
-    encoding: str = "utf-8",
-    progress: Progress = no_progress,
-    **options: Any,
+    **options: Unpack[AllOptions],
 ) -> Projected:
     """Carry the labels of `source`, in CoNLL columns or CoNLL-U, to its translation.
 
@@ -77,9 +75,8 @@ def project(
     files = [file for file in (source, target, links) if isinstance(file, str)]
     if files.count("-") > 1:
         raise UserError("only one of the files can be standard input")
-    unused = [
-        key for key, value in options.items() if value and key not in Resources.__optional_keys__
-    ]
+    encoding, harmless = options.get("encoding") or "utf-8", Resources.__optional_keys__
+    unused = [key for key, value in options.items() if value and key not in {*harmless, "encoding"}]
     if links is not None and (unused := unused + ["tokenize"] * tokenize):
         raise UserError(f"--{unused[0].replace('_', '-')} cannot be used with --links")
     table = Table.of(list(read_lines(source, encoding)), name_of(source, "the source"))
@@ -96,7 +93,7 @@ def project(
         [" ".join(t.replace(" ", "\u00a0") for t in s) for s in side] for side in (ours, theirs)
     ]
     if links is None:
-        alignment = align(lines[0], lines[1], encoding=encoding, progress=progress, **options)
+        alignment = align(lines[0], lines[1], **options)
         weights = [{link[:2]: link.probability for link in line} for line in alignment]
     else:
         given = _read_links(links, lines, encoding)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import chain, islice
 from typing import Any
 
 import click
@@ -33,12 +34,13 @@ DECODINGS = (
     "grow-diag-final-and",
 )
 FORMATS = ("links", "jsonl", "giza", "wpt", "html", "words")
+KINDS = ("word", "compound", "name")
 
 _lexicon_option = click.option(
     "--lexicon",
     metavar="FILE",
     multiple=True,
-    help="A dictionary or glossary, in TSV or CSV. Repeat for several.",
+    help="A dictionary or glossary, in TSV, CSV or TBX. Repeat for several.",
 )
 _encoder_option = click.option(
     "--encoder",
@@ -124,8 +126,9 @@ def aligning_options(output: str | None, options: dict[str, Any]) -> Iterator[di
 def align(style: str, output: str | None, **options: Any) -> None:
     """Link the words of parallel text.
 
-    Give two files that match line by line, or one with ' ||| ' or a tab between the sides. Each
-    line gets one line of links i-j: 0-based positions of its space-separated tokens, source first.
+    Give two files that match line by line, or one with both sides: lines with ' ||| ' or a tab,
+    CSV, JSON Lines, TMX or XLIFF. Each pair gets one line of links i-j: 0-based positions of its
+    space-separated tokens, source first.
 
     \b
     Example:
@@ -158,6 +161,14 @@ def align(style: str, output: str | None, **options: Any) -> None:
     show_default=True,
     help="Give lemmas, or words as they were written.",
 )
+@click.option(
+    "--kind",
+    "kinds",
+    type=click.Choice(KINDS),
+    multiple=True,
+    default=KINDS,
+    help="List only this kind. Repeat for several.",
+)
 @click.option("--function-words", is_flag=True, help="List function words and clitics too.")
 @click.option("--min-count", default=1, show_default=True, help="Leave out rarer pairs.")
 @click.option("--min-weight", default=0.0, show_default=True, help="Leave out weaker pairs.")
@@ -177,7 +188,7 @@ def lexicon(
     \b
     Example:
       smt-suite lexicon corpus.en corpus.ar --min-weight 0.2 -o lexicon.tsv
-      smt-suite lexicon memory.tmx -o glossary.tbx
+      smt-suite lexicon memory.tmx --forms surface --min-count 2 -o glossary.tbx
     """
     from aligner.lexicon.mining import HEADER, lexicon_rows
     from bitext.parallel import language_codes as codes_in
@@ -189,7 +200,8 @@ def lexicon(
             files = options["source"], options["target"]
             language_codes = codes_in(*files, options["encoding"], options["columns"])
         with closing(mine_lexicon(surface=forms == "surface", **given)) as pairs:
-            write_table(output, HEADER, lexicon_rows(pairs), style, language_codes)
+            first = list(islice(pairs, 1))  # Bad input stops the run before the header is written.
+            write_table(output, HEADER, lexicon_rows(chain(first, pairs)), style, language_codes)
 
 
 @click.command()

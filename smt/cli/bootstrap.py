@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from smt.cli.options import encoding_option, gold_options, output_option
+from smt.cli.options import encoding_option, gold_options, output_option, progress_bar
 
 
 @click.command()
@@ -91,7 +91,9 @@ def bootstrap(
     if plot is not None:
         check_output(plot, inputs)
         reports.check_plot(plot)
-    comparison = significance.bootstrap(reference, list(map(significance.Runs, runs)), **options)
+    with progress_bar() as progress:
+        outputs = list(map(significance.Runs, runs))
+        comparison = significance.bootstrap(reference, outputs, progress=progress, **options)
     if plot is not None:
         reports.plot(comparison, plot)
     write_lines(output, reports.FORMATS["json" if as_json else style](comparison))

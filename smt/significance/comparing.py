@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bitext.errors import UserError
+from bitext.shards import Progress, no_progress
 from bitext.text import TextSource, name_of
 from smt.significance.resampling import (
     Floats,
@@ -54,6 +55,7 @@ def bootstrap(
     first_lines: bool = False,
     linked_only: bool = False,
     encoding: str = "utf-8",
+    progress: Progress = no_progress,
 ) -> Comparison:
     """Compare each system with the first. Every text is a path or a list of lines."""
     if task not in METRICS or test not in TESTS:
@@ -78,7 +80,7 @@ def bootstrap(
 
         references = [reference, *more_references]
         measured = measure_translations(
-            references, runs, metrics, tokenize, normalize_arabic, encoding
+            references, runs, metrics, tokenize, normalize_arabic, encoding, progress
         )
     elif task == "alignment":
         from smt.significance.other_tasks import measure_links
@@ -93,7 +95,10 @@ def bootstrap(
     sentences = measured[0].systems[0].shape[1]
     if sentences < _FEW_SENTENCES:
         _log.warning(f"{sentences} items are too few for the bootstrap to be trusted")
-    results = [compare(metric, names, test, samples, seed) for metric in measured]
+    results = []
+    for metric in measured:
+        results.append(compare(metric, names, test, samples, seed))
+        progress("resampling", len(results), len(measured))
     return Comparison(test, samples, seed, sentences, results)
 
 

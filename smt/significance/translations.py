@@ -9,6 +9,7 @@ from sacrebleu import BLEU, CHRF, TER
 
 from bitext.arabic import clean, fold_letters, has_arabic
 from bitext.errors import UserError
+from bitext.shards import Progress, no_progress
 from bitext.text import TextSource, name_of, read_lines, without_blank_end
 from smt.significance import formulas
 from smt.significance.resampling import Floats, Measured, Score
@@ -26,6 +27,7 @@ def measure_translations(
     tokenize: str | None,
     normalize_arabic: bool,
     encoding: str,
+    progress: Progress = no_progress,
 ) -> list[Measured]:
     if tokenize not in (None, *TOKENIZERS):
         raise UserError(f"--tokenize must be one of {', '.join(TOKENIZERS)}")
@@ -45,7 +47,7 @@ def measure_translations(
     measured = []
     for metric in metrics:
         name, make, formula = kinds[metric]
-        statistics, signature = _statistics(make, wanted, outputs)
+        statistics, signature = _statistics(make, wanted, outputs, partial(progress, name))
         signature += "|arabic:normalized" * normalize_arabic
         measured.append(
             Measured(name, signature, metric == "ter", formula, np.split(statistics, ends))
@@ -77,7 +79,10 @@ def _read_equally_long(
 
 
 def _statistics(
-    make: Callable[..., Any], references: list[list[str]], outputs: list[list[str]]
+    make: Callable[..., Any],
+    references: list[list[str]],
+    outputs: list[list[str]],
+    report: Callable[[int, int], None],
 ) -> tuple[Floats, str]:
     """An array (outputs, sentences, counts), and the metric's signature."""
     blocks = []
@@ -85,4 +90,5 @@ def _statistics(
         block = slice(first, first + _LINES_AT_A_TIME)
         metric = make(references=[lines[block] for lines in references])
         blocks.append([metric._extract_corpus_statistics(lines[block], None) for lines in outputs])
+        report(first + len(references[0][block]), len(references[0]))
     return np.concatenate(blocks, axis=1, dtype=float), metric.get_signature().format()

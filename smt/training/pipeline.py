@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -32,7 +32,7 @@ from smt.training.lexicons import prepare_lexicon, with_extra_pairs
 from smt.training.linking import links_and_mined_pairs
 from smt.training.raw import RawCorpus
 from smt.training.room import check_room
-from smt.training.settings import Settings
+from smt.training.settings import Options, Settings
 from smt.training.workshop import Workshop
 from smt.translation import folder as names
 from smt.translation.translator import check_lengths
@@ -56,15 +56,16 @@ def moses_train(
     overwrite: bool = False,
     encoding: str = "utf-8",
     columns: Columns | None = None,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> None:
     """Train a phrase-based system into the folder `output`.
 
     Each text is a path or a list of lines, and `mono` is a list of such texts. `options` are the
     fields of `Settings` and of `Resources`.
     """
-    resources = {name: options.pop(name) for name in Resources.__optional_keys__ & options.keys()}
-    settings = Settings(**options)
+    rest: dict[str, Any] = dict(options)
+    resources = {name: rest.pop(name) for name in Resources.__optional_keys__ & options.keys()}
+    settings = Settings(**rest)
     if isinstance(mono, str | os.PathLike):
         mono = [mono]
     if links is not None and settings.aligner == "giza":

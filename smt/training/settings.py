@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from bitext.errors import UserError
+from bitext.shards import Resources
 from smt.lm.model import MAX_ORDER
 from smt.phrases.smoothing import Smoothing
 from smt.phrases.table import MAX_PHRASE_LENGTH
@@ -25,6 +26,27 @@ _RANGES = {
     "tune_rounds": (0, 100),
     "seed": (0, 2**31 - 1),
 }
+
+
+class Options(Resources, total=False):
+    """The fields of `Settings` as keywords, for type checkers."""
+
+    tokenized: bool
+    source_lang: str | None
+    target_lang: str | None
+    segment: str | None
+    bpe_merges: int
+    max_length: int
+    aligner: str
+    with_translit: bool
+    lexicon_as: str
+    order: int
+    max_phrase_length: int
+    smoothing: Smoothing
+    distortion_limit: int
+    tune_rounds: int
+    seed: int
+    engine: str
 
 
 @dataclass(frozen=True)

@@ -78,11 +78,12 @@ class Translator:
         script = script_of(self.decoder.model.table.text.target_words)
         self._unknown = UnknownWords(self.target, script, unknown, translit_backend, translit_model)
 
-    def translate(self, text: TextSource, encoding: str = "utf-8") -> list[str]:
+    def translate(
+        self, text: TextSource, encoding: str = "utf-8", progress: Progress | None = None
+    ) -> list[str]:
         """One translation for each line of a file or list."""
-        return list(
-            self.stream(text if isinstance(text, str | os.PathLike) else list(text), encoding)
-        )
+        whole = text if isinstance(text, str | os.PathLike) else list(text)
+        return list(self.stream(whole, encoding, progress))
 
     def stream(
         self, text: TextSource, encoding: str = "utf-8", progress: Progress | None = None

@@ -15,6 +15,7 @@ from aligner.hybrid import scorer, traits
 from aligner.rules.cascade import STEP_NAMES
 from bitext.links import read_links
 from fsa_translit import model as translit_model
+from smt import mining
 
 commands = import_module("smt.cli.align")
 ROOT = Path(__file__).resolve().parents[2]
@@ -31,6 +32,7 @@ def files(write, example):
 def test_the_command_offers_what_the_library_does():
     assert commands.LANGUAGES == settings.LANGUAGES
     assert (commands.METHODS, commands.DECODINGS) == (settings.METHODS, settings.DECODINGS)
+    assert commands.KINDS == mining.KINDS
     assert (STEP_NAMES, tuple(formats.FORMATS)) == (commands.STEPS, commands.FORMATS)
 
 
