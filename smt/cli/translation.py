@@ -118,7 +118,7 @@ def moses_train(source: str, target: str | None, no_tune: bool, **options: Any) 
 )
 @click.option("--translit-model", metavar="DIR", help="A folder from translit-train.")
 @click.option("--nbest", type=int, metavar="N", help="Write N-best lists in Moses' format instead.")
-@click.option("--pop-limit", type=int, help="More is slower and searches better.  [default: 400]")
+@click.option("--pop-limit", type=int, help="More is slower and searches better.  [default: 300]")
 @click.option("--distortion-limit", type=int, help="[default: the model's]")
 @click.option("--binarize", is_flag=True, help="Save text tables in a form that loads at once.")
 @output_option

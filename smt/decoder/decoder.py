@@ -12,19 +12,20 @@ from bitext.errors import UserError
 from bitext.memory import MIB
 from bitext.shards import Workers
 from smt.decoder import records
+from smt.decoder.bins import Bins
 from smt.decoder.derivations import Derivations
 from smt.decoder.job import Job
 from smt.decoder.model import LN_10, Model
 from smt.decoder.nbest import best_paths
 from smt.decoder.options import Options, collect_options
 from smt.decoder.records import WINDOW, Scoring, Workspace
-from smt.decoder.search import NEIGHBOURS_PER_POP, search
+from smt.decoder.search import OPTIONS_PER_POP, search
 from smt.hashing import new_slots
 from smt.lm.trie import NODE
 from smt.mosesfiles.config import MAX_LANGUAGE_MODELS, Kind
 from smt.spooling.sharding import cut_evenly
 
-DEFAULT_POP_LIMIT = 400
+DEFAULT_POP_LIMIT = 300
 MAX_POP_LIMIT = 20_000
 MAX_NBEST = 1_000
 
@@ -63,9 +64,7 @@ class Decoder:
         options = collect_options(self.model, job, weights, workers)
         # Counting each line as a token too keeps a run of empty lines from making one huge shard.
         shards = cut_evenly(job.bounds + np.arange(len(job.bounds)), _TOKENS_IN_SHARD)
-        lm_words = job.lm_words.take(options.words, axis=1)
-        spans = options.spans(job)
-        return partial(self._decode_shard, job, weights, options, lm_words, spans, nbest), shards
+        return partial(self._decode_shard, job, weights, options, options.spans(job), nbest), shards
 
     def thread_memory(self, words: int) -> int:
         """The bytes that a thread needs for sentences of this length."""
@@ -78,14 +77,13 @@ class Decoder:
         job: Job,
         weights: NDArray[np.float64],
         options: Options,
-        lm_words: NDArray[np.int32],
         spans: NDArray[np.int32],
         nbest: int,
         lines: range,
     ) -> Derivations:
-        scoring = self._scoring(weights, options, lm_words)
+        scoring = self.scoring(weights, options)
         bounds = job.bounds[lines.start : lines.stop + 1]
-        room = self._workspace(int(np.diff(bounds).max()), scoring.distortion_limit)
+        room = self.workspace(int(np.diff(bounds).max()))
         paths = []
         for first, end in pairwise(bounds.tolist()):
             best = search(spans[first:end], scoring, room, first)
@@ -95,30 +93,36 @@ class Decoder:
             paths.append((room.hypotheses.take(steps), lengths))
         return Derivations.of_paths(self.model, job, options, lines, paths)
 
-    def _scoring(
-        self, weights: NDArray[np.float64], options: Options, lm_words: NDArray[np.int32]
-    ) -> Scoring:
+    def scoring(self, weights: NDArray[np.float64], options: Options) -> Scoring:
         config, tries = self.model.config, [lm.nodes for lm in self.model.language_models]
         return Scoring(
             options.records,
-            lm_words,
+            options.lm_words,
             (*tries, *[np.zeros(0, NODE)] * (MAX_LANGUAGE_MODELS - len(tries))),
             LN_10 * weights[config.columns(Kind.LANGUAGE_MODEL)],
             float(weights[config.columns(Kind.DISTORTION)].sum()),
-            config.distortion_limit if 0 <= config.distortion_limit < WINDOW else WINDOW,
+            self._distortion_limit,
             self.pop_limit,
         )
 
-    def _workspace(self, words: int, distortion_limit: int) -> Workspace:
-        corners = self.pop_limit * self.model.table.longest_source * (distortion_limit + 1)
-        neighbours = NEIGHBOURS_PER_POP * self.pop_limit
-        candidates, hypotheses = corners + neighbours, 1 + words * self.pop_limit
+    @property
+    def _distortion_limit(self) -> int:
+        limit = self.model.config.distortion_limit
+        return limit if 0 <= limit < WINDOW else WINDOW
+
+    def workspace(self, words: int) -> Workspace:
+        grids = self.pop_limit * self.model.table.longest_source * (self._distortion_limit + 1)
+        candidates = grids + (1 + OPTIONS_PER_POP) * self.pop_limit
+        hypotheses = 1 + words * self.pop_limit
         return Workspace(
             hypotheses=np.zeros(hypotheses, records.HYPOTHESIS),
-            candidates=np.zeros(candidates, records.HYPOTHESIS),
-            heap=np.empty(candidates, records.HEAP_ITEM),
-            popped=np.empty(self.pop_limit, records.HEAP_ITEM),
-            slots=new_slots(neighbours),
+            grids=np.empty(grids, records.GRID),
+            rows=np.empty(grids + self.pop_limit, records.ROW),
+            candidates=np.empty(candidates, records.CANDIDATE),
+            waiting=Bins.for_items(candidates),
+            popped=Bins.for_items(candidates),
+            order=np.empty(self.pop_limit, np.int32),
+            slots=new_slots(2 * self.pop_limit),
             lm_cache=np.zeros(_CACHED_WORDS, records.CACHED_WORD),
             groups=np.zeros(hypotheses, np.int32),
             stacks=np.zeros(words + 2, np.int32),

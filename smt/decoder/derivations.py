@@ -9,7 +9,7 @@ from bitext.vocabulary import bounds_of, expand_ranges
 from smt.decoder.job import Job
 from smt.decoder.model import Model
 from smt.decoder.options import Options
-from smt.decoder.records import Records
+from smt.decoder.records import HYPOTHESIS, Records
 from smt.lm.trie import END, START
 from smt.mosesfiles.config import Kind
 from smt.phrases import PhraseTable
@@ -40,7 +40,9 @@ class Derivations:
         paths: list[tuple[Records, NDArray[np.int32]]],
     ) -> "Derivations":
         """From each line's paths: the hypotheses along them, and their lengths."""
-        hypotheses, lengths = map(np.concatenate, zip(*paths, strict=True))
+        # Given the dtype, NumPy does not compare those of all the parts, field by field.
+        hypotheses = np.concatenate([path for path, _ in paths], dtype=HYPOTHESIS, casting="no")
+        lengths = np.concatenate([lengths for _, lengths in paths])
         chosen, step_bounds = hypotheses["option"], bounds_of(lengths)
         steps = np.empty(len(chosen), STEP)
         steps["pair"], steps["source_start"] = options.pairs[chosen], hypotheses["start"]

@@ -1,7 +1,11 @@
 """A binary heap of `HEAP_ITEM`s with the highest priority on top. The caller keeps its size."""
 
+import numpy as np
+
 from bitext.compiled import lean_kernel
 from smt.decoder.records import Records
+
+HEAP_ITEM = np.dtype([("priority", np.float64), ("item", np.int64)])
 
 
 @lean_kernel

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.compiled import lean_kernel
-from smt.decoder.heap import pop, push
-from smt.decoder.records import HEAP_ITEM, NONE, Records
+from smt.decoder.heap import HEAP_ITEM, pop, push
+from smt.decoder.records import NONE, Records
 from smt.hashing import Slots, claim, mix, new_slots
 
 PATHS_PER_TRANSLATION = 20

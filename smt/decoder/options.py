@@ -31,6 +31,8 @@ class Options(NamedTuple):
     phrases: NDArray[np.int32]
     records: Records
     words: NDArray[np.int32]
+    lm_words: NDArray[np.int32]
+    """The same in each language model's numbers: shape (words, models)."""
     pairs: NDArray[np.int32]
     """The row of the phrase table, or -1 for a guess."""
     features: NDArray[np.float32]
@@ -81,7 +83,8 @@ def _choose(model: Model, job: Job, weights: NDArray[np.float64], found: _Candid
         records["reordering"] = reordering * weights[model.config.columns(Kind.REORDERING)]
         records["forward_key"] = row_keys(reordering[:, 3:])
     words = found.words[expand_ranges(word_bounds[kept], records["length"])]
-    return Options(found.phrases[kept], records, words, pairs, features[kept], reordering)
+    lm_words = np.ascontiguousarray(job.lm_words.take(words, 1).T)
+    return Options(found.phrases[kept], records, words, lm_words, pairs, features[kept], reordering)
 
 
 def _from_table(model: Model, job: Job, weights: NDArray[np.float64], phrases: range) -> Options:

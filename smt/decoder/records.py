@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from smt.decoder.bins import Bins
 from smt.hashing import Slots
 from smt.lm.trie import Nodes
 from smt.mosesfiles.config import MAX_LANGUAGE_MODELS
@@ -28,7 +29,6 @@ OPTION = np.dtype(
 HYPOTHESIS = np.dtype(
     [
         ("score", np.float64),
-        ("future", np.float64),
         ("window", np.int64),  # bit b: word `gap + b` is translated
         ("gap", np.int32),  # the first untranslated word
         ("previous", np.int32),
@@ -43,8 +43,45 @@ HYPOTHESIS = np.dtype(
     align=True,
 )
 
+GRID = np.dtype(
+    [
+        ("future", np.float64),
+        ("window", np.int64),
+        ("group_key", np.int64),  # equal for hypotheses that the same spans can follow
+        ("merge_key", np.int64),  # and after which those spans have the same orientations
+        ("gap", np.int32),
+        ("start", np.int32),
+        ("end", np.int32),
+        ("first_option", np.int32),
+        ("end_option", np.int32),
+    ],
+    align=True,
+)
+
+ROW = np.dtype(
+    [
+        ("score", np.float64),  # all that does not depend on the option
+        ("grid", np.int32),
+        ("previous", np.int32),
+        ("orientation", np.int32),
+        ("unlisted", np.int32),  # the first option that is not yet a candidate
+        ("worse", np.int32),  # the hypothesis of the row below, until that is opened
+    ],
+    align=True,
+)
+
+CANDIDATE = np.dtype(
+    [
+        ("score", np.float64),
+        ("priority", np.float64),
+        ("row", np.int32),
+        ("option", np.int32),
+        ("states", np.int32, MAX_LANGUAGE_MODELS),
+    ],
+    align=True,
+)
+
 CACHED_WORD = np.dtype([("key", np.int64), ("score", np.float32), ("state", np.int32)])
-HEAP_ITEM = np.dtype([("priority", np.float64), ("item", np.int64)])
 
 
 class Scoring(NamedTuple):
@@ -52,7 +89,7 @@ class Scoring(NamedTuple):
 
     options: Records
     lm_words: NDArray[np.int32]
-    """The options' words in each language model's numbers."""
+    """`Options.lm_words`."""
     language_models: tuple[Nodes, ...]
     """Always `MAX_LANGUAGE_MODELS` of them, so that the search is compiled once."""
     lm_weights: NDArray[np.float64]
@@ -66,9 +103,12 @@ class Workspace(NamedTuple):
     """Room to search the longest sentence of a shard."""
 
     hypotheses: Records
+    grids: Records
+    rows: Records
     candidates: Records
-    heap: Records
-    popped: Records
+    waiting: Bins
+    popped: Bins
+    order: NDArray[np.int32]
     slots: Slots
     lm_cache: Records
     groups: NDArray[np.int32]

@@ -1,126 +1,24 @@
 """Beam search with cube pruning (Huang and Chiang 2007).
 
 Stack n holds hypotheses that translate n words, in groups with the same coverage and last position.
-A group and a span that may follow it make a grid: hypotheses one way and options the other, both
-best first. A stack is filled from the corners of all its grids outwards, best candidate first.
+A group and a span that may follow it make a grid: a row for each hypothesis and a column for each
+option, both best first. A stack is filled from the corners of all its grids outwards. Taking a
+candidate lists the next options of its row and opens the row below, so no cell is reached twice.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bitext.compiled import lean_kernel
+from smt.decoder import bins
+from smt.decoder.candidates import list_options, open_row
 from smt.decoder.future import estimate_rest, estimate_spans, jumps_owed
-from smt.decoder.heap import pop, push
-from smt.decoder.hypotheses import group_key, merge_key, score_step
 from smt.decoder.records import NONE, Scoring, Workspace
 from smt.hashing import claim, mix
 from smt.lm.trie import START
 
-NEIGHBOURS_PER_POP = 3
-"""On average at most: a worse hypothesis, a worse option, and a share of the whole rows."""
-
-_ROW = 20
-
-
-@lean_kernel
-def _list_corners(spans: NDArray[np.int32], scoring: Scoring, room: Workspace, stack: int) -> int:
-    """Put the corner of each grid that leads to this stack among the candidates, unscored."""
-    corners, limit = 0, scoring.distortion_limit
-    for length in range(1, min(stack, spans.shape[1]) + 1):
-        for group in range(room.stacks[stack - length], room.stacks[stack - length + 1]):
-            best = room.hypotheses[room.groups[group]]
-            # A jump must be within the limit, and so must the jump back to the gap.
-            last_start = min(len(spans) - length, max(best["gap"], best["gap"] + limit - length))
-            for start in range(best["gap"], last_start + 1):
-                covered = (1 << length) - 1 << start - best["gap"]
-                if (
-                    covered & best["window"]
-                    or abs(start - best["end"]) > limit
-                    or spans[start, length - 1, 0] == spans[start, length - 1, 1]
-                ):
-                    continue
-                gap, window = best["gap"], best["window"] | covered
-                while window & 1:
-                    gap, window = gap + 1, window >> 1
-                new = room.candidates[corners]
-                new["previous"], new["option"] = room.groups[group], spans[start, length - 1, 0]
-                new["start"], new["end"] = start, start + length
-                new["gap"], new["window"] = gap, window
-                owed = jumps_owed(len(spans), gap, window, new["end"])
-                rest = estimate_rest(room.futures, gap, window)
-                new["future"] = rest - scoring.distortion_weight * owed
-                corners += 1
-    return corners
-
-
-@lean_kernel
-def _add_neighbour(
-    room: Workspace, stamp: int, listed: int, beside: int, previous: int, option: int
-) -> bool:
-    """List another cell of the grid of the candidate `beside`, unless it has been listed."""
-    key = mix(mix(mix(0, previous), option), room.candidates[beside]["start"])
-    if room.slots[claim(room.slots, stamp, key, listed)]["value"] != listed:
-        return False
-    room.candidates[listed] = room.candidates[beside]
-    room.candidates[listed]["previous"], room.candidates[listed]["option"] = previous, option
-    return True
-
-
-@lean_kernel
-def _pop_best(
-    spans: NDArray[np.int32], scoring: Scoring, room: Workspace, stack: int, stamp: int
-) -> int:
-    """Move the best candidates that cube pruning finds to the heap `popped`, and count them."""
-    listed, scored = _list_corners(spans, scoring, room, stack), 0
-    for pops in range(scoring.pop_limit):
-        while scored < listed:
-            new = room.candidates[scored]
-            score_step(
-                scoring, room.lm_cache, room.hypotheses[new["previous"]], new, stack == len(spans)
-            )
-            push(room.heap, scored - pops, new["score"] + new["future"], scored)
-            scored += 1
-        if scored == pops:
-            return pops
-        priority, best = pop(room.heap, scored - pops)
-        push(room.popped, pops, priority, best)
-        chosen = room.candidates[best]
-        previous, option = chosen["previous"], chosen["option"]
-        worse = room.hypotheses[previous]["next_in_group"]
-        if worse != NONE:
-            listed += _add_neighbour(room, stamp, listed, best, worse, option)
-        # Context can lift an option far above its rank, so the very best try a whole row of them.
-        width = _ROW if pops < scoring.pop_limit // _ROW else 1
-        end = spans[chosen["start"], chosen["end"] - chosen["start"] - 1, 1]
-        for other in range(option + 1, min(option + 1 + width, end)):
-            listed += _add_neighbour(room, stamp, listed, best, previous, other)
-    return scoring.pop_limit
-
-
-@lean_kernel
-def _fill_stack(
-    scoring: Scoring, room: Workspace, stack: int, stamp: int, first: int, pops: int, is_last: bool
-) -> None:
-    """Store the popped candidates from `first` on, best first, merged and grouped."""
-    groups = room.stacks[stack]
-    for index in range(first, first + pops):
-        room.hypotheses[index] = room.candidates[pop(room.popped, first + pops - index)[1]]
-        new = room.hypotheses[index]
-        new["next_in_group"] = new["next_merged"] = NONE
-        key = 0 if is_last else merge_key(scoring.options, len(scoring.lm_weights), new)
-        chain = room.slots[claim(room.slots, stamp, key, NONE)]
-        if chain["value"] != NONE:
-            room.hypotheses[chain["value"]]["next_merged"] = index
-        else:
-            group = room.slots[claim(room.slots, stamp, group_key(new), NONE)]
-            if group["value"] != NONE:
-                room.hypotheses[group["value"]]["next_in_group"] = index
-            else:
-                room.groups[groups] = index
-                groups += 1
-            group["value"] = index
-        chain["value"] = index
-    room.stacks[stack + 1] = groups
+OPTIONS_PER_POP = 2
+"""Context can lift an option far above its rank, so one at a time would miss too many."""
 
 
 @lean_kernel
@@ -137,8 +35,120 @@ def search(spans: NDArray[np.int32], scoring: Scoring, room: Workspace, first_to
     room.stacks[1] = 1
     best, stored = 0, 1
     for stack in range(1, len(spans) + 1):
-        stamp = 2 * (first_token + stack)
-        pops = _pop_best(spans, scoring, room, stack, stamp)
-        _fill_stack(scoring, room, stack, stamp + 1, stored, pops, stack == len(spans))
+        is_last = stack == len(spans)
+        pops = _pop_best(scoring, room, _list_grids(spans, scoring, room, stack), is_last)
+        _sort_popped(room, pops)
+        _fill_stack(scoring, room, stack, first_token + stack, stored, pops, is_last)
         best, stored = stored, stored + pops
     return best
+
+
+@lean_kernel
+def _list_grids(spans: NDArray[np.int32], scoring: Scoring, room: Workspace, stack: int) -> int:
+    """List each grid that leads to this stack, and open its first row."""
+    grids, limit = 0, scoring.distortion_limit
+    for length in range(1, min(stack, spans.shape[1]) + 1):
+        for group in range(room.stacks[stack - length], room.stacks[stack - length + 1]):
+            best = room.hypotheses[room.groups[group]]
+            # A jump must be within the limit, and so must the jump back to the gap.
+            last_start = min(len(spans) - length, max(best["gap"], best["gap"] + limit - length))
+            for start in range(best["gap"], last_start + 1):
+                covered = (1 << length) - 1 << start - best["gap"]
+                first, end = spans[start, length - 1, 0], spans[start, length - 1, 1]
+                if covered & best["window"] or abs(start - best["end"]) > limit or first == end:
+                    continue
+                grid = room.grids[grids]
+                grid["first_option"], grid["end_option"] = first, end
+                grid["start"], grid["end"] = start, start + length
+                _cover(scoring, room, len(spans), best["gap"], best["window"] | covered, grid)
+                open_row(scoring, room, grids, grids, room.groups[group])
+                grids += 1
+    return grids
+
+
+@lean_kernel
+def _cover(
+    scoring: Scoring, room: Workspace, words: int, gap: int, window: int, grid: np.void
+) -> None:
+    """Set what follows from a grid's coverage."""
+    while window & 1:
+        gap, window = gap + 1, window >> 1
+    owed = scoring.distortion_weight * jumps_owed(words, gap, window, grid["end"])
+    grid["gap"], grid["window"] = gap, window
+    grid["future"] = estimate_rest(room.futures, gap, window) - owed
+    grid["group_key"] = mix(mix(np.int64(gap) << 32 | grid["end"], 0), window)
+    before = grid["start"] - 1 - gap
+    may_swap = before >= 0 and not window >> before & 1
+    grid["merge_key"] = mix(grid["group_key"], grid["start"] if may_swap else NONE)
+
+
+@lean_kernel
+def _pop_best(scoring: Scoring, room: Workspace, grids: int, is_last: bool) -> int:
+    """Move the best candidates that cube pruning finds to `popped`, and count them."""
+    top, rows, listed, waiting = -np.inf, grids, 0, 0
+    for row in range(grids):
+        listed = list_options(scoring, room, row, 1, listed, is_last)
+        top = max(top, room.candidates[row]["priority"])
+    bins.clear(room.waiting)
+    for pops in range(scoring.pop_limit):
+        while waiting < listed:
+            bins.push(room.waiting, top - room.candidates[np.uint64(waiting)]["priority"], waiting)
+            waiting += 1
+        if pops == listed:
+            return pops
+        best = bins.pop(room.waiting)
+        chosen = room.candidates[np.uint64(best)]
+        bins.push(room.popped, top - chosen["priority"], best)
+        own = room.rows[np.uint64(chosen["row"])]
+        if own["worse"] != NONE:
+            open_row(scoring, room, rows, own["grid"], own["worse"])
+            listed = list_options(scoring, room, rows, 1, listed, is_last)
+            rows, own["worse"] = rows + 1, NONE
+        listed = list_options(scoring, room, chosen["row"], OPTIONS_PER_POP, listed, is_last)
+    return scoring.pop_limit
+
+
+@lean_kernel
+def _sort_popped(room: Workspace, pops: int) -> None:
+    """Into `order`, best first. The bins leave little for an insertion sort to do."""
+    for place in range(pops):
+        candidate = bins.pop(room.popped)
+        priority = room.candidates[np.uint64(candidate)]["priority"]
+        while place and room.candidates[np.uint64(room.order[place - 1])]["priority"] < priority:
+            room.order[place] = room.order[place - 1]
+            place -= 1
+        room.order[place] = candidate
+
+
+@lean_kernel
+def _fill_stack(
+    scoring: Scoring, room: Workspace, stack: int, stamp: int, first: int, pops: int, is_last: bool
+) -> None:
+    """Store the popped candidates as the hypotheses from `first` on, merged and grouped."""
+    groups = room.stacks[stack]
+    for index in range(first, first + pops):
+        chosen = room.candidates[np.uint64(room.order[index - first])]
+        row = room.rows[np.uint64(chosen["row"])]
+        grid, new = room.grids[np.uint64(row["grid"])], room.hypotheses[np.uint64(index)]
+        new["score"], new["option"] = chosen["score"], chosen["option"]
+        new["previous"], new["orientation"] = row["previous"], row["orientation"]
+        new["start"], new["end"] = grid["start"], grid["end"]
+        new["gap"], new["window"] = grid["gap"], grid["window"]
+        new["next_in_group"] = new["next_merged"] = NONE
+        key = grid["merge_key"] + scoring.options[np.uint64(chosen["option"])]["forward_key"]
+        for model in range(len(scoring.lm_weights)):
+            new["states"][model] = chosen["states"][model]
+            key = mix(key, chosen["states"][model])
+        chain = room.slots[claim(room.slots, stamp, 0 if is_last else key, NONE)]
+        if chain["value"] != NONE:
+            room.hypotheses[chain["value"]]["next_merged"] = index
+        else:
+            group = room.slots[claim(room.slots, stamp, grid["group_key"], NONE)]
+            if group["value"] != NONE:
+                room.hypotheses[group["value"]]["next_in_group"] = index
+            else:
+                room.groups[groups] = index
+                groups += 1
+            group["value"] = index
+        chain["value"] = index
+    room.stacks[stack + 1] = groups

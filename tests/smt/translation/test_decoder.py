@@ -3,10 +3,12 @@ import random
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bitext import read_lines
 from smt import Translator
-from smt.decoder import Decoder, Job, Model, Token
+from smt.decoder import Decoder, Job, Model, Token, bins
 from smt.lm import score_text, train_language_model
 from smt.mosesfiles.config import MosesConfig
 from smt.phrases import read_tables
@@ -91,6 +93,18 @@ def test_any_beam_translates_every_word_of_a_long_sentence(pop_limit, limit):
     (found,) = Decoder(model, pop_limit).decode(job, model.config.weights)
     assert found.words_of(0, job) == []
     assert sorted(w for w in found.words_of(1, job) if w[0] == "q") == sorted(words[2::3])
+
+
+@given(st.lists(st.floats(1e-5, 1e9) | st.none(), max_size=200))
+def test_bins_give_an_item_within_two_percent_of_the_nearest(steps):
+    queue, waiting = bins.Bins.for_items(len(steps)), {}
+    for item, distance in enumerate([*steps, *[None] * len(steps)]):
+        if distance is not None:
+            bins.push(queue, distance, item)
+            waiting[item] = distance
+        elif waiting:
+            assert 1.02 * min(waiting.values()) >= waiting.pop(bins.pop(queue))
+    assert not waiting and not queue.used.any()
 
 
 def test_moses_model_gives_moses_features_and_scores(moses_data, compare_nbest):
