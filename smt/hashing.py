@@ -68,8 +68,16 @@ class KeyIndex:
     """Says where each key first stands in an array."""
 
     def __init__(self, keys: Keys) -> None:
-        self._slots = new_slots(len(keys))
-        _claim_all(self._slots, keys)
+        self._slots, self._size = new_slots(0), 0
+        self.extend(keys)
+
+    def extend(self, keys: Keys) -> None:
+        """As if these stood after all the others."""
+        first, self._size = self._size, self._size + len(keys)
+        if 3 * self._size > 2 * len(self._slots):
+            taken, self._slots = self._slots[self._slots["stamp"] > 0], new_slots(self._size)
+            _claim_all(self._slots, taken["key"].copy(), taken["value"].copy())
+        _claim_all(self._slots, keys, np.arange(first, self._size, dtype=np.int32))
 
     def find(self, keys: Keys) -> NDArray[np.int32]:
         """-1 for a key that it lacks."""
@@ -84,10 +92,10 @@ def _look_ahead(slots: Slots, keys: Keys, row: int) -> None:
 
 
 @lean_kernel
-def _claim_all(slots: Slots, keys: Keys) -> None:
+def _claim_all(slots: Slots, keys: Keys, values: NDArray[np.int32]) -> None:
     for row, key in enumerate(keys):
         _look_ahead(slots, keys, row)
-        claim(slots, 1, key, row)
+        claim(slots, 1, key, values[row])
 
 
 @lean_kernel

@@ -18,8 +18,6 @@ from smt.lm.trie import NODE, ROOT, Nodes
 class SpooledModel:
     words: list[str]
     estimated: list[Estimated]
-    tokens: int
-    """Of the text, with sentence starts and ends."""
 
     @property
     def levels(self) -> NDArray[np.int64]:

@@ -49,15 +49,17 @@ def train_arpa(
 
 
 def write_model(model: SpooledModel, path: PathLike | None, workers: Workers) -> None:
-    print_arpa(
-        model, path, workers_for(model.tokens, len(model.words), len(model.estimated), workers)
-    )
+    largest = max(chunk.size for level in model.estimated for chunk in level.ngrams.chunks)
+    print_arpa(model, path, _fitting(largest, len(model.words), len(model.estimated), workers))
 
 
 def workers_for(tokens: int, words: int, order: int, workers: Workers) -> Workers:
-    """Those that fit in memory. `tokens` includes sentence starts and ends."""
-    per_token = _MEMORY_BYTES + _MEMORY_BYTES_A_WORD * order
-    per_thread = per_token * min(shard_size(tokens, _TOKENS_IN_SLICE), tokens)
+    """Those that would fit in memory for ordinary lines. `tokens` includes their two markers."""
+    return _fitting(min(shard_size(tokens, _TOKENS_IN_SLICE), tokens), words, order, workers)
+
+
+def _fitting(shard: int, words: int, order: int, workers: Workers) -> Workers:
+    per_thread = shard * (_MEMORY_BYTES + _MEMORY_BYTES_A_WORD * order)
     return workers.within_memory(resting_memory(words), per_thread)
 
 
@@ -76,9 +78,10 @@ def estimate_model(text: SpooledText, order: int, workers: Workers) -> SpooledMo
     marked = workers.scratch.once("marked sentences", mark)
     counts = np.bincount(ids[len(MARKERS) :], text.counts, len(words)).astype(np.int64)
     counts[[START, END]] = (len(marked) - text.tokens) // 2
+    workers = _fitting(max(chunk.size for chunk in marked.chunks), len(words), order, workers)
     levels = count_ngrams(marked, counts, order, size, workers)
     marked.discard()
-    return SpooledModel(words, estimate(levels, workers), tokens)
+    return SpooledModel(words, estimate(levels, workers))
 
 
 def _train(source: TextSource, order: int, encoding: str, workers: Workers) -> SpooledModel:

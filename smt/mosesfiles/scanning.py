@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bitext.compiled import lean_kernel
 from bitext.vocabulary import lengths_of
-from smt.hashing import Keys, mix, number_keys, run_keys
+from smt.hashing import KeyIndex, Keys, mix, number_keys, run_keys
 from smt.intrinsics import load_eight, trailing_zeros
 from smt.mosesfiles.printing import EXPONENT, MINUS, NEWLINE, POINT, SLACK, SPACE, TAB, ZERO, Bytes
 
@@ -27,6 +28,37 @@ def numbered(blocks: Iterable[list[str]]) -> Iterator[tuple[list[str], int]]:
     for lines in blocks:
         yield lines, number
         number += len(lines)
+
+
+class Distinct(NamedTuple):
+    """The different words among some fields, in order of first sight, and each field's number."""
+
+    text: bytes
+    starts: NDArray[np.int32]
+    ends: NDArray[np.int32]
+    keys: Keys
+    numbers: NDArray[np.int32]
+
+    def words(self, which: Indices | slice) -> list[str]:
+        spans = map(slice, self.starts[which].tolist(), self.ends[which].tolist())
+        joined = b" ".join([*map(self.text.__getitem__, spans), b""])
+        return joined.decode("utf-8", "surrogatepass").split(" ")[:-1]
+
+
+class Vocabulary:
+    """Numbers the words of many blocks in order of first sight. Only a new one becomes a string."""
+
+    def __init__(self) -> None:
+        self.words: list[str] = []
+        self._index = KeyIndex(np.zeros(0, np.int64))
+
+    def number(self, found: Distinct) -> NDArray[np.int32]:
+        ids = self._index.find(found.keys)
+        new = np.flatnonzero(ids < 0)
+        ids[new] = len(self.words) + np.arange(len(new))
+        self._index.extend(found.keys[new])
+        self.words += found.words(new)
+        return ids.take(found.numbers)
 
 
 @dataclass(frozen=True)
@@ -47,7 +79,7 @@ class Fields:
     @classmethod
     def of(cls, lines: list[str], first_line: int = 1, apart: str = "") -> "Fields":
         """`apart` is a field of its own, with or without spaces around it."""
-        joined = "\n".join([*lines, "\0" * SLACK]).encode("utf-8", "replace")
+        joined = "\n".join([*lines, "\0" * SLACK]).encode("utf-8", "surrogatepass")
         if apart:
             joined = joined.replace(apart.encode(), f" {apart} ".encode())
         text = np.frombuffer(joined, np.uint8)
@@ -63,14 +95,18 @@ class Fields:
         return np.frombuffer(self.text, np.uint8)
 
     def word(self, field: int) -> str:
-        return self.text[self.starts[field] : self.ends[field]].decode()
+        return self.text[self.starts[field] : self.ends[field]].decode("utf-8", "surrogatepass")
+
+    def distinct(self, fields: Indices) -> "Distinct":
+        numbers, firsts = number_keys(self.keys.take(fields))
+        examples = fields.take(firsts)
+        spans = self.starts.take(examples), self.ends.take(examples)
+        return Distinct(self.text, *spans, self.keys.take(examples), numbers)
 
     def words(self, fields: Indices) -> tuple[list[str], NDArray[np.int32]]:
         """The distinct ones in order of first sight, and each field's number among them."""
-        numbers, firsts = number_keys(self.keys.take(fields))
-        examples = fields[firsts]
-        spans = map(slice, self.starts[examples].tolist(), self.ends[examples].tolist())
-        return list(map(bytes.decode, map(self.text.__getitem__, spans))), numbers
+        found = self.distinct(fields)
+        return found.words(slice(None)), found.numbers
 
     def run_keys(self, firsts: Indices, lengths: Indices | int) -> Keys:
         """Equal for the same words in the same order, in any block or file."""

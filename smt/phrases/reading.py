@@ -1,9 +1,7 @@
 """Reading Moses' phrase table and reordering table."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import count
-from typing import NamedTuple, NoReturn, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +11,7 @@ from bitext.shards import map_shards
 from bitext.text import TextSource, name_of, read_line_blocks
 from bitext.vocabulary import bounds_of, expand_ranges, join_keys, split_keys
 from smt.hashing import KeyIndex, Keys, number_keys, row_keys
-from smt.mosesfiles.scanning import Fields, numbered
+from smt.mosesfiles.scanning import Distinct, Fields, Vocabulary, numbered
 from smt.phrases.table import PAIR, PhraseTable, PhraseText
 
 Result = TypeVar("Result")
@@ -31,14 +29,13 @@ def read_tables(
 ) -> PhraseTable:
     """Read a phrase table and its reordering table, each in any order."""
     name, blocks = name_of(phrase_table, "the phrase table"), []
-    indices: list[dict[str, int]] = [defaultdict(count().__next__) for _ in range(2)]
-    for words, block in _parse(phrase_table, name, lambda rows: rows.pairs(score_count), threads):
-        for index, own, ids in zip(indices, words, block[:2], strict=True):
-            np.fromiter(map(index.__getitem__, own), np.int32).take(ids, out=ids)
-        blocks.append(block)
-    if not indices[0]:
+    sources, targets = Vocabulary(), Vocabulary()
+    parsed = _parse(phrase_table, name, lambda rows: rows.pairs(score_count), threads)
+    for source, target, rest in parsed:
+        blocks.append((sources.number(source), targets.number(target), *rest))
+    if not sources.words:
         raise UserError(f"{name} has no phrase pairs")
-    whole = _Block(*map(np.concatenate, zip(*blocks, strict=True)))
+    whole = _Table(*map(np.concatenate, zip(*blocks, strict=True)))
     del blocks
     if max(len(whole.source), len(whole.target)) >= 2**31:
         raise UserError(f"{name} is too large: the limit is {2**31 - 1:,} words a side")
@@ -48,7 +45,7 @@ def read_tables(
     link_bounds = bounds_of(whole.link_counts)
     link_counts = np.diff(link_bounds[pairs["target_start"]], append=link_bounds[-1])
     partners = pairs["source_start"].repeat(link_counts) + whole.partners
-    types = list(indices[0]), list(indices[1])
+    types = sources.words, targets.words
     text = PhraseText(*types, whole.source, whole.target, link_bounds, partners)
     pairs["reordering"], reordering = _read_reordering(reordering_table or [], whole.keys, threads)
     return PhraseTable.indexed(text, pairs, whole.scores, reordering)
@@ -77,7 +74,7 @@ def _parse(
     return map_shards(lambda block: parse(_Rows(Fields.of(*block, _BARS), name)), blocks, threads)
 
 
-class _Block(NamedTuple):
+class _Table(NamedTuple):
     source: NDArray[np.int32]
     target: NDArray[np.int32]
     lengths: NDArray[np.int32]
@@ -103,17 +100,16 @@ class _Rows:
         self._starts = np.vstack([fields.bounds[:-1], ends[:-1] + 1])
         self._lengths = np.maximum(ends - self._starts, 0).astype(np.int32)
 
-    def pairs(self, score_count: int) -> tuple[list[list[str]], _Block]:
-        """The block's words are numbered among the two lists."""
+    def pairs(self, score_count: int) -> tuple[Distinct, Distinct, tuple[NDArray[Any], ...]]:
+        """The words of each side, and the other fields of a `_Table`."""
         lengths = self._lengths[:_SCORES]
         for row in np.flatnonzero((lengths[_SOURCE] == 0) | (lengths > _MAX_WORDS).any(0)):
             self._refuse(
                 row, f"a source phrase needs a word, and no phrase may have over {_MAX_WORDS}"
             )
         scores = self._scores(np.arange(lengths.shape[1]), score_count)
-        source, target = (self._fields.words(self._column(side)) for side in (_SOURCE, _TARGET))
-        block = _Block(source[1], target[1], lengths.T, scores, *self._links(), self._keys())
-        return [source[0], target[0]], block
+        source, target = (self._fields.distinct(self._column(side)) for side in (_SOURCE, _TARGET))
+        return source, target, (lengths.T, scores, *self._links(), self._keys())
 
     def reordering(self) -> tuple[Keys, NDArray[np.int32], NDArray[np.float32]]:
         """Each row's key and its number among the distinct rows of scores, and those."""

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from bitext.compiled import lean_kernel
 from bitext.vocabulary import lengths_of
 from smt.hashing import SLOT, Keys, Slots, mix
+from smt.intrinsics import prefetch
 from smt.phrases.linked_text import Side
 from smt.phrases.table import Pairs
 
@@ -20,6 +21,7 @@ SOURCE_START, TARGET_START, COUNT, SHAPE, SOURCE_WEIGHT, TARGET_WEIGHT, HEADER =
 target's and the orientations. The lexical weights are the bits of float32 numbers."""
 
 Values = NDArray[np.int32]
+AHEAD = 8
 _RECENT = 1 << 15
 _LEAST_WEIGHT = float(np.finfo(np.float32).tiny)
 
@@ -80,6 +82,13 @@ class Records(NamedTuple):
 def lengths_at(values: Values, at: int) -> tuple[int, int]:
     """Of the source phrase and the target phrase of the record that starts `at`."""
     return values[at + SHAPE] & 255, values[at + SHAPE] >> 8 & 255
+
+
+@lean_kernel
+def fetch_record(values: Values, at: int) -> None:
+    """Ask for the two cache lines of a record that will be read `AHEAD` rows from now."""
+    prefetch(values, at)
+    prefetch(values, at + 16)
 
 
 @lean_kernel
@@ -175,7 +184,8 @@ def _pack(
 @lean_kernel
 def _gather(records: Records, order: NDArray[np.int32], values: Values) -> None:
     size = 0
-    for row in order:
+    for place, row in enumerate(order):
+        fetch_record(records.values, records.bounds[order[min(place + AHEAD, len(order) - 1)]])
         for at in range(records.bounds[row], records.bounds[row + 1]):
             values[np.uint64(size)] = records.values[np.uint64(at)]
             size += 1

@@ -12,6 +12,7 @@ import numpy as np
 from bitext.errors import UserError
 from bitext.folders import Arrays, pack_strings
 from bitext.links import Links
+from bitext.memory import MIB
 from bitext.shards import Resources, Workers, open_workers
 from bitext.vocabulary import bounds_of
 from smt.mosesfiles.printing import Words, open_for_pieces
@@ -32,7 +33,7 @@ _PAIRS_IN_SLICE = 2_500
 _MEMORY_BYTES, _MEMORY_BYTES_A_WORD = 350, 25
 """For each pair of a shard, and more for each word of the longest phrase."""
 _DISK_BYTES, _DISK_BYTES_A_WORD = 50, 4
-_LEXICAL_BYTES = 80
+_LEXICAL_BYTES, _SURVEY_BYTES = 80, 40 * MIB
 
 
 class TableFiles(NamedTuple):
@@ -79,10 +80,11 @@ def train_tables(
     """
     if not len(corpus.links.lines.values):
         raise UserError("no words are linked, so there are no phrases to learn")
-    lexical, shards = workers.scratch.once("survey", partial(_survey, corpus, longest, workers))
+    resting = resting_memory(len(corpus.source.types) + len(corpus.target.types))
+    survey = partial(_survey, corpus, longest, workers.within_memory(resting, _SURVEY_BYTES))
+    lexical, shards = workers.scratch.once("survey", survey)
     workers = workers.within_memory(
-        resting_memory(len(corpus.source.types) + len(corpus.target.types))
-        + _LEXICAL_BYTES * len(lexical.pairs),
+        resting + _LEXICAL_BYTES * len(lexical.pairs),
         _memory_needed(max(shard.pairs for shard in shards), longest),
     )
     corpus, listed = list_after(corpus, lexicon, workers.scratch.shelf)

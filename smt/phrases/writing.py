@@ -10,7 +10,7 @@ from bitext.text import PathLike
 from smt.intrinsics import store_eight, trailing_zeros
 from smt.mosesfiles import printing
 from smt.mosesfiles.printing import SPACE, Bytes, Words, put_byte, put_count, put_number, put_word
-from smt.phrases.records import HEADER, Values, lengths_at
+from smt.phrases.records import AHEAD, HEADER, Values, fetch_record, lengths_at
 from smt.phrases.scoring import Scored
 from smt.phrases.table import MAX_PHRASE_LENGTH
 
@@ -46,8 +46,10 @@ def _put_bars(text: Bytes, at: int) -> int:
 
 @lean_kernel
 def _put_phrases(
-    values: Values, start: int, source: Words, target: Words, text: Bytes, at: int
+    scored: Scored, row: int, source: Words, target: Words, text: Bytes, at: int
 ) -> int:
+    values, start = scored.values, scored.starts[row]
+    fetch_record(values, scored.starts[min(row + AHEAD, len(scored.starts) - 1)])
     sources, targets = lengths_at(values, start)
     for word in values[start + HEADER : start + HEADER + sources]:
         at = put_word(source, word, text, at)
@@ -76,7 +78,7 @@ def _put_phrase_rows(
 ) -> tuple[int, int]:
     at = 0
     while row < len(scored.starts) and at < limit:
-        at = _put_phrases(scored.values, scored.starts[row], source, target, text, at)
+        at = _put_phrases(scored, row, source, target, text, at)
         for score in scored.scores[row]:
             at = put_byte(SPACE, text, put_number(score, _DIGITS, text, at))
         at = _put_bars(
@@ -105,6 +107,6 @@ def _put_reordering_rows(
 ) -> tuple[int, int]:
     at = 0
     while row < len(scored.starts) and at < limit:
-        at = _put_phrases(scored.values, scored.starts[row], source, target, text, at)
+        at = _put_phrases(scored, row, source, target, text, at)
         at, row = put_word(scores, scored.reordering_rows[row], text, at), row + 1
     return row, at

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+
+import numpy as np
 
 from bitext.arabic import has_arabic
 from bitext.segmenter import Kind, segment_tokens
@@ -12,7 +13,7 @@ from smt.preparation.segmentation import group_pieces
 
 _MARK = "+"
 _FALSE_ARTICLE = re.compile(KNOWLEDGE["false_article"])
-_PROCLITICS = {Kind.CONJUNCTION, Kind.PREPOSITION, Kind.FUTURE}
+_PROCLITICS = (Kind.CONJUNCTION, Kind.PREPOSITION, Kind.FUTURE)
 
 
 class CliticSegmentation:
@@ -26,32 +27,42 @@ class CliticSegmentation:
 
     def split(self, words: Sequence[str]) -> list[list[str]]:
         """A word stays whole unless joining its pieces would spell it exactly."""
-        segments = segment_tokens(words)
-        forms, kinds = (
-            [segments.forms[f] for f in segments.form_ids.tolist()],
-            segments.kind.tolist(),
+        segments, pieces = segment_tokens(words), [[word] for word in words]
+        forms = list(map(segments.forms.__getitem__, segments.form_ids.tolist()))
+        firsts, ends = segments.bounds[:-1], segments.bounds[1:]
+        stem_ends = ends - (
+            (ends - firsts > 1) & (np.append(0, segments.kind)[ends] == Kind.PRONOUN)
         )
-        pieces = []
-        for first, end in pairwise(segments.bounds.tolist()):
-            stem_end = end - (end - first > 1 and kinds[end - 1] == Kind.PRONOUN)
-            stem = first
-            while stem < stem_end - 1 and kinds[stem] in _PROCLITICS:
-                stem += 1
-            pieces.append(
-                [
-                    *(form + _MARK for form in forms[first:stem]),
-                    "".join(forms[stem:stem_end]),
-                    *(_MARK + form for form in forms[stem_end:end]),
-                ]
-            )
-        cut = [number for number, parts in enumerate(pieces) if len(parts) > 1]
-        rejoined = dict(zip(cut, self.join([pieces[number] for number in cut]), strict=True))
-        return [pieces[n] if rejoined.get(n) == [word] else [word] for n, word in enumerate(words)]
+        others = np.flatnonzero(~np.isin(np.append(segments.kind, Kind.WORD), _PROCLITICS))
+        stems = np.maximum(np.minimum(others[others.searchsorted(firsts)], stem_ends - 1), firsts)
+        cut = np.flatnonzero((firsts < stems) | (stem_ends < ends))
+        spans = zip(
+            *(column[cut].tolist() for column in (firsts, stems, stem_ends, ends)), strict=True
+        )
+        parts = [(forms[a:b], "".join(forms[b:c]), "".join(forms[c:d])) for a, b, c, d in spans]
+        definite = self._definite({stem for _, stem, _ in parts})
+        for number, (proclitics, stem, pronoun) in zip(cut.tolist(), parts, strict=True):
+            if self._attach(proclitics, stem, pronoun, definite) == pieces[number]:
+                before, after = (
+                    [form + _MARK for form in proclitics],
+                    [_MARK + pronoun] * bool(pronoun),
+                )
+                if self._sort([*before, stem, *after]) == (proclitics, stem, pronoun):
+                    pieces[number] = [*before, stem, *after]
+        return pieces
 
     def join(self, sentences: Sequence[list[str]]) -> list[list[str]]:
-        definite = self._definite({piece for pieces in sentences for piece in pieces})
+        definite = self._definite(set().union(*sentences))
         return [
-            [word for group in group_pieces(pieces, self) for word in self._attach(group, definite)]
+            [
+                word
+                for group in group_pieces(pieces, self)
+                for word in (
+                    self._attach(*self._sort(group), definite)
+                    if group[1:]
+                    else map(self.bare, group)
+                )
+            ]
             for pieces in sentences
         ]
 
@@ -68,13 +79,22 @@ class CliticSegmentation:
         firsts = segments.kind[segments.bounds[:-1]].tolist()
         return {word for word, kind in zip(candidates, firsts, strict=True) if kind == Kind.ARTICLE}
 
-    def _attach(self, group: list[str], definite: set[str]) -> list[str]:
+    def _sort(self, group: list[str]) -> tuple[list[str], str, str]:
+        """The proclitics, the stem and the pronoun among pieces that are bound together."""
+        proclitics, stem, pronoun = [], "", ""
+        for piece in group:
+            if piece in self._proclitics:
+                proclitics.append(piece[:-1])
+            elif piece in self._pronouns:
+                pronoun += piece[1:]
+            else:
+                stem += piece
+        return proclitics, stem, pronoun
+
+    def _attach(
+        self, proclitics: list[str], stem: str, pronoun: str, definite: set[str]
+    ) -> list[str]:
         """One word, or more if a clitic has landed beside something that cannot carry it."""
-        if len(group) == 1:
-            return [self.bare(group[0])]
-        proclitics = [piece[:-1] for piece in group if piece in self._proclitics]
-        pronoun = "".join(piece[1:] for piece in group if piece in self._pronouns)
-        stem = "".join(piece for piece in group if not any(self.binds(piece)))
         if stem and not stem[0].isalnum():
             return [word for word in ("".join(proclitics), stem, pronoun) if word]
         if pronoun and stem and not has_arabic(stem[-1]):

@@ -1,6 +1,6 @@
 """Learning the proper spellings of Arabic words from how often each variant occurs."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 from smt.preparation.knowledge import KNOWLEDGE
@@ -11,9 +11,13 @@ _RULES = KNOWLEDGE["careless_spellings"]
 def learn_spellings(counts: Mapping[str, int]) -> dict[str, str]:
     """The proper spelling of each careless one."""
     variants = defaultdict(list)
-    skeletons = "\t".join(counts).translate(_skeleton_letters()).split("\t")
+    text = "\t".join(counts)
+    for letter, stand_in in _skeleton_letters().items():  # Many times faster than `translate`.
+        text = text.replace(letter, stand_in)
+    shared = Counter(skeletons := text.split("\t"))
     for word, skeleton in zip(counts, skeletons, strict=False):
-        variants[skeleton].append(word)
+        if shared[skeleton] > 1:
+            variants[skeleton].append(word)
     spellings: dict[str, str] = {}
     for words in variants.values():
         words.sort(key=counts.__getitem__, reverse=True)
@@ -26,14 +30,14 @@ def learn_spellings(counts: Mapping[str, int]) -> dict[str, str]:
     return spellings
 
 
-def _skeleton_letters() -> dict[int, str]:
+def _skeleton_letters() -> dict[str, str]:
     """One letter for each set of letters that the rules connect."""
     sets: list[set[str]] = []
     for rule in _RULES:
         letters = set(rule["careless"] + rule["proper"])
         touched = [known for known in sets if known & letters]
         sets = [*(known for known in sets if known not in touched), letters.union(*touched)]
-    return {ord(letter): min(letters) for letters in sets for letter in letters}
+    return {letter: min(letters) for letters in sets for letter in letters}
 
 
 def _share(word: str, proper: str) -> float:

@@ -1,11 +1,10 @@
 """Tokenised text and links on disk."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
-from itertools import count, pairwise
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +15,17 @@ from bitext.links import Links
 from bitext.scratch import Shelf
 from bitext.shards import Workers
 from bitext.text import PathLike
-from bitext.vocabulary import TextBuilder, TokenizedText, join_keys, number_strings, split_keys
+from bitext.vocabulary import (
+    TokenizedText,
+    bounds_of,
+    join_keys,
+    lengths_of,
+    number_strings,
+    split_keys,
+)
 from smt.hashing import number_keys
 from smt.mosesfiles.printing import Words, open_for_pieces, print_lines
+from smt.mosesfiles.scanning import Distinct, Fields, Vocabulary
 from smt.spooling.arrays import Array, Chunk, Spool
 from smt.spooling.sharding import resting_memory
 
@@ -26,7 +33,7 @@ MAX_TOKENS = 2**31 - 2**27
 """Positions are 32-bit numbers, and a language model adds two markers to each line."""
 
 _TOKENS_IN_BLOCK = 200_000
-_CHARACTERS_IN_BLOCK, _BYTES_A_CHARACTER = 2_000_000, 30
+_CHARACTERS_IN_BLOCK, _BYTES_A_CHARACTER = 1_000_000, 30
 
 
 @dataclass(frozen=True)
@@ -159,11 +166,10 @@ def spool_columns(
 ) -> list[SpooledText]:
     """Split lines into tokens. Each block has some more lines of each of `width` texts."""
     workers = workers.within_memory(resting_memory(0), _BYTES_A_CHARACTER * _CHARACTERS_IN_BLOCK)
-    indices: list[dict[str, int]] = [defaultdict(count().__next__) for _ in range(width)]
-    spoolers = [TextSpooler(workers.scratch.shelf, index) for index in indices]
-    for column, text in workers.map("reading", _split, _large_blocks(blocks, width)):
-        numbers = np.fromiter(map(indices[column].__getitem__, text.types), np.int32)
-        spoolers[column].add(numbers.take(text.ids), text.bounds)
+    vocabularies = [Vocabulary() for _ in range(width)]
+    spoolers = [TextSpooler(workers.scratch.shelf, known.words) for known in vocabularies]
+    for column, found, bounds in workers.map("reading", _split, _large_blocks(blocks, width)):
+        spoolers[column].add(vocabularies[column].number(found), bounds)
     return [spooler.finish() for spooler in spoolers]
 
 
@@ -182,10 +188,11 @@ def _large_blocks(
     yield from ((column, lines) for column, lines in enumerate(waiting) if lines)
 
 
-def _split(block: tuple[int, list[str]]) -> tuple[int, TokenizedText]:
-    builder = TextBuilder()
-    builder.add_lines(block[1])
-    return block[0], builder.build()
+def _split(block: tuple[int, list[str]]) -> tuple[int, Distinct, NDArray[np.int64]]:
+    column, lines = block
+    fields, lengths = Fields.of(lines, 0), np.zeros(len(lines), np.int32)
+    lengths[fields.lines] = lengths_of(fields.bounds)
+    return column, fields.distinct(np.arange(len(fields.keys))), bounds_of(lengths)
 
 
 @dataclass(frozen=True)

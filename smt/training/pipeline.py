@@ -88,9 +88,9 @@ def moses_train(
 
         def read_and_prepare() -> Corpus:
             raw = RawCorpus.read_from((source, target), mono, links, encoding, columns, workers)
-            check_room(raw, settings, workshop.folder, workers)
+            fitting = check_room(raw, settings, workshop.folder, workers)
             corpus = prepare_corpus(
-                raw, settings, tune is None and settings.tune_rounds > 0, workers
+                raw, settings, tune is None and settings.tune_rounds > 0, fitting
             )
             raw.discard()
             return corpus

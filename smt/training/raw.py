@@ -137,6 +137,9 @@ class Selection:
 
 def _words_in(types: list[str], settings: Settings) -> NDArray[np.int32]:
     """As the tokeniser will count: a no-break space parts words, and a direction mark is none."""
-    if settings.tokenized:
-        return np.ones(len(types), np.int32)
-    return np.fromiter(map(len, map(str.split, clean("\t".join(types)).split("\t"))), np.int32)
+    words = np.ones(len(types), np.int32)
+    if not settings.tokenized:
+        odd = [number for number, token in enumerate(types) if not token.isalnum()]
+        cleaned = clean("\t".join(types[number] for number in odd)).split("\t")
+        words[odd] = [len(token.split()) for token in cleaned[: len(odd)]]
+    return words

@@ -16,14 +16,17 @@ _TEXT_BYTES_A_TOKEN = 12
 _MODEL_BYTES_A_PAIR, _MODEL_BYTES_A_TOKEN_AN_ORDER = 60, 15
 
 
-def check_room(raw: RawCorpus, settings: Settings, output: Path, workers: Workers) -> None:
-    """By what ordinary text needs. Each step checks again once it knows its real sizes."""
+def check_room(raw: RawCorpus, settings: Settings, output: Path, workers: Workers) -> Workers:
+    """By what ordinary text needs. Each step checks again once it knows its real sizes.
+
+    Returns the workers that fit every step.
+    """
     longest, order = settings.max_phrase_length, settings.order
     pairs = int(raw.source.tokens * longest * _PAIRS_A_TOKEN_A_LENGTH)
     tokens = raw.target.tokens + 2 * len(raw.target)
     words = len(raw.source.types) + len(raw.target.types)
-    phrases.workers_for(pairs, words, longest, workers)
-    lm.workers_for(tokens, words, order, workers)
+    workers = phrases.workers_for(pairs, words, longest, workers)
+    workers = lm.workers_for(tokens, words, order, workers)
 
     temporary = _TEXT_BYTES_A_TOKEN * (raw.source.tokens + raw.target.tokens)
     temporary += max(phrases.disk_needed(pairs, longest), lm.disk_needed(tokens, order))
@@ -36,3 +39,4 @@ def check_room(raw: RawCorpus, settings: Settings, output: Path, workers: Worker
             f"the model needs about {describe_size(model)}{also}, but {output.parent} has "
             f"{describe_size(free)} free"
         )
+    return workers

@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bitext import UserError, split_tokens
-from bitext.vocabulary import TokenizedText
+from bitext.vocabulary import TokenizedText, number_strings
 from smt.mosesfiles.config import read_config, write_config
 from smt.mosesfiles.escaping import escape, escape_fully, unescape
 from smt.mosesfiles.printing import NUMBER_WIDTH, SLACK, Words, print_lines, put_number
-from smt.mosesfiles.scanning import Fields
+from smt.mosesfiles.scanning import Fields, Vocabulary
 from smt.translation.folder import untuned_config
 
 pieces = st.sampled_from([*"a&|[]<>;'\"\r ", "&amp;", "&#124;", "&lt;", "amp;", "<s>"])
@@ -68,6 +68,15 @@ def test_numbers_are_read_as_python_reads_them(words):
         except ValueError:
             expected = np.nan
         assert number == pytest.approx(expected, rel=1e-15, abs=0, nan_ok=True)
+
+
+@given(st.lists(st.lists(st.text("abب\ud800\0", min_size=1, max_size=10), max_size=30)))
+def test_a_vocabulary_numbers_words_in_order_of_first_sight(blocks):
+    vocabulary, ids = Vocabulary(), []
+    for fields in map(Fields.of, blocks):
+        ids += vocabulary.number(fields.distinct(np.arange(len(fields.keys)))).tolist()
+    words, expected = number_strings(word for block in blocks for word in block)
+    assert (vocabulary.words, ids) == (words, expected.tolist())
 
 
 @pytest.fixture

@@ -169,7 +169,7 @@ def test_translate_answers_each_line_of_a_pipe_before_the_next(toy, toy_model):
 
 
 def test_a_line_is_translated_alike_alone_and_among_others(toy, toy_model, monkeypatch):
-    monkeypatch.setattr("smt.mosesfiles.config.MosesConfig.table_limit", 1)
+    monkeypatch.setattr("smt.mosesfiles.config.MosesConfig.table_limit", 1)  # to use shortlists
     lines = [*toy[1][0], "Martin saw Zelenko.", ""]
     together, alone = (
         list(smt.Translator(toy_model).nbest(text, 3)) for text in (lines, iter(lines))
