@@ -14,6 +14,7 @@ import subprocess
 import tempfile
 import time
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -110,6 +111,17 @@ class Experiment:
             ["loading and translating one line", *line],
         ]
         print_table("smt-suite", ["work", "seconds", "MB"], rows)
+
+    def language_model(self) -> None:
+        text, arpa = self.work / "lm-text", self.work / "lm.arpa"
+        parts = (read_lines(self.work / "normal" / name) for name in ("train.ar", "mono.ar"))
+        write_lines(text, chain(*parts))
+        lmplz = Path(os.environ["MOSES_HOME"], "bin/lmplz"), "-o", 5, "-S", "2G"
+        rows = [["lmplz", *measure(*lmplz, "--text", text, "--arpa", arpa)]]
+        arpa.unlink()
+        rows.append(["lm train", *smt_suite("lm", "train", text, "-o", arpa, "--threads", THREADS)])
+        arpa.unlink()
+        print_table("A 5-gram model", ["program", "seconds", "MB"], rows)
 
     def moses_training(self) -> None:
         home, text, root = Path(os.environ["MOSES_HOME"]), self.work / "normal", self.work / "moses"
@@ -226,7 +238,15 @@ class Experiment:
 
 def main() -> None:
     systems = [*SYSTEMS, "Arabic to English"]
-    parts = ["speed", "moses-training", "moses-tuning", "links", "decoding", "quality"]
+    parts = [
+        "speed",
+        "language-model",
+        "moses-training",
+        "moses-tuning",
+        "links",
+        "decoding",
+        "quality",
+    ]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", action="append", choices=parts)

@@ -72,15 +72,13 @@ def load_model(
         )
         if binarize and not arrays:
             save_binary(folder, [file], [language_models[-1].arrays()])
-    return Model(
-        config, phrases, language_models, partial(_reopen, config, folder.resolve(), uuid4().hex)
-    )
+    return Model(config, phrases, language_models, partial(_reopen, folder.resolve(), uuid4().hex))
 
 
-def _reopen(config: MosesConfig, folder: Path, identity: str) -> Model:
+def _reopen(folder: Path, identity: str, config: MosesConfig) -> Model:
     """On a cluster's worker, which keeps the last model that it was asked for."""
     with _REOPENING:
-        if identity not in _reopened:
+        if identity not in _reopened or _reopened[identity].config != config:
             _reopened.clear()
             try:
                 _reopened[identity] = load_model(config, folder)

@@ -21,13 +21,13 @@ class Model:
     config: MosesConfig
     table: PhraseTable
     language_models: list[LanguageModel]
-    reopen: Callable[[], "Model"] | None = None
+    reopen: Callable[[MosesConfig], "Model"] | None = None
     """Opens it from its files. This is sent to a cluster's workers in place of the tables."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self.reopen is None:
             return Model, (self.config, self.table, self.language_models)
-        return self.reopen, ()
+        return self.reopen, (self.config,)
 
     def shortlists(self, weights: NDArray[np.float64]) -> dict[int, NDArray[np.int32]]:
         """Room for the best pairs of a phrase, by its first pair, while the weights last."""

@@ -1,1 +1,1 @@
-"""What Moses' text files have in common: escaped words, columns of text, and `moses.ini`."""
+"""What Moses' files have in common: escaped words, printing and scanning, and `moses.ini`."""

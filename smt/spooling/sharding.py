@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from bitext.memory import MIB
 
 _PROGRAM_BYTES = 250 * MIB
-_WORD_BYTES = 300
+_WORD_BYTES = 200
 
 
 def shard_size(total: int, slice_size: int) -> int:

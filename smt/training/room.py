@@ -4,16 +4,18 @@ from pathlib import Path
 from shutil import disk_usage
 
 from bitext.errors import UserError
-from bitext.memory import describe_size
+from bitext.memory import MIB, describe_size
 from bitext.shards import Workers
 from smt.lm import training as lm
 from smt.phrases import training as phrases
+from smt.spooling.sharding import resting_memory
 from smt.training.raw import RawCorpus
 from smt.training.settings import Settings
 
-_PAIRS_A_TOKEN_A_LENGTH = 0.6
+_PAIRS_A_TOKEN_A_LENGTH = 0.7
 _TEXT_BYTES_A_TOKEN = 12
-_MODEL_BYTES_A_PAIR, _MODEL_BYTES_A_TOKEN_AN_ORDER = 60, 15
+_PREPARING_BYTES_A_WORD, _PREPARING_BYTES_A_THREAD = 300, 40 * MIB
+_MODEL_BYTES_A_PAIR, _MODEL_BYTES_A_TOKEN_AN_ORDER = 80, 15
 
 
 def check_room(raw: RawCorpus, settings: Settings, output: Path, workers: Workers) -> Workers:
@@ -25,6 +27,8 @@ def check_room(raw: RawCorpus, settings: Settings, output: Path, workers: Worker
     pairs = int(raw.source.tokens * longest * _PAIRS_A_TOKEN_A_LENGTH)
     tokens = raw.target.tokens + 2 * len(raw.target)
     words = len(raw.source.types) + len(raw.target.types)
+    preparing = resting_memory(words) + _PREPARING_BYTES_A_WORD * words
+    workers = workers.within_memory(preparing, _PREPARING_BYTES_A_THREAD)
     workers = phrases.workers_for(pairs, words, longest, workers)
     workers = lm.workers_for(tokens, words, order, workers)
 

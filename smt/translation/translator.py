@@ -128,7 +128,7 @@ class Translator:
     def _for_workers(self) -> "Translator":
         """Without a progress callback or a loaded transliterator, which cannot be sent."""
         sent = copy(self)
-        sent._resources, sent._unknown = {}, replace(self._unknown)
+        sent._resources, sent._unknown = {}, self._unknown.unloaded()
         return sent
 
     def _memory_needed(self) -> tuple[int, int]:

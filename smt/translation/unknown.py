@@ -1,7 +1,8 @@
 """What to write for a word that the phrase table lacks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bitext.arabic import has_arabic
@@ -44,6 +45,12 @@ class UnknownWords:
         names = list(filter(self._is_name, words)) if self.policy == "translit" else []
         spelled = self._transliterate(names) if names else {}
         return [spelled.get(word) or [Guess(self._copy_or_drop(word))] for word in words]
+
+    def unloaded(self) -> "UnknownWords":
+        """A copy for another process, which has a working folder of its own."""
+        return replace(
+            self, translit_model=self.translit_model and Path(self.translit_model).resolve()
+        )
 
     def _copy_or_drop(self, word: str) -> list[str]:
         return [] if self.policy == "drop" and not any(map(str.isdigit, word)) else [escape(word)]
