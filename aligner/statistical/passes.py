@@ -22,7 +22,7 @@ _LEAST_POSTERIOR = 0.02
 """A cell may become a link if its two posteriors sum to more."""
 _LEAST_AGREEMENT = 0.02
 """A cell is counted if it has this share of what it would get with no knowledge at all."""
-_CELLS_AT_A_TIME = 2_000_000
+_CELLS_AT_A_TIME = 500_000
 
 
 class Batch(NamedTuple):

@@ -20,9 +20,9 @@ from bitext.scratch import Storage
 from bitext.shards import Workers
 from bitext.vocabulary import expand_ranges, split_keys
 
-_NEGLIGIBLE = 1e-3
-"""After a pass of the HMM, a pair with a smaller count is dropped."""
-_TASKS = 32
+_NEGLIGIBLE = 2e-3
+"""A pair with a smaller count is dropped, but for the seed's passes of IBM 1."""
+_TASKS = 24
 
 # In cells. Like the schedules, they were chosen on the development sets.
 _SMALL_SAMPLE, _SMALL_CORPUS, _LARGE_SAMPLE, _ALL = 8_000_000, 32_000_000, 128_000_000, 2**62
@@ -89,9 +89,8 @@ def train(
         counts = add_counts(given, storage.once(step, expect))
         del expect, model  # The last model's tables make room for the next.
         jumps = counts.jumps if this.use_jumps else jumps  # IBM 1 counts none.
-        model = _maximise(
-            frames[stride], counts._replace(jumps=jumps), _NEGLIGIBLE * this.use_jumps
-        )
+        least = _NEGLIGIBLE * (this.use_jumps or this not in _SEED)
+        model = _maximise(frames[stride], counts._replace(jumps=jumps), least)
         del counts
     assert model is not None
     return model
