@@ -3,10 +3,12 @@
     python experiments/alignment.py DATA
 
 It needs the benchmarks extra, and takes about six minutes on two otherwise idle cores.
+fast_align is run too if it is on PATH.
 """
 
 import argparse
 import os
+import shutil
 import tempfile
 from itertools import pairwise
 from pathlib import Path
@@ -25,6 +27,7 @@ from bitext.links import Links, read_links
 from bitext.output import write_lines
 from bitext.parallel import read_bitext
 from bitext.segmented import SegmentedText, segment_text
+from bitext.text import read_lines
 
 RUNS = 3
 
@@ -42,16 +45,16 @@ def write_units(text: SegmentedText, segmented: bool, path: Path) -> list[list[i
     return [text.token[first[start:end]].tolist() for start, end in pairwise(bounds.tolist())]
 
 
-def run_eflomal(benchmark: Benchmark, segmented: bool, work: Path) -> tuple[Links, Cost]:
-    """Its links under its best heuristic. Preparing its text and symmetrising are not timed."""
+def prepare_for_peer(benchmark: Benchmark, segmented: bool, work: Path) -> list[list[list[int]]]:
     bitext = read_bitext(benchmark.source, benchmark.target)
-    source, target, forward, reverse = (work / f"eflomal.{name}" for name in "stfr")
-    sources = write_units(segment_text(bitext.source), segmented, source)
-    targets = write_units(segment_text(bitext.target), segmented, target)
-    options = "-s", source, "-t", target, "-f", forward, "-r", reverse, "--overwrite"
-    cost = measure(PROGRAMS / "eflomal-align", *options)
-    lines = len(read_links(benchmark.gold))
-    ways = [read_links(way).resized(lines) for way in (forward, reverse)]
+    sides = {"source": bitext.source, "target": bitext.target}
+    return [write_units(segment_text(text), segmented, work / name) for name, text in sides.items()]
+
+
+def best_links(benchmark: Benchmark, tokens: list[list[list[int]]], work: Path) -> Links:
+    """A peer's two directions, joined by the heuristic that suits it best."""
+    lines, (sources, targets) = len(read_links(benchmark.gold)), tokens
+    ways = [read_links(work / way).resized(lines) for way in ("forward", "reverse")]
     choices = (
         Links.from_lists(
             [(sources[n][i], targets[n][j]) for i, j in links]
@@ -59,7 +62,28 @@ def run_eflomal(benchmark: Benchmark, segmented: bool, work: Path) -> tuple[Link
         )
         for heuristic in HEURISTICS
     )
-    return min(choices, key=lambda links: benchmark.score(links).aer), cost
+    return min(choices, key=lambda links: benchmark.score(links).aer)
+
+
+def run_eflomal(benchmark: Benchmark, segmented: bool, work: Path) -> tuple[Links, Cost]:
+    """Preparing its text and symmetrising are not timed."""
+    tokens = prepare_for_peer(benchmark, segmented, work)
+    options = "-s", "source", "-t", "target", "-f", "forward", "-r", "reverse", "--overwrite"
+    cost = measure(PROGRAMS / "eflomal-align", *options, cwd=work)
+    return best_links(benchmark, tokens, work), cost
+
+
+def run_fast_align(benchmark: Benchmark, work: Path) -> tuple[Links, Cost]:
+    """Both directions, one after the other, each on all cores. Otherwise as `run_eflomal`."""
+    tokens = prepare_for_peer(benchmark, False, work)
+    sides = (read_lines(work / name) for name in ("source", "target"))
+    write_lines(work / "pairs", (f"{a or '-'} ||| {b or '-'}" for a, b in zip(*sides, strict=True)))
+    costs = [
+        measure("sh", "-c", f"fast_align -i pairs -d -o -v {flag} > {way}", cwd=work, quiet=True)
+        for way, flag in (("forward", ""), ("reverse", "-r"))
+    ]
+    seconds, megabytes = zip(*costs, strict=True)
+    return best_links(benchmark, tokens, work), Cost(sum(seconds), max(megabytes))
 
 
 def run_ours(benchmark: Benchmark, options: list[str], work: Path) -> tuple[Links, Cost]:
@@ -72,6 +96,8 @@ def run_ours(benchmark: Benchmark, options: list[str], work: Path) -> tuple[Link
 
 def compare(name: str, benchmark: Benchmark, work: Path) -> None:
     results = {"eflomal": run_eflomal(benchmark, False, work)}
+    if name == "news" and shutil.which("fast_align"):
+        results["fast_align"] = run_fast_align(benchmark, work)
     ours = {"statistical": ["--method=statistical", "--with-translit"]}
     if name == "news":
         results["eflomal on our segments and stems"] = run_eflomal(benchmark, True, work)

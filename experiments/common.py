@@ -1,6 +1,7 @@
 """What the experiments share: files, running commands, and tables."""
 
 import argparse
+import os
 import subprocess
 import sys
 from collections.abc import Iterable, Sequence
@@ -27,15 +28,25 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def measure(*command: object, env: dict[str, str] | None = None) -> Cost:
-    """The wall time and peak resident memory of a whole process."""
+def measure(
+    *command: object,
+    env: dict[str, str] | None = None,
+    stdin: str | None = None,
+    quiet: bool = False,
+    cwd: Path | None = None,
+) -> Cost:
+    """The wall time and peak resident memory of a whole process. `stdin` names a file."""
     wrapped = [sys.executable, "-c", _MEASURE, *map(str, command)]
-    report = subprocess.run(wrapped, check=True, stdout=subprocess.PIPE, env=env).stdout
+    with Path(stdin or os.devnull).open("rb") as given:
+        errors = subprocess.DEVNULL if quiet else None
+        report = subprocess.check_output(wrapped, stdin=given, stderr=errors, env=env, cwd=cwd)
     return Cost(*map(float, report.split()))
 
 
-def smt_suite(*arguments: object, env: dict[str, str] | None = None) -> Cost:
-    return measure(PROGRAMS / "smt-suite", *arguments, env=env)
+def smt_suite(
+    *arguments: object, env: dict[str, str] | None = None, stdin: str | None = None
+) -> Cost:
+    return measure(PROGRAMS / "smt-suite", *arguments, env=env, stdin=stdin)
 
 
 def data_and_work(description: str | None) -> tuple[Path, Path]:
