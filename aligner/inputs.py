@@ -14,7 +14,7 @@ from aligner.analysis import Analysis, read_conllu
 from bitext.errors import UserError
 from bitext.parallel import Columns, read_pair_blocks
 from bitext.shards import Workers
-from bitext.text import TextSource, name_of, read_lines, suffix_of, without_blank_end
+from bitext.text import TextSource, is_at_hand, name_of, read_lines, suffix_of, without_blank_end
 from bitext.vocabulary import TokenizedText, join_lines
 
 _CONLLU_NAME = re.compile(r"\.conllu?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
@@ -87,16 +87,15 @@ class Input:
     """Of each side, as far as it has been read."""
 
     @property
-    def files(self) -> list[Path] | None:
-        """The input's files, if it is all in ordinary ones, which can be read twice."""
-        paths = [Path(s) for s in self._sides if isinstance(s, str | os.PathLike) and s != "-"]
-        return paths if len(paths) == len(self._sides) and all(map(Path.is_file, paths)) else None
+    def is_at_hand(self) -> bool:
+        """If not, lines may come one at a time, each waiting for its answer."""
+        return all(map(is_at_hand, self._sides))
 
     @property
-    def is_live(self) -> bool:
-        """Whether lines may come one at a time, each waiting for its answer."""
-        lists = all(isinstance(s, Sequence) and not isinstance(s, str) for s in self._sides)
-        return not (lists or self.files)
+    def files(self) -> list[Path] | None:
+        """The input's files, if it is all in ordinary ones."""
+        paths = [Path(side) for side in self._sides if isinstance(side, str | os.PathLike)]
+        return paths if len(paths) == len(self._sides) and self.is_at_hand else None
 
     @property
     def likely_bytes(self) -> int:

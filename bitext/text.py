@@ -57,6 +57,13 @@ def suffix_of(source: TextSource | None) -> str:
     return PurePath(path.stem).suffix if path.suffix in _COMPRESSED else path.suffix
 
 
+def is_at_hand(source: TextSource) -> bool:
+    """A file or a list can be read twice, and without waiting. A pipe or a generator cannot."""
+    if isinstance(source, str | os.PathLike):
+        return source != "-" and os.path.isfile(source)  # noqa: PTH113
+    return isinstance(source, Sequence)
+
+
 def split_tokens(line: str) -> list[str]:
     """Split at ASCII spaces and tabs only, as fast_align and Moses do."""
     tokens = line.replace("\t", " ").split(" ")
@@ -108,8 +115,7 @@ def read_bytes(path: PathLike) -> Iterator[bytes]:
 
     try:
         with xopen(sys.stdin.buffer if path == "-" else path, "rb", threads=0) as file:
-            on_disk = path != "-" and os.path.isfile(path)  # noqa: PTH113
-            read = file.read if on_disk else file.read1  # type: ignore[attr-defined]
+            read = file.read if is_at_hand(path) else file.read1  # type: ignore[attr-defined]
             while piece := read(_BLOCK_BYTES):
                 yield piece
     except MemoryError:

@@ -116,14 +116,14 @@ JOBS = [
     Job(
         "moses-train",
         "moses-train source target --no-tune -o model",
-        f"smt.moses_train({_TEXTS}, 'model', tune=False, overwrite=True)",
+        f"smt.moses_train({_TEXTS}, 'model', tune_rounds=0, overwrite=True)",
         _MOSES,
         True,
     ),
     Job(
         "prepare",
         "prepare model source",
-        "load_preparers('model')[0].prepare(list(read_lines('source')))",
+        "load_preparers(Path('model'))[0].prepare_lines(list(read_lines('source')))",
     ),
     Job(
         "translate",
@@ -143,6 +143,7 @@ JOBS = [
 # The call is first made untimed on the small input, so that importing is not counted.
 _CALL = """
 import os, sys, time
+from pathlib import Path
 import aligner, fsa_translit as fsa, smt
 from aligner import view
 from bitext import read_lines

@@ -193,7 +193,7 @@ class WordAligner:
                 if save is not None:
                     self._save(trained, text, save, overwrite)
                 yield from results
-            elif not whole and text.is_live and workers.cluster is None:
+            elif not (whole or text.is_at_hand or workers.cluster):
                 yield from pipeline.answer(text.parts(0))
             else:
                 yield from pipeline.stream(text.parts(size))

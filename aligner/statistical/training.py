@@ -21,25 +21,36 @@ from bitext.shards import Workers
 from bitext.vocabulary import expand_ranges, split_keys
 
 _NEGLIGIBLE = 2e-3
-"""A pair with a smaller count is dropped, but for the seed's passes of IBM 1."""
 _TASKS = 24
+_GOLDEN = 1_327_217_885  # The golden ratio's fraction, times 2**31.
 
 # In cells. Like the schedules, they were chosen on the development sets.
-_SMALL_SAMPLE, _SMALL_CORPUS, _LARGE_SAMPLE, _ALL = 8_000_000, 32_000_000, 128_000_000, 2**62
+_SEED_CELLS, _SMALL_CORPUS, _WIDE_CELLS, _ALL = 8_000_000, 32_000_000, 128_000_000, 2**62
 
 
 class Pass(NamedTuple):
     use_jumps: bool
     most_cells: int
-    softened: bool = True  # See `count_links`.
+    softened: bool  # See `count_links`.
+    least: float  # A pair with a smaller count is dropped afterwards.
 
 
-_SEED = [
-    Pass(False, _SMALL_SAMPLE, softened=False),
-    *[Pass(False, _SMALL_SAMPLE)] * 2,
-    Pass(True, _SMALL_SAMPLE, softened=False),
-]
-_WIDEN, _FINISH = Pass(False, _LARGE_SAMPLE), Pass(True, _ALL, softened=False)
+def _schedule(cells: int, from_nothing: bool) -> list[Pass]:
+    widen, finish = (
+        Pass(False, _WIDE_CELLS, True, _NEGLIGIBLE),
+        Pass(True, _ALL, False, _NEGLIGIBLE),
+    )
+    if not from_nothing:
+        return [widen] + [finish] * (2 if cells > _WIDE_CELLS else 1)
+    # Little text gains most from more work, and costs least.
+    seed, repeats = (2 * _SEED_CELLS, 3) if cells < _SMALL_CORPUS else (_SEED_CELLS, 2)
+    return [
+        Pass(False, seed, False, 0),
+        *[Pass(False, seed, True, 0)] * 2,
+        Pass(True, seed, False, _NEGLIGIBLE),
+        *[widen] * repeats,
+        *[finish] * repeats,
+    ]
 
 
 @dataclass(frozen=True)
@@ -51,9 +62,10 @@ class Task:
     end: int
     before: int
 
-    def chosen(self, stride: int) -> NDArray[np.int64]:
-        """Those whose number in the whole corpus is a multiple of `stride`."""
-        return np.arange(self.first + -(self.before + self.first) % stride, self.end, stride)
+    def chosen(self, share: float) -> NDArray[np.int64]:
+        """By their numbers in the corpus. The golden ratio is even, yet in step with no pattern."""
+        own = np.arange(self.first, self.end)
+        return own[(self.before + own) * _GOLDEN % 2**31 < share * 2**31]
 
 
 def cut_tasks(batches: Sequence[tuple[Callable[[], Batch], int]]) -> list[Task]:
@@ -78,40 +90,32 @@ def train(
     jumps = to_units(np.stack([language.jumps for language in known.languages]))
     given = Counts(known.pairs, to_units(known.counts), jumps)
     schedule = _schedule(cells, from_nothing=not len(known.pairs))
-    model, frames = None, {1: start}
+    model, frames = None, {1.0: start}
     for number, this in enumerate(schedule, 1):
         step = f"pass {number} of {len(schedule)}, {'HMM' if this.use_jumps else 'IBM 1'}"
-        stride = -(-cells // this.most_cells)
-        sample = [task for task in tasks if len(task.chosen(stride))]
-        if stride not in frames:
-            frames[stride] = _with_frequencies_of(known, start, sample, stride, workers)
-        expect = partial(_expect, step, model or frames[stride], sample, stride, this, workers)
+        share = min(this.most_cells / cells, 1)
+        sample = [task for task in tasks if len(task.chosen(share))]
+        if share not in frames:
+            frames[share] = _with_frequencies_of(known, start, sample, share, workers)
+        expect = partial(_expect, step, model or frames[share], sample, share, this, workers)
         counts = add_counts(given, storage.once(step, expect))
         del expect, model  # The last model's tables make room for the next.
         jumps = counts.jumps if this.use_jumps else jumps  # IBM 1 counts none.
-        least = _NEGLIGIBLE * (this.use_jumps or this not in _SEED)
-        model = _maximise(frames[stride], counts._replace(jumps=jumps), least)
+        model = _maximise(frames[share], counts._replace(jumps=jumps), this.least)
         del counts
     assert model is not None
     return model
 
 
-def _schedule(cells: int, from_nothing: bool) -> list[Pass]:
-    if not from_nothing:
-        return [_WIDEN] + [_FINISH] * (2 if cells > _WIDEN.most_cells else 1)
-    repeats = 3 if cells < _SMALL_CORPUS else 2  # Little text gains most, and costs least.
-    return _SEED + [_WIDEN] * repeats + [_FINISH] * repeats
-
-
 def _expect(
-    step: str, model: Model, tasks: Sequence[Task], stride: int, this: Pass, workers: Workers
+    step: str, model: Model, tasks: Sequence[Task], share: float, this: Pass, workers: Workers
 ) -> Counts:
-    count = partial(_count_task, tables=model.tables, stride=stride, this=this)
+    count = partial(_count_task, tables=model.tables, share=share, this=this)
     return workers.total(step, count, tasks, add_counts)
 
 
-def _count_task(task: Task, tables: Tables, stride: int, this: Pass) -> Counts:
-    return count_links(task.batch(), task.chosen(stride), tables, this.use_jumps, this.softened)
+def _count_task(task: Task, tables: Tables, share: float, this: Pass) -> Counts:
+    return count_links(task.batch(), task.chosen(share), tables, this.use_jumps, this.softened)
 
 
 def _maximise(frame: Model, counts: Counts, least: float) -> Model:
@@ -130,10 +134,10 @@ def _maximise(frame: Model, counts: Counts, least: float) -> Model:
 
 
 def _with_frequencies_of(
-    known: Model, start: Model, tasks: Sequence[Task], stride: int, workers: Workers
+    known: Model, start: Model, tasks: Sequence[Task], share: float, workers: Workers
 ) -> Model:
     """As `start`, for a sample. A word that it lacks counts once, as an unknown one does."""
-    found = zip(*workers.spread("sampling", partial(_words_of, stride=stride), tasks), strict=True)
+    found = zip(*workers.spread("sampling", partial(_words_of, share=share), tasks), strict=True)
 
     def sampled(
         before: Language, language: Language, words: Sequence[NDArray[np.int32]]
@@ -146,7 +150,7 @@ def _with_frequencies_of(
     return replace(start, source=source, target=target)
 
 
-def _words_of(task: Task, stride: int) -> list[NDArray[np.int32]]:
-    batch, chosen = task.batch(), task.chosen(stride)
+def _words_of(task: Task, share: float) -> list[NDArray[np.int32]]:
+    batch, chosen = task.batch(), task.chosen(share)
     sides = zip((batch.source, batch.target), batch.lengths(chosen), strict=True)
     return [side.words[expand_ranges(side.bounds[chosen], lengths)] for side, lengths in sides]
