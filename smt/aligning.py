@@ -1,42 +1,34 @@
-"""Aligning from Python. This is where a transliterator is chosen and a model is saved or opened."""
+"""Aligning from Python. This is where the options become an `Aligner`."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
-from dataclasses import asdict, fields
+from contextlib import nullcontext, suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypedDict, TypeVar, Unpack, cast, overload
 
 from aligner import Aligner, Alignment, CognateTests, Settings
 from aligner.aligner import Trained
 from aligner.hybrid.candidates import Encoder
-from aligner.hybrid.scorer import Scorer
 from aligner.inputs import Input
-from aligner.lexicon.glossary import Entry, pack_entries, read_glossary, unpack_entries
+from aligner.lexicon.glossary import Entry, read_glossary
 from aligner.pipeline import Gold, Pipeline, unchanged
 from aligner.room import part_size
-from aligner.statistical.model import Model
 from bitext.errors import UserError
-from bitext.folders import check_destination, load_folder, save_folder
+from bitext.folders import check_destination
 from bitext.links import read_link_file
 from bitext.parallel import Columns
 from bitext.shards import Resources, Workers, open_workers
 from bitext.text import PathLike, TextSource, name_of
 from fsa_translit import Transliterator
+from smt.aligner_folder import CHOICES, SavedAligner
 from smt.transliterators import load_transliterator
 
 Result = TypeVar("Result")
 
 DEFAULT_ENCODER = "sentence-transformers/LaBSE"
 
-_KIND, _VERSION = "aligner", 1
-_TRANSLIT_PART = "translit"
-_CHOICES: dict[str, Any] = {
-    "with_translit": True,
-    "translit_backend": None,
-    "embeddings": False,
-    "encoder": DEFAULT_ENCODER,
-}
+_DEFAULTS = dict(zip(CHOICES, (True, None, False, DEFAULT_ENCODER), strict=True))
 _NEEDS_SCORER = "{} works only with --method hybrid and posterior decoding"
 
 
@@ -90,7 +82,9 @@ class WordAligner:
             raise TypeError(f"unknown option '{min(unknown)}'")
         given: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
         self._encoding: str = given.pop("encoding", "utf-8")
-        saved, trained, glossary = _open(given.pop("model")) if "model" in given else ({}, None, [])
+        opened = SavedAligner.load(given.pop("model")) if "model" in given else None
+        saved = opened.options | {"translit_model": opened.translit_model} if opened else {}
+        trained, glossary = (opened.trained, list(opened.glossary)) if opened else (None, [])
         glossary += _read_lexicons(given.pop("lexicon", ()), self._encoding)
         if "translit_backend" in given:
             saved.pop("translit_model", None)
@@ -100,9 +94,9 @@ class WordAligner:
             given["skip_steps"] = [given["skip_steps"]]
         if "encoder" in given:
             given.setdefault("embeddings", True)
-        chosen = _CHOICES | saved | given
+        chosen: dict[str, Any] = _DEFAULTS | saved | given
         self._translit_model: PathLike | None = chosen.pop("translit_model", None)
-        self._choices = {name: chosen.pop(name) for name in _CHOICES}
+        self._choices = {name: chosen.pop(name) for name in CHOICES}
         settings = Settings(**chosen)
         self._check(settings, saved, trained)
         transliterator = encoder = None
@@ -191,7 +185,7 @@ class WordAligner:
                 parts = text.parts(size, len(gold.links.possible) if gold else 0)
                 trained, results = pipeline.learn(parts, gold, text.likely_bytes)
                 if save is not None:
-                    self._save(trained, text, save, overwrite)
+                    results = self._saving(results, trained, text, save, overwrite)
                 yield from results
             elif not (whole or text.is_at_hand or workers.cluster):
                 yield from pipeline.answer(text.parts(0))
@@ -233,21 +227,23 @@ class WordAligner:
         if trained.scorer.reads_embeddings and not self._choices["embeddings"]:
             raise UserError("the saved model was made with --embeddings, and needs them")
 
-    def _save(self, trained: Trained | None, text: Input, to: PathLike, overwrite: bool) -> None:
+    def _saving(
+        self,
+        results: Iterator[Result],
+        trained: Trained | None,
+        text: Input,
+        to: PathLike,
+        overwrite: bool,
+    ) -> Iterator[Result]:
+        """The model is saved last, so that a killed run can be started again as it was."""
         if trained is None or not trained.model.source.words:
             raise UserError("there is no model to save: no pair could be trained on")
-        settings = {
-            "options": asdict(self._aligner.settings) | self._choices,
-            "analysed": trained.analysed,
-        }
-        arrays = {
-            **trained.model.to_arrays(),
-            **trained.scorer.to_arrays("scorer"),
-            **pack_entries(self._aligner.glossary),
-        }
+        with suppress(GeneratorExit):  # Whoever stops reading the links still wants the model.
+            yield from results
+        options = asdict(self._aligner.settings) | self._choices
         inputs = {"source": text.hashes[0].hexdigest(), "target": text.hashes[1].hexdigest()}
-        parts = {} if self._translit_model is None else {_TRANSLIT_PART: self._translit_model}
-        save_folder(to, _KIND, _VERSION, settings, arrays, inputs, overwrite, parts)
+        saved = SavedAligner(options, trained, self._aligner.glossary, self._translit_model)
+        saved.save(to, inputs, overwrite)
 
 
 def align(
@@ -279,23 +275,3 @@ def _read_lexicons(lexicons: Any, encoding: str) -> list[Entry]:
         else:
             entries.append(Entry(*item))
     return entries
-
-
-def _open(path: PathLike) -> tuple[dict[str, Any], Trained | None, list[Entry]]:
-    """The options that a model was trained with, the model, and the user's lexicon entries."""
-    folder = load_folder(path, _KIND, _VERSION)
-    arrays = folder.arrays
-    try:
-        saved = folder.settings["options"]
-        options = {field.name: saved[field.name] for field in fields(Settings)}
-        options["cognate_tests"] = CognateTests(**options["cognate_tests"])
-        Settings(**options)
-        options |= {name: saved[name] for name in _CHOICES}
-        scorer = Scorer.from_arrays(arrays, "scorer")
-        trained = Trained(Model.from_arrays(arrays), folder.settings["analysed"], scorer)
-        glossary = unpack_entries(arrays)
-    except (KeyError, TypeError, ValueError) as error:
-        raise UserError(f"{path} is damaged: its manifest is not as it was saved") from error
-    if _TRANSLIT_PART in folder.parts:
-        options["translit_model"] = Path(path, _TRANSLIT_PART)
-    return options, trained, glossary

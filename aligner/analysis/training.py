@@ -112,11 +112,11 @@ class _Data:
         if self.projection:
             self._fixed.append(self.projection.related(self.language, lexicon))
         self.hashes = {
-            "treebank": _hash_text(treebank),
+            "treebank": treebank.digest(),
             "lexicons": hash_lines(map("\t".join, lexicon)),
             "names": hash_lines(chain(*names)),
-            "labelled_names": _hash_text(self.named.text.text),
-            "text": _hash_text(self.text.words.text.text),
+            "labelled_names": self.named.text.text.digest(),
+            "text": self.text.words.text.text.digest(),
         }
 
     def word_list(
@@ -183,10 +183,6 @@ def _folds(lines: int) -> Iterator[Chosen]:
 
 def _keyed(text: TokenizedText) -> KeyedWords:
     return KeyedWords.of(Words.of(segment_text(text)))
-
-
-def _hash_text(text: TokenizedText) -> str:
-    return hash_lines(" ".join(text.tokens(line)) for line in range(len(text)))
 
 
 def _read_text(

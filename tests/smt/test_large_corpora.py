@@ -83,6 +83,15 @@ def test_samples_and_saved_models_do_not_depend_on_the_parts(foreign, tmp_path, 
         assert file.read_bytes() == (tmp_path / "cut" / file.name).read_bytes()
 
 
+def test_the_model_is_saved_last_even_if_the_links_are_not_all_read(foreign, tmp_path, monkeypatch):
+    cut_small(monkeypatch)
+    parts = smt.WordAligner().align_parts(*foreign, save=tmp_path / "model")
+    first = next(parts)
+    assert not (tmp_path / "model").exists()
+    parts.close()
+    assert smt.align(*foreign, model=tmp_path / "model")[0] == first[0]
+
+
 def test_gold_may_be_longer_than_a_part(foreign, cipher, monkeypatch):
     whole = smt.align(*foreign, gold=cipher[2][:300])
     cut_small(monkeypatch)
