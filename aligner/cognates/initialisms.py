@@ -28,12 +28,7 @@ def letters_spelled(forms: list[str]) -> NDArray[np.int32]:
 
 def letters_named(plain: list[str]) -> NDArray[np.int32]:
     """For each plain spelling, a bit for each letter whose name it could be a piece of."""
-    pieces: dict[str, int] = {}
-    for letter, names in _letter_names()[0].items():
-        for name in plain_spellings(names):
-            for first, end in combinations(range(len(name) + 1), 2):
-                pieces[name[first:end]] = pieces.get(name[first:end], 0) | _bits(letter)
-    return np.fromiter(map(pieces.get, plain, repeat(0)), np.int32, len(plain))
+    return np.fromiter(map(_pieces_of_names().get, plain, repeat(0)), np.int32, len(plain))
 
 
 def match_initialisms(
@@ -87,6 +82,16 @@ def _spelling(letters: str, line: str) -> list[int]:
 
 def _bits(letters: str) -> int:
     return sum(1 << ord(letter) - ord("A") for letter in set(letters) - {"."})
+
+
+@cache
+def _pieces_of_names() -> dict[str, int]:
+    pieces: dict[str, int] = {}
+    for letter, names in _letter_names()[0].items():
+        for name in plain_spellings(names):
+            for first, end in combinations(range(len(name) + 1), 2):
+                pieces[name[first:end]] = pieces.get(name[first:end], 0) | _bits(letter)
+    return pieces
 
 
 @cache
