@@ -233,7 +233,10 @@ def compare_shapes(jobs: list[Job], folders: list[Path], usual: dict[str, Cost])
         cells: list[object] = [job.name]
         for folder in folders:
             with chdir(folder):
-                cells.append(run_command(job).seconds / usual[job.name].seconds)
+                try:
+                    cells.append(run_command(job).seconds / usual[job.name].seconds)
+                except subprocess.CalledProcessError:  # Its message is on standard error.
+                    cells.append("refused")
         return cells
 
     header = "command", *(folder.name for folder in folders)
