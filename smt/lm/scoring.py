@@ -65,7 +65,7 @@ def _score_with_kenlm(path: PathLike, lines: TokenizedText) -> _TokenScores:
         import kenlm
     except ImportError:
         raise UserError(
-            f"{path} is a KenLM binary. To read it: pip install 'smt-suite[kenlm]'"
+            f"{path} is a KenLM binary. In smt-suite's folder, run: pip install '.[kenlm]'"
         ) from None
     model = kenlm.Model(str(path))
     sentences = (" ".join(map(plain_word, lines.tokens(n))) for n in range(len(lines)))

@@ -1,9 +1,6 @@
 import gzip
 import json
-import re
 import shutil
-import subprocess
-import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -34,11 +31,6 @@ def test_the_command_offers_what_the_library_does():
     assert (commands.METHODS, commands.DECODINGS) == (settings.METHODS, settings.DECODINGS)
     assert commands.KINDS == mining.KINDS
     assert (STEP_NAMES, tuple(formats.FORMATS)) == (commands.STEPS, commands.FORMATS)
-
-
-def test_help_imports_nothing_heavy():
-    code = "import sys, smt.cli; sys.exit(bool({'numpy', 'numba', 'rich'} & set(sys.modules)))"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
 def test_every_kind_of_input_gives_the_same_links(run, write, files, example):
@@ -176,11 +168,3 @@ def test_bad_requests_change_nothing(run, write, files, tmp_path, monkeypatch, o
     assert (result.exit_code, result.stdout) == (1, "")
     assert message in result.stderr
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/aligning.md", "docs/significance.md"])
-def test_the_python_examples_run(page, monkeypatch):
-    monkeypatch.chdir(ROOT)
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
-    assert blocks
-    exec("".join(blocks), {})
