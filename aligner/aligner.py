@@ -136,7 +136,8 @@ class Aligner:
             batches = storage.once(
                 "numbering", lambda: list(workers.spread("numbering words", number, used))
             )
-            model = train(model, start, cut_tasks(batches), census.cells, storage, workers)
+            tasks = cut_tasks(batches, workers.capacity)
+            model = train(model, start, tasks, census.cells, storage, workers)
         return Trained(model, analysed, self._knowledge.scorer if analysed else Scorer())
 
     def refit(self, part: Prepared, trained: Trained, gold: LinkFile) -> Trained:

@@ -26,6 +26,7 @@ Result = TypeVar("Result")
 
 _SECONDS_TO_CONNECT = 10
 _TASKS_PER_THREAD = 2
+_LARGEST_MESSAGE = 500_000  # A larger shard goes by the folder, and not through the scheduler.
 
 _log = logging.getLogger(__name__)
 
@@ -34,6 +35,7 @@ class Cluster:
     def __init__(self, address: str, scratch: Scratch) -> None:
         self._address, self._scratch = address, scratch
         self._checked: set[str] = set()
+        self._shard_files: dict[str, Path] = {}
         try:
             self._client = distributed.Client(
                 address, timeout=_SECONDS_TO_CONNECT, set_as_default=False
@@ -44,6 +46,9 @@ class Cluster:
     def close(self) -> None:
         self._client.close()
 
+    def threads(self) -> int:
+        return len(self._homes())
+
     def map(self, function: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
         """In the shards' order, with only a few results waiting at a time."""
         pending: deque[Any] = deque()
@@ -51,9 +56,9 @@ class Cluster:
             for index, shard in enumerate(shards):
                 pending.append(submit(index, shard))
                 if len(pending) >= _TASKS_PER_THREAD * len(homes):
-                    yield pending.popleft().result()
+                    yield self._result(pending.popleft())
             while pending:
-                yield pending.popleft().result()
+                yield self._result(pending.popleft())
 
     def total(
         self,
@@ -75,6 +80,12 @@ class Cluster:
                 report(done)
             return root.result()
 
+    def _result(self, future: Any) -> Any:
+        result = future.result()
+        if file := self._shard_files.pop(future.key, None):
+            file.unlink()
+        return result
+
     def _tree(self, add: Callable[[Any, Any], Any], level: list[Any]) -> Any:
         while len(level) > 1:
             pairs = zip(level[::2], level[1::2], strict=False)
@@ -85,12 +96,17 @@ class Cluster:
     @contextmanager
     def _step(self, function: Any) -> Iterator[tuple[Callable[[int, Any], Any], list[str]]]:
         """A way to submit shard n, and a worker's address for each thread of the cluster."""
-        kept = self._scratch.shelf.keep(function, dumps=cloudpickle.dumps)
+        shelf = self._scratch.shelf
+        kept = shelf.keep(function, dumps=cloudpickle.dumps)
 
         def submit(index: int, shard: Any) -> Any:
-            home = [homes[index % len(homes)]]
-            task = _Task(kept, shard)
-            return self._client.submit(task, pure=False, workers=home, allow_other_workers=True)
+            home, pickled = [homes[index % len(homes)]], cloudpickle.dumps(shard)
+            file = shelf.write([pickled]) if len(pickled) > _LARGEST_MESSAGE else None
+            task = _Task(kept, file or pickled)
+            future = self._client.submit(task, pure=False, workers=home, allow_other_workers=True)
+            if file is not None:
+                self._shard_files[future.key] = file
+            return future
 
         try:
             homes = self._homes()
@@ -132,15 +148,16 @@ class Cluster:
 
 
 class _Task:
-    """Opaque to Dask, which would search a list of arguments, item by item, for other tasks."""
+    """A step's function and a pickled shard."""
 
     __name__ = "smt-suite"
 
-    def __init__(self, function: Kept[Callable[[Any], Any]], shard: Any) -> None:
+    def __init__(self, function: Kept[Callable[[Any], Any]], shard: Path | bytes) -> None:
         self._function, self._shard = function, shard
 
     def __call__(self) -> Any:
-        return _loaded(self._function)(self._shard)
+        shard = self._shard.read_bytes() if isinstance(self._shard, Path) else self._shard
+        return _loaded(self._function)(cloudpickle.loads(shard))
 
 
 @lru_cache(maxsize=1)

@@ -76,6 +76,11 @@ class Workers:
         """The bytes that this process may hold."""
         return memory_budget(self.memory)
 
+    @property
+    def capacity(self) -> int:
+        """How many shards `spread` works on at once."""
+        return thread_count(self.threads) if self.cluster is None else self.cluster.threads()
+
     def alone(self) -> "Workers":
         """One silent thread, for work within a shard. It can be sent to a cluster."""
         return _ALONE

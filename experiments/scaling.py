@@ -14,7 +14,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 
 import psutil
@@ -150,37 +150,38 @@ def on_a_cluster(corpus: Benchmark, work: Path) -> None:
             workers[0].kill()
         rows.append(row("a worker killed", time.perf_counter() - start))
     print_table("A cluster", ["case", "seconds", "times the local run", "same bytes"], rows)
-    print_table("Traffic", ["step", "seconds", "MB on sockets", "MB added to the folder"], traffic)
+    print_table(
+        "Traffic", ["step", "seconds", "MB on sockets", "MB written to the folder"], traffic
+    )
 
 
 def measure_traffic(corpus: Benchmark, address: str, work: Path) -> list[list[object]]:
-    """The folder's growth is taken at its peak, so it includes the model that each worker reads."""
+    """A pass writes its model to the folder, for every machine to read, and then its counts."""
     (folder := work / "traffic").mkdir()
-    marks: dict[str, list[tuple[float, float, float]]] = {}
+    files: dict[Path, int] = {}
+    marks: dict[str, tuple[float, float, float]] = {}
+
+    def mark() -> tuple[float, float, float]:
+        counters = psutil.net_io_counters(pernic=True).items()
+        sent = sum(counter.bytes_sent for name, counter in counters if name.startswith("lo"))
+        files.update({file: _size(file) or files.get(file, 0) for file in folder.glob("*/*")})
+        return time.perf_counter(), sent / 1e6, sum(files.values()) / 1e6
 
     def progress(step: str, done: int, total: int) -> None:
-        sent = sum(
-            c.bytes_sent
-            for n, c in psutil.net_io_counters(pernic=True).items()
-            if n.startswith("lo")
-        )
-        held = sum(_size(file) for file in folder.glob("*/*"))
-        marks.setdefault(step, []).append((time.perf_counter(), sent / 1e6, held / 1e6))
+        if step != "sampling":
+            marks[step] = mark()
 
+    marks["start"] = mark()
     options = {"scheduler": address, "temp_dir": folder, "progress": progress}
     texts = corpus.source, corpus.target
     for _ in smt.WordAligner().align_parts(
         *texts, then=lambda part: "\n".join(part.links.lines()), **options
     ):
         pass
-    rows: list[list[object]] = []
-    before = next(iter(marks.values()))[0]
-    for step, seen in marks.items():
-        if step != "sampling":
-            grown = max(held for *_, held in seen) - before[2]
-            rows.append([step, seen[-1][0] - before[0], seen[-1][1] - before[1], grown])
-            before = seen[-1]
-    return rows
+    return [
+        [step, *(b - a for a, b in zip(marks[before], marks[step], strict=True))]
+        for before, step in pairwise(marks)
+    ]
 
 
 def _size(file: Path) -> int:

@@ -21,7 +21,7 @@ from bitext.shards import Workers
 from bitext.vocabulary import expand_ranges, split_keys
 
 _NEGLIGIBLE = 2e-3
-_TASKS = 24
+_TASKS_PER_THREAD = 10
 _GOLDEN = 1_327_217_885  # The golden ratio's fraction, times 2**31.
 
 # In cells. Like the schedules, they were chosen on the development sets.
@@ -68,11 +68,11 @@ class Task:
         return own[(self.before + own) * _GOLDEN % 2**31 < share * 2**31]
 
 
-def cut_tasks(batches: Sequence[tuple[Callable[[], Batch], int]]) -> list[Task]:
+def cut_tasks(batches: Sequence[tuple[Callable[[], Batch], int]], threads: int) -> list[Task]:
     """From each batch and its size. How they are cut changes no result."""
     tasks, before = [], 0
     for batch, size in batches:
-        step = max(-(-size * len(batches) // _TASKS), 1_000)
+        step = max(-(-size * len(batches) // (_TASKS_PER_THREAD * threads)), 1_000)
         tasks += [Task(batch, at, min(at + step, size), before) for at in range(0, size, step)]
         before += size
     return tasks

@@ -107,6 +107,9 @@ def test_a_cluster_runs_closures_in_order_on_the_same_workers_each_time(cluster)
     with open_workers(scheduler=cluster.scheduler_address) as workers:
         assert list(workers.spread("", lambda n: table[n], iter(range(9)))) == list(table[:9])
         assert workers.total("", lambda n: table[n], range(11), operator.add) == table[:11].sum()
+        large = [bytes(600_000 + n) for n in range(5)]
+        assert list(workers.spread("", len, large)) == list(map(len, large))
+        assert sum(file.stat().st_size for file in workers.scratch.shelf.folder.iterdir()) < 1_000
         first, second = (list(workers.spread("", lambda _: os.getpid(), range(2))) for _ in "12")
         assert first == second and len({os.getpid(), *first}) == 3
         with pytest.raises(UserError, match="such as 4G"):
