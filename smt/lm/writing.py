@@ -13,6 +13,7 @@ from bitext.vocabulary import lengths_of
 from smt.lm.model import LanguageModel, Rows
 from smt.mosesfiles import printing
 from smt.mosesfiles.printing import Bytes, Words, put_byte, put_number, put_word
+from smt.spooling.exchange import spread_bulky
 
 _DIGITS = 8
 
@@ -41,20 +42,20 @@ def print_arpa(model: Listed, path: PathLike | None, workers: Workers) -> None:
     header = "\\data\\\n" + "".join(f"ngram {length}={size}\n" for length, size in sizes.items())
     blocks = [(length, block) for length in sizes for block in model.blocks(length)]
     print_block = partial(_print_block, model, Words.of(model.words), path)
-    pieces = workers.spread("writing n-grams", print_block, blocks)
-    with printing.open_for_pieces(path) as file:
-        file.write(printing.print_text(header, path))
+    pieces = spread_bulky(workers, "writing n-grams", print_block, blocks)
+    with printing.open_for_pieces(path) as write:
+        write(printing.print_text(header, path))
         begun = 0
         for (length, _), piece in zip(blocks, pieces, strict=True):
             if length > begun:
-                file.write(printing.print_text(f"\n\\{(begun := length)}-grams:\n", path))
-            file.write(piece)
-        file.write(printing.print_text("\n\\end\\\n", path))
+                write(printing.print_text(f"\n\\{(begun := length)}-grams:\n", path))
+            write(piece)
+        write(printing.print_text("\n\\end\\\n", path))
 
 
 def _print_block(
     model: Listed, words: Words, path: PathLike | None, block: tuple[int, range]
-) -> bytes:
+) -> Bytes:
     widest = block[0] * words.widest + 2 * printing.NUMBER_WIDTH
     fill = partial(_put_ngrams, words, model.rows(*block))
     return printing.print_rows(fill, len(block[1]), widest, path)

@@ -52,37 +52,37 @@ class Words(NamedTuple):
         return cls(padded, bounds, int(lengths_of(bounds).max(initial=0)))
 
 
-def print_rows(fill: Fill, rows: int, widest_row: int, path: PathLike | None) -> bytes:
+def print_rows(fill: Fill, rows: int, widest_row: int, path: PathLike | None) -> Bytes:
     """A piece of the file `path`, compressed by itself, so that pieces can be made side by side."""
     text, row = np.empty(_BYTES_AT_A_TIME + widest_row + SLACK, np.uint8), 0
     with _compressing(piece := io.BytesIO(), path) as file:
         while row < rows:
             row, size = fill(row, text, _BYTES_AT_A_TIME)
             file.write(text[:size].data)
-    return piece.getvalue()
+    return np.frombuffer(piece.getbuffer(), np.uint8)
 
 
 def print_lines(
     words: Words, ids: NDArray[np.int32], bounds: NDArray[np.int64], path: PathLike | None
-) -> bytes:
+) -> Bytes:
     """As `print_rows`, for the lines `ids[bounds[n]:bounds[n + 1]]`. Words end with a space."""
     widths = bounds_of(words.bounds.take(ids + 1) - words.bounds.take(ids))[bounds]
     widest = int(lengths_of(widths).max(initial=0))
     return print_rows(partial(_put_lines, words, ids, bounds), len(bounds) - 1, widest, path)
 
 
-def print_text(text: str, path: PathLike | None) -> bytes:
+def print_text(text: str, path: PathLike | None) -> Bytes:
     """As `print_rows`, for a heading."""
     with _compressing(piece := io.BytesIO(), path) as file:
         file.write(text.encode())
-    return piece.getvalue()
+    return np.frombuffer(piece.getbuffer(), np.uint8)
 
 
 @contextmanager
-def open_for_pieces(path: PathLike | None) -> Iterator[BinaryIO]:
-    """As `open_output`, for bytes that are compressed already."""
+def open_for_pieces(path: PathLike | None) -> Iterator[Callable[[Bytes], object]]:
+    """As `open_output`, but gives a function that writes pieces, which are compressed already."""
     with open_output(path, compress=False) as stream:
-        yield stream.buffer
+        yield lambda piece: stream.buffer.write(piece.data)
 
 
 @contextmanager

@@ -76,8 +76,8 @@ class LexicalTables:
         probabilities, path = self.probabilities[direction], paths[direction]
         fill = partial(_put_rows, *columns[direction], *columns[1 - direction], probabilities)
         widest = words[0].widest + words[1].widest + printing.NUMBER_WIDTH
-        with printing.open_for_pieces(path) as file:
-            file.write(printing.print_rows(fill, len(self.pairs), widest, path))
+        with printing.open_for_pieces(path) as write:
+            write(printing.print_rows(fill, len(self.pairs), widest, path))
 
 
 def _events(source: Side, target: Side) -> list[NDArray[np.int64]]:

@@ -15,7 +15,7 @@ from bitext.links import Links
 from bitext.memory import MIB
 from bitext.shards import Resources, Workers, open_workers
 from bitext.vocabulary import bounds_of
-from smt.mosesfiles.printing import Words, open_for_pieces
+from smt.mosesfiles.printing import Bytes, Words, open_for_pieces
 from smt.phrases.counting import Counted, Shard, Survey, count_pairs
 from smt.phrases.lexical import LexicalTables
 from smt.phrases.lexicon import LexiconPair, list_after
@@ -24,6 +24,7 @@ from smt.phrases.scoring import score_bucket
 from smt.phrases.smoothing import Smoothing
 from smt.phrases.table import PhraseTable
 from smt.phrases.writing import print_phrase_rows, print_reordering_rows
+from smt.spooling.exchange import spread_bulky
 from smt.spooling.lines import SpooledLinks, spool_columns
 from smt.spooling.sharding import cut_evenly, resting_memory, shard_size
 
@@ -100,7 +101,9 @@ def train_tables(
     for arrays in _text_arrays(corpus):
         save(arrays)
     finish = partial(_finish_bucket, counted, smoothing, bool(lexicon), words, files.decoded)
-    buckets = workers.spread(f"scoring {pairs:,} phrase pairs", finish, counted.records.buckets)
+    buckets = spread_bulky(
+        workers, f"scoring {pairs:,} phrase pairs", finish, counted.records.buckets
+    )
     _write_buckets(buckets, files.decoded, save)
 
 
@@ -165,25 +168,24 @@ def _finish_bucket(
     words: tuple[Words, Words],
     paths: Sequence[Path],
     bucket: int,
-) -> tuple[list[bytes], Arrays]:
+) -> tuple[list[Bytes], Arrays]:
     scored = score_bucket(counted, smoothing, has_lexicon, bucket)
     printers = zip((print_phrase_rows, print_reordering_rows), paths, strict=False)
     return [printer(scored, words, path) for printer, path in printers], scored.arrays()
 
 
 def _write_buckets(
-    buckets: Iterator[tuple[list[bytes], Arrays]],
+    buckets: Iterator[tuple[list[Bytes], Arrays]],
     paths: Sequence[Path],
     save: Callable[[Arrays], None],
 ) -> None:
     save({"reordering": np.ones((1, 6), np.float32)})
     pairs, reordering_rows = 0, 1
     with ExitStack() as stack:
-        outputs = [stack.enter_context(open_for_pieces(path)) for path in paths]
-        for pieces, received in buckets:
-            for output, piece in zip(outputs, pieces, strict=True):
-                output.write(piece)
-            arrays = {name: np.require(array, requirements="W") for name, array in received.items()}
+        writers = [stack.enter_context(open_for_pieces(path)) for path in paths]
+        for pieces, arrays in buckets:
+            for write, piece in zip(writers, pieces, strict=True):
+                write(piece)
             arrays["pairs"]["reordering"] += reordering_rows
             arrays["ranges"][:, 0] += pairs
             save(arrays)

@@ -19,16 +19,16 @@ _BARS = int.from_bytes(b"||| ", "little")
 _WIDEST_BUT_WORDS = 12 * printing.NUMBER_WIDTH + len("19-19 ") * MAX_PHRASE_LENGTH**2
 
 
-def print_phrase_rows(scored: Scored, words: tuple[Words, Words], path: PathLike) -> bytes:
+def print_phrase_rows(scored: Scored, words: tuple[Words, Words], path: PathLike) -> Bytes:
     fill = partial(_put_phrase_rows, scored, *words)
     return printing.print_rows(fill, len(scored.starts), _widest(words), path)
 
 
-def print_reordering_rows(scored: Scored, words: tuple[Words, Words], path: PathLike) -> bytes:
+def print_reordering_rows(scored: Scored, words: tuple[Words, Words], path: PathLike) -> Bytes:
     # Few distinct rows of scores occur, so each is printed once.
     fill, rows = partial(_put_scores, scored.reordering), len(scored.reordering)
     distinct = Words.ending_with(
-        printing.NEWLINE, printing.print_rows(fill, rows, _WIDEST_BUT_WORDS, None)
+        printing.NEWLINE, printing.print_rows(fill, rows, _WIDEST_BUT_WORDS, None).tobytes()
     )
     fill = partial(_put_reordering_rows, scored, *words, distinct)
     return printing.print_rows(fill, len(scored.starts), _widest(words), path)

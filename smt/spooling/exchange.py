@@ -1,6 +1,6 @@
 """Sorting on disk: every shard writes one parcel, and every bucket reads its slice of each."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from bitext.compiled import lean_kernel
 from bitext.scratch import Shelf
+from bitext.shards import Result, Shard, Workers
 from bitext.vocabulary import bounds_of
 from smt.spooling.arrays import Array, Chunk, read_slices
 
@@ -47,6 +48,19 @@ class Exchange:
     def discard(self) -> None:
         for chunk in self._chunks:
             chunk.discard()
+
+
+def spread_bulky(
+    workers: Workers, step: str, function: Callable[[Shard], Result], shards: Iterable[Shard]
+) -> Iterator[Result]:
+    """As `Workers.spread`, for results too large to pass through a cluster's scheduler."""
+    if workers.cluster is None:
+        yield from workers.spread(step, function, shards)
+        return
+    shelf = workers.scratch.shelf
+    for kept in workers.spread(step, lambda shard: shelf.keep(function(shard)), shards):
+        yield kept()
+        kept.discard()
 
 
 def bucket_of(keys: NDArray[np.int64], count: int) -> NDArray[np.int32]:

@@ -24,7 +24,7 @@ from bitext.vocabulary import (
     split_keys,
 )
 from smt.hashing import number_keys
-from smt.mosesfiles.printing import Words, open_for_pieces, print_lines
+from smt.mosesfiles.printing import Bytes, Words, open_for_pieces, print_lines
 from smt.mosesfiles.scanning import Distinct, Fields, Vocabulary
 from smt.spooling.arrays import Array, Chunk, Spool
 from smt.spooling.sharding import resting_memory
@@ -134,8 +134,9 @@ class SpooledText:
 
     def write(self, path: PathLike) -> None:
         words = Words.of(self.types)
-        with open_for_pieces(path) as file:
-            file.writelines(print_lines(words, t.ids, t.bounds, path) for t in self.blocks())
+        with open_for_pieces(path) as write:
+            for block in self.blocks():
+                write(print_lines(words, block.ids, block.bounds, path))
 
     def digest(self) -> str:
         return hash_lines([*self.types, self.lines.digest()])
@@ -215,11 +216,13 @@ class SpooledLinks:
         return SpooledLinks(self.lines.extended(keys, more.bounds, shelf))
 
     def write(self, path: PathLike, workers: Workers) -> None:
-        with open_for_pieces(path) as file:
-            print_shard = partial(self._print, path)
-            file.writelines(workers.map("writing links", print_shard, self.lines.shards()))
+        with open_for_pieces(path) as write:
+            for piece in workers.map(
+                "writing links", partial(self._print, path), self.lines.shards()
+            ):
+                write(piece)
 
-    def _print(self, path: PathLike, lines: range) -> bytes:
+    def _print(self, path: PathLike, lines: range) -> Bytes:
         keys, bounds = self.lines.read(lines)
         ids, firsts = number_keys(keys >> 32, keys & 2**32 - 1)
         labels = Words.of(f"{key >> 32}-{key & 2**32 - 1}" for key in keys[firsts].tolist())

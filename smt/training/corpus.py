@@ -12,7 +12,7 @@ from bitext.folders import hash_lines
 from bitext.links import Links, link_keys
 from bitext.shards import Workers
 from bitext.vocabulary import TokenizedText, expand_ranges, lengths_of
-from smt.mosesfiles.printing import Words, open_for_pieces, print_lines
+from smt.mosesfiles.printing import Bytes, Words, open_for_pieces, print_lines
 from smt.preparation import Preparer
 from smt.preparation.languages import ARABIC, guess_language
 from smt.preparation.recipe import Prepared, Recipe
@@ -55,12 +55,12 @@ def prepare_corpus(raw: RawCorpus, settings: Settings, hold_out: bool, workers: 
     # A list of lines may hold a NUL, but a file may not.
     spelled = [Words.of(word.replace("\0", "?") for word in r.written_types) for r in recipes]
     prepare = _ShardPreparer(raw, selection, recipes, spelled)
-    with open_for_pieces(written[0]) as sources, open_for_pieces(written[1]) as targets:
+    with open_for_pieces(written[0]) as write_source, open_for_pieces(written[1]) as write_target:
         for shard in workers.map("preparing text", prepare, raw.target.lines.shards()):
             for spooler, text in zip((source, target, target_text), shard.texts, strict=True):
                 spooler.add(text.ids, text.bounds)
-            sources.write(shard.written[0])
-            targets.write(shard.written[1])
+            write_source(shard.written[0])
+            write_target(shard.written[1])
             links.add(shard.links)
     if not len(kept := source.finish()):
         raise UserError("no sentence pair is left to train on")
@@ -100,7 +100,7 @@ def _new_preparers(raw: RawCorpus, settings: Settings) -> tuple[Preparer, Prepar
 class _Shard(NamedTuple):
     texts: list[TokenizedText]
     """Its part of `Corpus.source`, `target` and `target_text`."""
-    written: list[bytes]
+    written: list[Bytes]
     links: Links
 
 

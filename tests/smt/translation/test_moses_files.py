@@ -44,7 +44,7 @@ def test_numbers_look_as_they_do_in_c(digits):
 def test_lines_of_any_words_are_printed(lines):
     text = TokenizedText.from_lines(map(" ".join, lines))
     found = print_lines(Words.of(text.types), text.ids, text.bounds, None)
-    assert found.decode() == "".join(" ".join(line) + "\n" for line in lines)
+    assert found.tobytes().decode() == "".join(" ".join(line) + "\n" for line in lines)
 
 
 @given(st.lists(st.text("ab|ب!\x01\r \t", max_size=30)))
