@@ -145,7 +145,9 @@ def _estimate_level(
         parcels, senders = zip(*workers.spread(step, request, longer.ngrams.chunks), strict=True)
         requests = Exchange(parcels)
     level, buckets = _Level(shelf, counted, requests, answered), range(len(counted.parents) - 1)
-    discounts = estimate_discounts(workers.total(step, level.counts_of_counts, buckets, np.add))
+    discounts = estimate_discounts(
+        np.sum(list(workers.spread(step, level.counts_of_counts, buckets)), 0)
+    )
     interpolate = partial(level.interpolate, FIXED_DISCOUNTS if discounts is None else discounts)
     logs, contexts, answers = zip(*workers.spread(step, interpolate, buckets), strict=True)
     estimated = Estimated(counted.ngrams, Spool(logs), Spool(contexts), discounts is not None)

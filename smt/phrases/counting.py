@@ -38,16 +38,17 @@ class Survey(NamedTuple):
     groups: NDArray[np.int64]
     """For every few lines, in any order, the first one and the number of phrase pairs in them."""
 
-    @classmethod
-    def of(cls, corpus: LinkedCorpus, longest: int, lines: range) -> "Survey":
-        sides, bounds = corpus.read(lines), np.zeros(len(lines) + 1, np.int64)
-        extract(*sides, longest, np.zeros(0, PAIR), bounds)
-        firsts = np.arange(0, len(lines), _LINES_IN_GROUP)
-        counts = np.diff(bounds[firsts], append=bounds[-1])
-        return cls(LinkCounts.of(*sides), np.column_stack([lines.start + firsts, counts]))
-
     def plus(self, other: "Survey") -> "Survey":
         return Survey(self.links.plus(other.links), np.vstack([self.groups, other.groups]))
+
+
+def survey_lines(corpus: LinkedCorpus, longest: int, lines: range) -> Survey:
+    # No classmethod: Dask would send one by value, and each worker would compile its kernels anew.
+    sides, bounds = corpus.read(lines), np.zeros(len(lines) + 1, np.int64)
+    extract(*sides, longest, np.zeros(0, PAIR), bounds)
+    firsts = np.arange(0, len(lines), _LINES_IN_GROUP)
+    counts = np.diff(bounds[firsts], append=bounds[-1])
+    return Survey(LinkCounts.of(*sides), np.column_stack([lines.start + firsts, counts]))
 
 
 class Shard(NamedTuple):

@@ -16,7 +16,7 @@ from bitext.memory import MIB
 from bitext.shards import Resources, Workers, open_workers
 from bitext.vocabulary import bounds_of
 from smt.mosesfiles.printing import Bytes, Words, open_for_pieces
-from smt.phrases.counting import Counted, Shard, Survey, count_pairs
+from smt.phrases.counting import Counted, Shard, Survey, count_pairs, survey_lines
 from smt.phrases.lexical import LexicalTables
 from smt.phrases.lexicon import LexiconPair, list_after
 from smt.phrases.linked_text import LinkedCorpus, Side
@@ -125,7 +125,7 @@ def _survey(
     corpus: LinkedCorpus, longest: int, workers: Workers
 ) -> tuple[LexicalTables, list[Shard]]:
     """Shards are cut by their pairs, of which text with few links has many times more."""
-    survey = partial(Survey.of, corpus, longest)
+    survey = partial(survey_lines, corpus, longest)
     found = workers.total("counting links", survey, corpus.source.lines.shards(), Survey.plus)
     firsts, counts = found.groups[found.groups[:, 0].argsort()].T
     lines, bounds = [*firsts.tolist(), len(corpus.source)], bounds_of(counts)
