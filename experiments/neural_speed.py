@@ -29,6 +29,7 @@ JOEY_DECODING_BATCH = 256
 def joey_config(work: Path, settings: Settings, steps: int) -> dict[str, object]:
     side = {"level": "char", "lowercase": True, "max_length": 50, "voc_limit": 200}
     layers = {
+        "type": "recurrent",
         "rnn_type": "gru",
         "embeddings": {"embedding_dim": settings.embedding},
         "num_layers": 1,
@@ -48,6 +49,7 @@ def joey_config(work: Path, settings: Settings, steps: int) -> dict[str, object]
             "epochs": 1,
             "batch_size": settings.batch,
             "learning_rate": settings.learning_rate,
+            "scheduling": "exponential",
             "clip_grad_norm": 5.0,
             "logging_freq": steps,
             "validation_freq": steps,
@@ -113,7 +115,8 @@ if __name__ == "__main__":
         )
     print_table(ARCHITECTURE, ["program", "pairs trained a second", "names decoded a second"], rows)
 
-    forms = list({pair.arabic: 0 for pair in read_pairs(data / "names/wikidata/test.tsv")})
+    tests = (read_pairs(data / f"names/{name}/test.tsv") for name in ("wikidata", "anetac"))
+    forms = list({pair.arabic: 0 for pairs in tests for pair in pairs})
     shipped = partial(decoding_seconds, forms, backend="neural")
     rows = [
         [level, round(len(forms) / shipped(rescore=level))] for level in ("none", "own", "joined")

@@ -20,9 +20,9 @@ import smt
 from fsa_translit import Scores, evaluate, read_pairs
 from neural.settings import PAPER_ARCHITECTURES
 
-# The paper's models have converged by the fourth epoch, it says. The curve's runs are shorter yet.
-PAPER_EPOCHS, CURVE_EPOCHS = 4, 2
-HIDDEN_SIZES = (26, 50, 100, 150, 200, 250)
+# Short runs, to fit a CPU. The paper's models converged from the fourth epoch.
+PAPER_EPOCHS, CURVE_EPOCHS = 2, 1
+HIDDEN_SIZES = (50, 100, 150, 200, 250)
 LSTM_ROWS = {"none": "lstm alone", "own": "lstm, rescored", "joined": "lstm, joined with fsa"}
 
 

@@ -69,7 +69,7 @@ class Support:
             automaton = train(lessons.pairs, lessons.frequencies, writing.rules, progress)
         elif rescore == "joined":
             rescore = "own"
-        statistics = NameStatistics.of(writing, lessons.words, lessons.frequencies)
+        statistics = NameStatistics.of(writing, lessons.words, lessons.stems, lessons.frequencies)
         panel = Panel(model, statistics, FsaTransliterator(automaton) if automaton else None)
         weights: dict[str, dict[Script, dict[str, float]]] = {}
         for done, to in enumerate(model.directions):
@@ -80,6 +80,7 @@ class Support:
                 read, written = (arabic, latin) if to == "latin" else (latin, arabic)
                 right.setdefault(read, set()).add(written)
             found = panel.candidates(list(right), to, _FITTING_BEAM, rescore)
+            panel.add_reverse(found, to)
             for level in (level for level in LEVELS if LEVELS[level] <= LEVELS[rescore]):
                 fitted = fit_weights(found, list(right.values()), level).round(4).tolist()
                 weights.setdefault(level, {})[to] = dict(zip(FEATURES, fitted, strict=False))
@@ -191,22 +192,23 @@ class LearnedTransliterator(NameSpeller):
     def _best_of_block(self, words: list[str], to: Script, top: int, beam: int) -> list[Ranked]:
         script = OTHER_SCRIPT[to]
         found = self._panel.candidates(words, to, beam, self._level)
-        bare = [self.writing.bare(word, script) for word in words]
-        scores = found.features @ self._weights[to]
-        if self._level != "none":
-            scores = self._lift_common_pairs(scores, found, bare, to)
+        # The reverse direction is the slowest to ask, so it sees only those that stand a chance.
+        found = found.best(self._scores(found, to), max(2 * top - 2, self._beam or 0))
+        self._panel.add_reverse(found, to)
+        scores = self._scores(found, to)
+        bare = found.words[found.bounds[:-1]].tolist()
         alone = self.support.statistics.log_probabilities(bare, script)
         joint = found.log_shares(scores) + alone.repeat(np.diff(found.bounds))
         costs = np.rint(-COST_PER_NAT * joint).astype(np.int64).tolist()
         rows = list(zip(costs, map(_capital_after_hyphen, found.spellings), strict=True))
         return [sorted(rows[start:end])[:top] for start, end in pairwise(found.bounds.tolist())]
 
-    def _lift_common_pairs(
-        self, scores: Floats, found: Candidates, words: list[str], to: Script
-    ) -> Floats:
+    def _scores(self, found: Candidates, to: Script) -> Floats:
         """As in the automaton, a pair seen n times outweighs the best spelling about n times."""
-        sizes = np.diff(found.bounds)
-        pairs = zip(np.repeat(words, sizes).tolist(), found.letters, strict=True)
+        scores, sizes = found.features @ self._weights[to], np.diff(found.bounds)
+        if self._level == "none":
+            return scores
+        pairs = zip(found.words, found.letters, strict=True)
         keys = (f"{a} {b}" if to == "latin" else f"{b} {a}" for a, b in pairs)
         times = self.support.statistics.paired.find(keys)
         best = np.maximum.reduceat(scores, found.bounds[:-1]).repeat(sizes)

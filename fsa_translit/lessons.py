@@ -11,7 +11,7 @@ from fsa_translit.alphabet import Ints
 from fsa_translit.name_files import NamePair
 from fsa_translit.rules import Rules, read_rules
 from fsa_translit.training import digests_of
-from fsa_translit.writing import WordCounts, Writing, choose_writing
+from fsa_translit.writing import RuleWriting, WordCounts, Writing, choose_writing
 
 _log = logging.getLogger(__name__)
 _ONE_HELD_OUT_IN, _MOST_HELD_OUT = 20, 1000
@@ -23,6 +23,7 @@ class Lessons:
     pairs: list[NamePair]
     frequencies: Mapping[str, float]
     words: WordCounts
+    stems: WordCounts
     dev_words: WordCounts
     variant_costs: Ints
 
@@ -34,20 +35,25 @@ class Lessons:
         frequencies: Mapping[str, float] | None = None,
         rules: Rules | None = None,
     ) -> "Lessons":
-        """With no `dev`, a twentieth of the pairs are held out, up to 1,000."""
+        """With no `dev`, a twentieth of the pairs are held out, up to 1,000.
+
+        With no `rules`, the shipped ones are used if they suit the pairs' letters.
+        """
         pairs = sorted(pair for pair in pairs if pair.weight > 0)
-        writing = choose_writing(pairs, rules or read_rules())
+        writing = RuleWriting(rules) if rules else choose_writing(pairs, read_rules())
+        if not isinstance(writing, RuleWriting):
+            _log.info("using the pairs' own letters, and no rules for Arabic and Latin particles")
         if dev is None:
             pairs, dev = _hold_out(pairs)
-        words, uses = writing.word_pairs(pairs, whole=True)
-        dev_words = writing.word_pairs((pair._replace(weight=1) for pair in dev), whole=True)[0]
+        words, stems, uses = writing.word_pairs(pairs)
+        dev_words = writing.word_pairs(pair._replace(weight=1) for pair in dev)[0]
         if not words:
             raise UserError("there is nothing to learn from. Each pair must be one name, twice")
         if not dev_words:
             raise UserError("no dev pair is one name in the two scripts of the training pairs")
         _log.info("learning from %d pairs of words, with %d for dev", len(words), len(dev_words))
         costs = writing.variant_costs(uses, len(words))
-        return cls(writing, pairs, frequencies or {}, words, dev_words, costs)
+        return cls(writing, pairs, frequencies or {}, words, stems, dev_words, costs)
 
     @property
     def digests(self) -> dict[str, str]:

@@ -54,14 +54,20 @@ class NameStatistics:
 
     @classmethod
     def of(
-        cls, writing: Writing, pairs: WordCounts, frequencies: Mapping[str, float]
+        cls,
+        writing: Writing,
+        pairs: WordCounts,
+        stems: WordCounts,
+        frequencies: Mapping[str, float],
     ) -> "NameStatistics":
+        """`stems` are the same `pairs` without their particles."""
         listed = writing.word_counts(frequencies)
         paired: Counter[str] = Counter()
         for (arabic, hyphenated), count in pairs.items():
             latin = writing.bare(hyphenated, "latin")
             again = [f"{arabic} {latin}"] * (count >= _MIN_PAIR_COUNT)
             paired.update(dict.fromkeys([arabic, latin, *again], count))
+        paired |= Counter({f"{a} {b}": n for (a, b), n in stems.items() if n >= _MIN_PAIR_COUNT})
         models = {}
         for script in OTHER_SCRIPT:
             words = sorted(w for w in {*paired, *listed} if writing.bare(w, script) == w)

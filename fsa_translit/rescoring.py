@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from bitext.vocabulary import bounds_of
 from fsa_translit.name_statistics import NameStatistics
 from fsa_translit.protocol import Transliterator, WordModel
 from fsa_translit.rules import OTHER_SCRIPT, Script
@@ -23,14 +24,16 @@ _LEAST_LOG_SHARE = -10.0  # Of a spelling that the automaton does not offer.
 _SWEEPS, _PULL, _LONGEST_STEP = 40, 3.0, 0.3
 
 Floats = NDArray[np.float64]
+Strings = NDArray[np.object_]
 
 
 class Candidates(NamedTuple):
     """Word w has the rows `bounds[w]:bounds[w + 1]`, and at least one."""
 
     bounds: NDArray[np.int64]
-    spellings: list[str]
-    letters: list[str]
+    words: Strings
+    spellings: Strings
+    letters: Strings
     """Each spelling without its hyphens. Those of one word differ."""
     features: Floats
 
@@ -38,6 +41,14 @@ class Candidates(NamedTuple):
         """The log of the softmax of each word's scores."""
         totals = np.logaddexp.reduceat(scores, self.bounds[:-1])
         return scores - totals.repeat(np.diff(self.bounds))
+
+    def best(self, scores: Floats, most: int) -> "Candidates":
+        """At most so many rows of each word, those that score highest."""
+        sizes = np.diff(self.bounds)
+        order = np.lexsort([-scores, np.arange(len(sizes)).repeat(sizes)])
+        kept = order[np.arange(len(order)) - self.bounds[:-1].repeat(sizes) < most]
+        rows = self.words[kept], self.spellings[kept], self.letters[kept], self.features[kept]
+        return Candidates(bounds_of(np.minimum(sizes, most)), *rows)
 
 
 @dataclass(frozen=True)
@@ -49,7 +60,10 @@ class Panel:
     automaton: Transliterator | None
 
     def candidates(self, words: Sequence[str], to: Script, beam: int, level: str) -> Candidates:
-        """Words may have vowel marks. Only the automaton reads them, so then it alone offers."""
+        """With all features but the costly `reverse`, which is 0 until `add_reverse`.
+
+        Words may have vowel marks. Only the automaton reads them, so then it alone offers.
+        """
         writing, script = self.statistics.writing, OTHER_SCRIPT[to]
         bare = [writing.bare(word, script) for word in words]
         offers: list[dict[str, tuple[str, float]]] = [{} for _ in words]
@@ -72,9 +86,16 @@ class Panel:
         reads, spellings, all_letters, forwards, shares = map(list, zip(*rows, strict=True))
         columns = [self._completed(np.array(forwards), reads, spellings, to)]
         if level != "none":
-            columns += [*self._opinions(reads, all_letters, to), np.array(shares)]
+            columns += [*self._opinions(all_letters, to), np.array(shares)]
         features = np.column_stack(columns[: LEVELS[level]])
-        return Candidates(np.cumsum([0, *sizes]), spellings, all_letters, features)
+        texts = np.array([reads, spellings, all_letters], object)
+        return Candidates(bounds_of(np.array(sizes)), texts[0], texts[1], texts[2], features)
+
+    def add_reverse(self, found: Candidates, to: Script) -> None:
+        back, column = OTHER_SCRIPT[to], FEATURES.index("reverse")
+        if back in self.model.directions and column < found.features.shape[1]:
+            asked = found.letters.tolist(), found.words.tolist()
+            found.features[:, column] = self.model.score(*asked, back)
 
     def _automaton_offers(
         self, words: Sequence[str], to: Script, beam: int
@@ -96,12 +117,9 @@ class Panel:
             forward[missing] = self.model.score(*asked, to)
         return forward
 
-    def _opinions(self, words: list[str], letters: list[str], to: Script) -> list[NDArray[Any]]:
+    def _opinions(self, letters: list[str], to: Script) -> list[NDArray[Any]]:
         """The features from `length` to `times_listed`."""
-        back, statistics = OTHER_SCRIPT[to], self.statistics
-        reverse = np.zeros(len(words), np.float32)
-        if back in self.model.directions:
-            reverse = self.model.score(letters, words, back)
+        statistics, reverse = self.statistics, np.zeros(len(letters))
         paired, listed = statistics.paired.find(letters), statistics.listed.find(letters)
         lengths = np.array(list(map(len, letters)))
         likelihood = statistics.log_probabilities(letters, to)

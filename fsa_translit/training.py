@@ -42,7 +42,7 @@ def train(
     rules, pairs, frequencies = rules or read_rules(), sorted(pairs), frequencies or {}
     writing = RuleWriting(rules)
     alphabet = writing.alphabet
-    counts, variant_counts = writing.word_pairs(pairs)
+    _, counts, variant_counts = writing.word_pairs(pairs)
     steps, shapes, rarities, essential = _candidate_steps(rules)
     word_pairs, taken = _align(list(counts), steps, rarities, alphabet, progress)
     if not word_pairs:

@@ -24,7 +24,8 @@ _log = logging.getLogger(__name__)
 _VARIANT_PRIOR = 10.0
 _LEAST_SHARE_KEPT = 0.75
 
-WordCounts = dict[tuple[str, str], float]
+_WordPair = tuple[str, str]
+WordCounts = dict[_WordPair, float]
 """How often each Arabic word was paired with each Latin one."""
 
 
@@ -77,15 +78,14 @@ class Writing:
         """The Arabic spellings of a Latin word, without common slips of the pen."""
         return spellings
 
-    def word_pairs(
-        self, pairs: Iterable[NamePair], whole: bool = False
-    ) -> tuple[WordCounts, Counter[int]]:
-        """Count the pairs of words, and the distinct pairs that use each variant of a particle.
+    def word_pairs(self, pairs: Iterable[NamePair]) -> tuple[WordCounts, WordCounts, Counter[int]]:
+        """Count the pairs of words, of their stems, and the stems with each variant of a particle.
 
-        With `whole`, a word keeps its particle unless that is certain to be one.
+        A word keeps its particle unless that is certain to be one.
         """
-        counts: WordCounts = defaultdict(float)
-        uses: set[tuple[int, tuple[str, str]]] = set()
+        wholes: WordCounts = defaultdict(float)
+        stems: WordCounts = defaultdict(float)
+        uses: set[tuple[int, _WordPair]] = set()
         uneven = 0
         for pair in pairs:
             arabic, latin = self.units(pair.arabic, "arabic"), self.units(pair.latin, "latin")
@@ -93,14 +93,15 @@ class Writing:
                 uneven += 1
                 continue
             for arabic_unit, latin_unit in zip(arabic, latin, strict=True):
-                variant, words = self._words(arabic_unit, latin_unit, whole)
-                if all(0 < len(word) <= MAX_LETTERS for word in words):
-                    counts[words] += pair.weight
+                variant, whole, stem = self._words(arabic_unit, latin_unit)
+                for counts, words in ((wholes, whole), (stems, stem)):
+                    if all(0 < len(word) <= MAX_LETTERS for word in words):
+                        counts[words] += pair.weight
                 if variant is not None:
-                    uses.add((variant, words))
+                    uses.add((variant, stem))
         if uneven:
             _log.info("left out %d pairs whose sides differ in their number of words", uneven)
-        return counts, Counter(variant for variant, _ in uses)
+        return wholes, stems, Counter(variant for variant, _ in uses)
 
     def variant_costs(self, uses: Counter[int], word_pairs: int) -> Ints:
         """Each variant's share of all words. Where pairs are few, the rule file's order decides."""
@@ -117,8 +118,9 @@ class Writing:
                         counts[word] += frequencies[name]
         return counts
 
-    def _words(self, arabic: Unit, latin: Unit, whole: bool) -> tuple[int | None, tuple[str, str]]:
-        return None, (arabic.text, latin.text)
+    def _words(self, arabic: Unit, latin: Unit) -> tuple[int | None, _WordPair, _WordPair]:
+        """The variant of a particle that two units share, the two whole, and their stems."""
+        return None, (arabic.text, latin.text), (arabic.text, latin.text)
 
     def _normalise(self, name: str, script: Script) -> str:
         """A letter that is unknown only because of its accents loses them."""
@@ -177,11 +179,12 @@ class RuleWriting(Writing):
                 spellings = [(cost, text) for text, cost in costs.items()]
         return spellings
 
-    def _words(self, arabic: Unit, latin: Unit, whole: bool) -> tuple[int | None, tuple[str, str]]:
+    def _words(self, arabic: Unit, latin: Unit) -> tuple[int | None, _WordPair, _WordPair]:
         variant, arabic_word, latin_word = self._stems(arabic, latin)
-        if whole and (self.may_be_whole(arabic, "arabic") or self.may_be_whole(latin, "latin")):
-            return variant, (self.bare(arabic.text, "arabic"), latin.text.replace(" ", "-"))
-        return variant, (self.bare(arabic_word, "arabic"), self.bare(latin_word, "latin"))
+        stems = self.bare(arabic_word, "arabic"), self.bare(latin_word, "latin")
+        if self.may_be_whole(arabic, "arabic") or self.may_be_whole(latin, "latin"):
+            return variant, (self.bare(arabic.text, "arabic"), latin.text.replace(" ", "-")), stems
+        return variant, stems, stems
 
     def _stems(self, arabic: Unit, latin: Unit) -> tuple[int | None, str, str]:
         """The variant of the particle that two units share, if any, and what is left of them."""

@@ -24,7 +24,7 @@ class Letters:
 
     def __init__(self, letters: str) -> None:
         symbols = "\0\n\2\3" + "".join(sorted(set(letters)))
-        self.size = len(symbols)
+        self.symbols, self.size = symbols, len(symbols)
         self._points = _points(symbols)
         self._codes = np.zeros(self._points.max() + 1, np.int16)
         self._codes[self._points] = np.arange(self.size)

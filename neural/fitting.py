@@ -18,7 +18,7 @@ from bitext.shards import Progress, no_progress
 from neural.examples import PADDING, Batch, Examples, Numbers, by_length
 from neural.hardware import mixed_precision
 from neural.muon import Muon
-from neural.networks import Network
+from neural.networks import BY_LETTER, Network
 from neural.settings import Settings
 
 _WARM_UP_STEPS, _WEIGHT_DECAY, _LONGEST_GRADIENT = 40, 0.05, 5.0
@@ -149,7 +149,7 @@ def _optimizers(network: Network, settings: Settings) -> list[torch.optim.Optimi
         return [torch.optim.Adam(network.parameters(), rate, fused=True)]
     matrices, others = list[Tensor](), list[Tensor]()
     for name, weights in network.named_parameters():
-        is_hidden = weights.ndim == 2 and not name.startswith(("embedding", "output"))
+        is_hidden = weights.ndim == 2 and not name.startswith(BY_LETTER)
         (matrices if is_hidden else others).append(weights)
     adam = torch.optim.Adam(others, rate, (0.9, 0.98), fused=True)
     return [adam, Muon(matrices, rate, _WEIGHT_DECAY)]

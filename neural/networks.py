@@ -12,6 +12,8 @@ from torch import Tensor, nn
 from neural.settings import Settings
 
 Tensors = tuple[Tensor, ...]
+BY_LETTER = ("embedding", "output")
+"""The layers whose weights have a row for each letter."""
 
 
 class Network(nn.Module, ABC):  # type: ignore[misc]

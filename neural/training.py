@@ -18,7 +18,7 @@ from neural.examples import Letters, examples_of
 from neural.fitting import Trainer
 from neural.hardware import choose_device, fast_type, torch_threads
 from neural.model import NeuralModel
-from neural.networks import build_network
+from neural.networks import BY_LETTER, Network, build_network
 from neural.settings import Settings
 from neural.words import NetworkWords
 
@@ -34,14 +34,21 @@ def train(
     device: str | None = None,
     checkpoint: Path | None = None,
     workers: Workers = Workers(),  # noqa: B008
+    start: NeuralModel | None = None,
 ) -> NeuralModel:
     """Train a network, perhaps adapt it to the dev pairs, and weigh it against other models."""
     chosen, letters = choose_device(device), Letters.of(lessons.writing)
     _log.info("training on %s, in %s", chosen, str(fast_type(chosen)).removeprefix("torch."))
     with torch_threads(thread_count(workers.threads)):
         torch.manual_seed(settings.seed)
-        trainer = Trainer(build_network(settings, letters.size).to(chosen), settings)
-        _run(trainer, lessons, letters, directions, checkpoint, workers.progress)
+        network = build_network(settings, letters.size)
+        if start is not None:
+            _take_weights(network, letters, start)
+        trainer = Trainer(network.to(chosen), settings)
+        data = *sorted(lessons.words.items()), *sorted(lessons.dev_words)
+        origin = start.history if start else ()
+        run = hash_lines(map(str, [astuple(settings), *directions, *data, *origin]))
+        _run(trainer, lessons, letters, directions, checkpoint, run, workers.progress)
         network, rehearsal, unseen = trainer.best, trainer.best, lessons.dev_words
         if adapt:
             adapter = Adapter(letters, directions, settings, workers.progress)
@@ -52,19 +59,30 @@ def train(
     return NeuralModel(network, settings, trainer.history, support)
 
 
+def _take_weights(network: Network, letters: Letters, start: NeuralModel) -> None:
+    """All of them, but that letters which `start` lacks keep their random ones."""
+    old_letters, weights = Letters.of(start.support.writing), network.state_dict()
+    shared = "".join(sorted(set(letters.symbols) & set(old_letters.symbols)))
+    new_rows, old_rows = (own.codes_of(shared).tolist() for own in (letters, old_letters))
+    for name, old in start.network.state_dict().items():
+        if name.startswith(BY_LETTER):
+            weights[name][new_rows] = old[old_rows]
+        else:
+            weights[name].copy_(old)
+
+
 def _run(
     trainer: Trainer,
     lessons: Lessons,
     letters: Letters,
     directions: Sequence[Script],
     checkpoint: Path | None,
+    run: str,
     progress: Progress,
 ) -> None:
     """Train until the settings say stop. If `checkpoint` exists, go on from there."""
     examples, weights = examples_of(lessons.words, letters, directions)
     dev = examples_of(lessons.dev_words, letters, directions)[0]
-    data = *sorted(lessons.words.items()), *sorted(lessons.dev_words)
-    run = hash_lines(map(str, [astuple(trainer.settings), *directions, *data]))
     if checkpoint and checkpoint.exists():
         load_checkpoint(checkpoint, trainer, run)
         _log.info("resuming after epoch %d", len(trainer.history))

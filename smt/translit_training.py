@@ -31,6 +31,7 @@ def train_transliterator(
     rescore: str | None = None,
     seed: int | None = None,
     adapt: bool | None = None,
+    start_from: PathLike | None = None,
     checkpoint: PathLike | None = None,
     plot: PathLike | None = None,
     device: str | None = None,
@@ -41,7 +42,13 @@ def train_transliterator(
     **network: Any,
 ) -> None:
     """The options are those of `smt-suite translit-train`; `network` has those of `Settings`."""
-    for_neural = {"adapt": adapt, "checkpoint": checkpoint, "plot": plot, "device": device}
+    for_neural: dict[str, object] = {
+        "adapt": adapt,
+        "checkpoint": checkpoint,
+        "plot": plot,
+        "device": device,
+    }
+    for_neural["start_from"] = start_from
     for_learned = {"dev": dev, "rescore": rescore, "seed": seed}
     check_options(backend, {"neural": for_neural | network, "neural psmt": for_learned})
     if rescore not in (None, *LEVELS) or to not in (None, *OTHER_SCRIPT):
@@ -52,6 +59,15 @@ def train_transliterator(
     Settings(**changes)  # Refuse a bad one before any file is read.
     check_destination(output, overwrite)
     _check_side_files(checkpoint, plot, output, [pairs, dev, frequencies, rules])
+
+    start = None
+    if backend == "neural":
+        with neural_extra():
+            from neural import NeuralModel
+            from neural import train as train_neural
+        if start_from is not None:
+            start = NeuralModel.load() if start_from == "shipped" else NeuralModel.load(start_from)
+            changes = _with_shape_of(start.settings, changes)
 
     any_scripts = backend != "fsa"
     rows = read_pairs(pairs, encoding, any_scripts=any_scripts)
@@ -72,16 +88,24 @@ def train_transliterator(
 
         train_psmt(lessons, directions, rescore, settings.seed, workers).save(output, overwrite)
         return
-    with neural_extra():
-        from neural import train as train_neural
     adapt = (dev is not None and not as_in_paper) if adapt is None else adapt
     saved = None if checkpoint is None else Path(checkpoint)
-    model = train_neural(lessons, settings, directions, rescore, adapt, device, saved, workers)
+    model = train_neural(
+        lessons, settings, directions, rescore, adapt, device, saved, workers, start
+    )
     model.save(output, overwrite)
     if plot is not None:
         from neural.curves import plot_curve
 
         plot_curve(model.history, Path(plot))
+
+
+def _with_shape_of(start: Settings, changes: dict[str, Any]) -> dict[str, Any]:
+    shape = {name: getattr(start, name) for name in ("architecture", "hidden", "embedding")}
+    for name, value in shape.items():
+        if changes.get(name, value) != value:
+            raise UserError(f"--{name} must be {value}, as in the model to start from")
+    return changes | shape
 
 
 def _check_side_files(

@@ -147,6 +147,7 @@ def translit(
     default=None,
     help="Fine-tune on dev and on the pairs most like it.  [default: for lstm with --dev]",
 )
+@click.option("--start-from", metavar="DIR", help="Begin with this model's weights; or 'shipped'.")
 @click.option(
     "--checkpoint", metavar="FILE", help="Save here after each epoch, and resume from it."
 )

@@ -14,7 +14,7 @@ def fitted(true_weights):
     features = random.normal(size=(words * each, len(FEATURES)))
     drawn = (features @ true_weights + random.gumbel(size=len(features))).reshape(words, each)
     letters = list("abcde") * words
-    candidates = Candidates(np.arange(words + 1) * each, letters, letters, features)
+    candidates = Candidates(np.arange(words + 1) * each, letters, letters, letters, features)
     return fit_weights(candidates, [{"abcde"[best]} for best in drawn.argmax(1)], "joined")
 
 
@@ -36,7 +36,7 @@ def test_counts_are_found_by_their_strings():
 def test_a_script_may_have_thousands_of_letters():
     letters = "".join(map(chr, range(0x4E00, 0x4E00 + 3000)))
     writing = Writing({"latin": "il", "arabic": letters})
-    statistics = NameStatistics.of(writing, {(letters[-2:], "li"): 1}, {})
+    statistics = NameStatistics.of(writing, {(letters[-2:], "li"): 1}, {}, {})
     seen, other = statistics.log_probabilities([letters[-2:], letters[183:185]], "arabic")
     assert seen > other
 

@@ -123,6 +123,15 @@ def test_training_stops_when_dev_gets_worse_and_keeps_the_best(tmp_path):
     assert same_weights(loaded, model)
 
 
+def test_a_model_can_start_from_one_with_other_letters(lessons):
+    first = train(lessons, toy(epochs=5), rescore="none", workers=ONE_THREAD)
+    more = Lessons.of([*lessons.pairs, NamePair("cc", "σσ")], reversed_words(60, seed=1))
+    barely = toy(epochs=1, learning_rate=1e-6)
+    second = train(more, barely, rescore="none", workers=ONE_THREAD, start=first)
+    best = min(epoch.dev_perplexity for epoch in first.history)
+    assert second.history[0].dev_perplexity == pytest.approx(best, rel=0.1)
+
+
 def test_the_papers_preset():
     settings = Settings.of(75_000, "bi-att-seq2seq")
     assert (settings.hidden, settings.embedding, settings.batch) == (150, 10, 128)

@@ -1,0 +1,35 @@
+import pytest
+
+import smt
+
+pytest.importorskip("torch", reason="needs the neural extra")
+
+
+@pytest.fixture(scope="module")
+def shipped():
+    return smt.load_transliterator("neural")
+
+
+@pytest.mark.parametrize(
+    ("name", "spelled"),
+    [
+        ("بغداد", "Baghdad"),
+        ("كوسوفو", "Kosovo"),
+        ("Kosovo", "كوسوفو"),
+        ("Abd al-Rashid", "عبد الرشيد"),
+        ("حُسْن", "Husn"),
+        ("عبد الله", "Abdullah"),
+    ],
+)
+def test_foreign_and_native_names(shipped, name, spelled):
+    assert shipped.transliterate([name])[0][0].text == spelled
+
+
+def test_pair_scores(shipped):
+    same, other = shipped.score_pairs(["Kosovo", "Kosovo"], ["كوسوفو", "بغداد"])
+    assert same > 8 > -8 > other
+
+
+def test_the_aligner_links_a_name_with_it(linked_words):
+    links = linked_words("Zbigniew arrived", "وصل زبيغنيف", translit_backend="neural")
+    assert ("Zbigniew", "زبيغنيف") in links
