@@ -186,7 +186,7 @@ class Experiment:
         if not model.exists():
             self.train("plain", "normal", "--segment", "none", "--smoothing", "none", "--order", 5)
         rows = [["moses2", 400, *self._moses2(model, source)]]
-        for limit in (200, 300, 400):
+        for limit in (200, 300):
             translator = smt.Translator(model, unknown="copy", pop_limit=limit, threads=THREADS)
             mean, times = np.mean([found.score for found in translator.nbest(source, 1)]), []
             for _ in range(RUNS):
