@@ -7,7 +7,6 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -20,36 +19,24 @@ _NOTICES: dict[object, str] = {}
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk, and release the GIL.
 
+    A kernel makes no arrays, and so need not count references to those it is given. Those counts
+    are atomic, and cost more than the work in small functions that call each other.
+
     There is no `fastmath`: sums keep their order, so results repeat exactly. Numba notices edits
     only in a kernel's own file, so after editing what kernels of other files call, delete their
     cached `*.nbi` files.
-    """
-    return _compile(function)
-
-
-def plain_kernel(function: Function) -> Function:
-    """A `kernel` that makes no arrays, and so need not count references to those it is given.
-
-    Those counts are atomic, and cost more than the work in small functions that call each other.
     """
     return _compile(function, _nrt=False)
 
 
 def lean_kernel(function: Function) -> Function:
-    """A `plain_kernel` that is copied into its callers."""
+    """A `kernel` that is copied into its callers."""
     return _compile(function, _nrt=False, forceinline=True)
 
 
-@intrinsic
-def pick(typing_context: Any, condition: Any, one: Any, other: Any) -> Any:
-    """`one if condition else other`, for integers, where a branch would often be mispredicted."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        chosen = builder.select(*arguments)
-        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
-        return chosen
-
-    return numba.int64(numba.boolean, numba.int64, numba.int64), generate
+def allocating_kernel(function: Function) -> Function:
+    """A `kernel` that makes arrays of its own, and is slower to compile and to call."""
+    return _compile(function)
 
 
 def _compile(function: Function, **options: bool) -> Function:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.compiled import lean_kernel
-from smt.intrinsics import prefetch
+from bitext.intrinsics import prefetch
 
 Keys = NDArray[np.int64]
 SLOT = np.dtype([("key", np.int64), ("stamp", np.int32), ("value", np.int32)])

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.compiled import kernel
+from bitext.compiled import allocating_kernel, kernel
 
 Array = NDArray[Any]
 
 _NEGLIGIBLE = 0.003
 
 
-@kernel
+@allocating_kernel
 def add_expectations(odds: Array, links: Array, sign: float, labels: Array, pairs: Array) -> None:
     """Forward-backward: add `sign` times the probability of each label and pair of labels.
 
@@ -49,7 +49,7 @@ def _step(weights: Array, squares: Array, row: Any, gradient: Array, rate: float
         weights[row, label] += rate * gradient[label] / np.sqrt(squares[row, label])
 
 
-@kernel
+@allocating_kernel
 def train_epoch(
     lines: Array,
     bounds: Array,

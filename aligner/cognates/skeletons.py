@@ -12,12 +12,12 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from bitext.arabic import fold
 from bitext.codes import encode
 from bitext.compiled import kernel
+from bitext.intrinsics import trailing_zeros
 
 Ints = NDArray[np.int32]
 

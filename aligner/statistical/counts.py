@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.compiled import kernel, pick
+from bitext.compiled import kernel
+from bitext.intrinsics import pick
 
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]

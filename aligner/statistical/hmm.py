@@ -14,7 +14,6 @@ test for negative ones.
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from aligner.lanes import (
@@ -33,7 +32,8 @@ from aligner.lanes import (
 )
 from aligner.statistical.counts import UNIT
 from aligner.statistical.index import PairIndex, pair_count
-from bitext.compiled import lean_kernel, plain_kernel
+from bitext.compiled import kernel, lean_kernel
+from bitext.intrinsics import trailing_zeros
 
 JUMPS = BAND + 1
 """Columns of a jump table: widths -REACH to REACH, then the evenly spread weight."""
@@ -134,7 +134,7 @@ def _jump_row(states: Ints, i: int) -> int:
     return min(states[i - 1], OWN_JUMPS) + 1 if i else 0
 
 
-@plain_kernel
+@kernel
 def _transpose(matrix: Floats, height: int, width: int, into: Floats) -> None:
     for i in range(0, height, LANES):
         for k in range(0, width, LANES):
@@ -174,7 +174,7 @@ def _count_jumps(states: Ints, work: Workspace, counts: Longs) -> None:
             counts[np.uint64(row + d)] += int(by_state[np.uint64(i * JUMPS + d)])
 
 
-@plain_kernel
+@kernel
 def _infer(
     states: Ints,
     of_states: Parameters,
@@ -268,7 +268,7 @@ def _infer(
         _count_jumps(states, work, jump_counts)
 
 
-@plain_kernel
+@kernel
 def _look_up(source: Ints, target: Ints, index: PairIndex, matrix: Floats) -> None:
     rows, slots, width = index.rows, index.slots, _width(len(target))
     _clear(matrix, _width(len(source)) * width)
@@ -280,7 +280,7 @@ def _look_up(source: Ints, target: Ints, index: PairIndex, matrix: Floats) -> No
             cells[j] = pair_count(slots, node, row, other, rows[np.uint64(other)])
 
 
-@plain_kernel
+@kernel
 def list_posteriors(
     sources: Sentences,
     targets: Sentences,

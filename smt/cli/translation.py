@@ -24,7 +24,7 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 def _write_answers(output: str | None, lines: Iterable[str], source: str) -> None:
     """Whoever feeds a pipe may wait for each answer before sending more."""
     from bitext.output import open_output
-    from smt.spooling.resuming import is_at_hand
+    from bitext.text import is_at_hand
 
     flush = not is_at_hand(source)
     with open_output(output) as file:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.compiled import lean_kernel
-from smt.intrinsics import trailing_zeros
+from bitext.intrinsics import trailing_zeros
 
 _WORDS = 64
 _BINS = 64 * _WORDS

@@ -14,10 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.compiled import lean_kernel
+from bitext.intrinsics import leading_zeros, load_eight, store_eight
 from bitext.output import open_output
 from bitext.text import PathLike
 from bitext.vocabulary import bounds_of, lengths_of
-from smt.intrinsics import leading_zeros, load_eight, store_eight
 
 Bytes = NDArray[np.uint8]
 Fill = Callable[[int, Bytes, int], tuple[int, int]]

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.compiled import lean_kernel
+from bitext.intrinsics import load_eight, trailing_zeros
 from bitext.vocabulary import lengths_of
 from smt.hashing import KeyIndex, Keys, mix, number_keys, run_keys
-from smt.intrinsics import load_eight, trailing_zeros
 from smt.mosesfiles.printing import EXPONENT, MINUS, NEWLINE, POINT, SLACK, SPACE, TAB, ZERO, Bytes
 
 Indices = NDArray[np.integer]

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.compiled import lean_kernel
+from bitext.intrinsics import prefetch
 from bitext.vocabulary import lengths_of
 from smt.hashing import SLOT, Keys, Slots, mix
-from smt.intrinsics import prefetch
 from smt.phrases.linked_text import Side
 from smt.phrases.table import Pairs
 

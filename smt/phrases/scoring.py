@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from bitext.compiled import lean_kernel
 from bitext.folders import Arrays
+from bitext.intrinsics import trailing_zeros
 from bitext.vocabulary import lengths_of
 from smt.hashing import Keys, number_keys, row_keys
-from smt.intrinsics import trailing_zeros
 from smt.phrases import records as fields
 from smt.phrases.counting import Counted
 from smt.phrases.lexicon import with_lexicon_score

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.compiled import lean_kernel
+from bitext.intrinsics import store_eight, trailing_zeros
 from bitext.text import PathLike
-from smt.intrinsics import store_eight, trailing_zeros
 from smt.mosesfiles import printing
 from smt.mosesfiles.printing import SPACE, Bytes, Words, put_byte, put_count, put_number, put_word
 from smt.phrases.records import AHEAD, HEADER, Values, fetch_record, lengths_at

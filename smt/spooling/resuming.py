@@ -9,14 +9,7 @@ from pathlib import Path
 
 from bitext.scratch import Scratch
 from bitext.shards import Workers
-from bitext.text import TextSource
-
-
-def is_at_hand(source: TextSource) -> bool:
-    """A file or a list can be read twice, and without waiting. A pipe or a generator cannot."""
-    if isinstance(source, str | os.PathLike):
-        return source != "-" and Path(source).is_file()
-    return isinstance(source, Sequence)
+from bitext.text import TextSource, is_at_hand
 
 
 def describe_job(

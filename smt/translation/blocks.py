@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bitext.shards import Workers, thread_count
-from bitext.text import TextSource, name_of, read_line_blocks
+from bitext.text import TextSource, is_at_hand, name_of, read_line_blocks
 from bitext.vocabulary import bounds_of
-from smt.spooling.resuming import is_at_hand
 from smt.spooling.sharding import cut_evenly
 
 _FEWEST_CHARACTERS, _MOST_CHARACTERS = 2_000, 12_000

@@ -8,7 +8,7 @@ from numba.core.cgutils import get_or_insert_function
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from numba.extending import intrinsic
 
-__all__ = ["leading_zeros", "load_eight", "prefetch", "store_eight", "trailing_zeros"]
+__all__ = ["leading_zeros", "load_eight", "pick", "prefetch", "store_eight", "trailing_zeros"]
 
 _EIGHT_BYTES = ir.IntType(64)
 
@@ -55,3 +55,15 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(array, types.int64), generate
+
+
+@intrinsic
+def pick(typing_context: Any, condition: Any, one: Any, other: Any) -> Any:
+    """`one if condition else other`, for integers, where a branch would often be mispredicted."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        chosen = builder.select(*arguments)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return types.int64(types.boolean, types.int64, types.int64), generate
