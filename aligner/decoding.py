@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from aligner.corpus import Cells, Corpus, Shard
 from aligner.groups import best_in_groups, greatest_in_group
 from aligner.statistical.passes import Posteriors
-from aligner.symmetrize import choose_links
+from aligner.symmetrizing import choose_links
 from bitext.links import Links, link_keys
 from bitext.segmented import SegmentedText
 from bitext.segmenter import Kind

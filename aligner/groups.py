@@ -28,6 +28,11 @@ def find_keys(table: NDArray[np.int64], keys: NDArray[np.integer]) -> NDArray[np
     return ids
 
 
+def is_among(keys: NDArray[np.integer], table: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """As `np.isin` for a sorted table, and many times faster."""
+    return find_keys(table, keys) < len(table)
+
+
 def cross(
     left: NDArray[np.integer], right: NDArray[np.integer]
 ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from aligner.groups import is_among
 from bitext.errors import UserError
 from bitext.links import LinkFile, Links, check_against, link_keys, read_link_file
 from bitext.text import TextSource, name_of
@@ -119,8 +120,10 @@ def sentence_counts(found: Links, gold: LinkFile, linked_only: bool = False) -> 
             (found.source, gold.possible.source),
             (found.target, gold.possible.target),
         ):
-            counted &= np.isin(link_keys(line, ours, zero), link_keys(gold_line, theirs, zero))
-    hits = (counted, np.isin(keys, gold.sure.keys()), np.isin(keys, gold.possible.keys()))
+            counted &= is_among(
+                link_keys(line, ours, zero), np.sort(link_keys(gold_line, theirs, zero))
+            )
+    hits = (counted, is_among(keys, gold.sure.keys()), is_among(keys, gold.possible.keys()))
     size, sure_hits, possible_hits = (np.bincount(line[hit], minlength=len(found)) for hit in hits)
     return np.column_stack([size, lengths_of(gold.sure.bounds), sure_hits, possible_hits])
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from aligner.cognates import CognateTests
 from aligner.corpus import DEFAULT_MAX_LENGTH, HIGHEST_MAX_LENGTH
 from aligner.rules.cascade import STEP_NAMES
-from aligner.symmetrize import HEURISTICS
+from aligner.symmetrizing import HEURISTICS
 from bitext.errors import UserError
 
 METHODS = ("hybrid", "rules", "statistical")

@@ -20,7 +20,7 @@ from romaniser import measure_romaniser
 
 from aligner.corpus import Span
 from aligner.statistical.stems import stem_words
-from aligner.symmetrize import HEURISTICS, symmetrize
+from aligner.symmetrizing import HEURISTICS, symmetrize
 from aligner.words import WrittenWords
 from bitext.arabic import fold_all
 from bitext.links import Links, read_links

@@ -161,7 +161,7 @@ for folder in sys.argv[2:]:
 
 def run_command(job: Job) -> Cost:
     command, _, stdin = job.command.partition(" <")
-    return smt_suite(*command.split(), stdin=stdin or None)
+    return measure(PROGRAMS / "smt-suite", *command.split(), stdin=stdin or None, quiet=True)
 
 
 def run_calls(job: Job, folders: list[Path]) -> list[float]:
@@ -235,7 +235,7 @@ def compare_shapes(jobs: list[Job], folders: list[Path], usual: dict[str, Cost])
             with chdir(folder):
                 try:
                     cells.append(run_command(job).seconds / usual[job.name].seconds)
-                except subprocess.CalledProcessError:  # Its message is on standard error.
+                except subprocess.CalledProcessError:
                     cells.append("refused")
         return cells
 

@@ -1,7 +1,8 @@
 """The Python API. Each name is imported when first used, so that the command starts quickly."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from bitext.lazy import lazy_names
 
 if TYPE_CHECKING:
     from aligner import score as score
@@ -39,8 +40,4 @@ def __dir__() -> list[str]:
 
 
 if not TYPE_CHECKING:  # A type checker that saw it would accept any misspelt name.
-
-    def __getattr__(name: str) -> Any:
-        if name not in _MODULES:
-            raise AttributeError(f"module 'smt' has no attribute '{name}'")
-        return getattr(import_module(_MODULES[name]), name)
+    __getattr__ = lazy_names(__name__, _MODULES)

@@ -7,6 +7,7 @@ import numpy as np
 
 from aligner.corpus import Corpus, Shard
 from aligner.decoding import locate
+from aligner.groups import is_among
 from aligner.hybrid.candidates import Candidates
 from aligner.hybrid.descent import Examples, Schedule, descend
 from aligner.hybrid.network import Floats, Inputs
@@ -54,7 +55,7 @@ def gold_labels(
     source, target, usable = locate(corpus, shard, candidates.segments)
     lines = shard.lines[candidates.segments.sentence]
     keys = link_keys(lines, *corpus.as_given(source, target))
-    sure, possible = (np.isin(keys, links.keys()) for links in (gold.sure, gold.possible))
+    sure, possible = (is_among(keys, links.keys()) for links in (gold.sure, gold.possible))
     labelled = np.isin(lines, gold.possible.line_numbers()) & usable
     weights = np.where(possible & ~sure, POSSIBLE_WEIGHT, 1) * labelled
     return possible.astype(np.float32), weights.astype(np.float32)

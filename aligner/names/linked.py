@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from aligner.alignment import Alignment
 from aligner.analysis import UPOS, Analysis, analyze
+from aligner.groups import is_among
 from aligner.names.words import Words, arabic_words, latin_words
 from bitext.segmenter import Kind
 from bitext.vocabulary import expand_ranges, join_keys
@@ -65,8 +66,7 @@ def count_links(alignment: Alignment) -> Counter[Sighting]:
     link, i, j = link[may_be_name], i[may_be_name], j[may_be_name]
 
     def is_linked(i: NDArray[np.int32], j: NDArray[np.int32]) -> NDArray[np.bool_]:
-        keys = join_keys(i, j)
-        return linked.take(linked.searchsorted(keys), mode="clip") == keys
+        return is_among(join_keys(i, j), linked)
 
     columns = []
     for step in (-1, 1):

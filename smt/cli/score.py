@@ -38,11 +38,14 @@ def score(
       smt-suite score corpus.links gold.links --first-lines
     """
     import aligner
-    from aligner.inputs import read_input
     from bitext.output import check_output, write_lines
 
     check_output(output, [found, gold, *(text or ())])
-    texts = read_input(*text, options["encoding"]).texts if text else None
+    texts = None
+    if text:
+        from aligner.inputs import read_input
+
+        texts = read_input(*text, options["encoding"]).texts
     scores = aligner.score(found, gold, text=texts, **options)
     rows = {
         "precision": scores.precision,

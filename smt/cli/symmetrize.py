@@ -44,7 +44,7 @@ def symmetrize(
     Example:
       smt-suite symmetrize forward.links reverse.links -o corpus.links
     """
-    from aligner.symmetrize import symmetrize_files
+    from aligner.symmetrizing import symmetrize_files
     from bitext.links import Links, read_link_blocks
     from bitext.output import check_output, write_lines
 

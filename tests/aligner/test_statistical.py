@@ -10,7 +10,7 @@ from aligner import Aligner, Settings, corpus, score
 from aligner.inputs import read_input
 from aligner.pipeline import align_whole
 from aligner.statistical.stems import stem_words
-from aligner.symmetrize import HEURISTICS, symmetrize
+from aligner.symmetrizing import HEURISTICS, symmetrize
 from bitext import split_tokens
 from bitext.shards import Workers
 from bitext.vocabulary import split_keys

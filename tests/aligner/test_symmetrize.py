@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aligner.symmetrize import HEURISTICS, symmetrize, symmetrize_files
+from aligner.symmetrizing import HEURISTICS, symmetrize, symmetrize_files
 from bitext import UserError
 from bitext.links import Links, read_links
 
