@@ -47,9 +47,7 @@ _encoder_option = click.option(
     metavar="NAME",
     help="The encoder for embeddings, by name or folder.  [default: sentence-transformers/LaBSE]",
 )
-aligning = together(
-    click.argument("source"),
-    click.argument("target", required=False),
+aligner_options = together(
     click.option("--method", type=click.Choice(METHODS), help="[default: hybrid]"),
     click.option(
         "--languages",
@@ -100,11 +98,16 @@ aligning = together(
     click.option("--save", metavar="DIR", help="Keep the trained model in this folder."),
     overwrite_option,
     click.option("--model", metavar="DIR", help="Use a saved model and its options; do not train."),
-    click.option("--conllu", is_flag=True, help="Both files are CoNLL-U, whatever their names."),
-    columns_option,
     output_option,
     encoding_option,
     resource_options,
+)
+aligning = together(
+    click.argument("source"),
+    click.argument("target", required=False),
+    click.option("--conllu", is_flag=True, help="Both files are CoNLL-U, whatever their names."),
+    columns_option,
+    aligner_options,
 )
 
 

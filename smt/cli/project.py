@@ -4,13 +4,15 @@ from typing import Any
 
 import click
 
-from smt.cli.align import aligning
+from smt.cli.align import aligner_options
 from smt.cli.options import progress_bar
 
 SCHEMES = ("bio", "iob1", "bioes", "bilou", "io", "tags")
 
 
 @click.command()
+@click.argument("source")
+@click.argument("target")
 @click.option("--links", metavar="FILE", help="Use these links instead of aligning.")
 @click.option(
     "--column",
@@ -30,7 +32,7 @@ SCHEMES = ("bio", "iob1", "bioes", "bilou", "io", "tags")
     default=True,
     help="Give an unlinked word the tag that it has elsewhere.  [default: on]",
 )
-@aligning
+@aligner_options
 def project(output: str | None, **options: Any) -> None:
     """Carry token labels, such as names or parts of speech, to a translation.
 
@@ -44,13 +46,8 @@ def project(output: str | None, **options: Any) -> None:
     import smt
     from bitext.output import check_output, write_lines
 
-    if options["target"] is None:
-        raise click.UsageError("Missing argument 'TARGET'.")
     inputs = [options[name] for name in ("source", "target", "links", "gold")]
     check_output(output, [*inputs, *options["lexicon"]])
-    if options.pop("columns"):
-        raise click.UsageError("--columns is for one file with both sides. Did you mean --column?")
-    del options["conllu"]  # It is recognised by its content.
     options["skip_steps"] = options["skip_steps"] or None
     with progress_bar() as progress:
         projected = smt.project(**options, progress=progress)

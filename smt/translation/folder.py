@@ -4,7 +4,7 @@ from pathlib import Path
 
 from bitext.errors import UserError
 from bitext.folders import MANIFEST, load_folder
-from bitext.text import PathLike
+from bitext.text import PathLike, read_lines
 from smt.decoder.binary import BINARY
 from smt.mosesfiles.config import REORDERING_TYPE, Feature, MosesConfig, locate, read_config
 from smt.preparation import Preparer
@@ -35,6 +35,8 @@ def find_config(model: PathLike) -> Path:
     config = path / CONFIG if path.is_dir() else path
     if not config.is_file():
         raise UserError(f"{model} is not a translation model: expected a folder with a {CONFIG}")
+    if not path.is_dir() and not any(line.strip() == "[feature]" for line in read_lines(config)):
+        raise UserError(f"{model} is not a {CONFIG}: it has no [feature]. The model comes first")
     return config
 
 

@@ -76,7 +76,9 @@ class Translator:
         loaded = load_model(config, path.parent, binarize, resources.get("threads"))
         self.decoder = Decoder(loaded, pop_limit)
         script = script_of(self.decoder.model.table.text.target_words)
-        self._unknown = UnknownWords(self.target, script, unknown, translit_backend, translit_model)
+        self._unknown = UnknownWords(
+            self.source, self.target, script, unknown, translit_backend, translit_model
+        )
 
     def translate(
         self, text: TextSource, encoding: str = "utf-8", progress: Progress | None = None

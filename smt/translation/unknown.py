@@ -31,6 +31,7 @@ def script_of(words: list[str]) -> str:
 class UnknownWords:
     """A `Guesser`. Whatever is not transliterated is copied; as in Moses, no number is dropped."""
 
+    source: Preparer
     target: Preparer
     target_script: str
     policy: str = "translit"
@@ -56,12 +57,16 @@ class UnknownWords:
         return [] if self.policy == "drop" and not any(map(str.isdigit, word)) else [escape(word)]
 
     def _is_name(self, word: str) -> bool:
-        """In Latin script a name has a capital, but is no acronym. Arabic gives no such sign."""
+        """In Latin script a name has a capital, and is neither an acronym nor a common word.
+
+        Arabic gives no such sign.
+        """
         if not word.isalpha() or not 1 < len(word) <= _LONGEST_NAME:
             return False
         if has_arabic(word):
             return self.target_script == "latin"
-        is_capitalised = word[0].isupper() and not word.isupper()
+        is_common = self.source.cases.get(word.lower(), word).islower()
+        is_capitalised = word[0].isupper() and not word.isupper() and not is_common
         return is_capitalised and self.target_script == "arabic" and is_mostly_latin([word])
 
     @cached_property

@@ -7,6 +7,7 @@ import smt
 from bitext import UserError, read_lines
 from smt.lm import train_language_model, write_arpa
 from smt.training.engines import BuiltinEngine
+from smt.translation.unknown import UnknownWords
 
 SENTENCE, TRANSLATION = "Omar found a book for the school.", "وجد عمر كتاب للمدرسة."
 
@@ -46,6 +47,12 @@ def test_unknown_words(toy_model, policy, expected):
         ["Martin visited the city 42 xyz"]
     )
     assert sorted(found.split()) == sorted(expected.split())
+
+
+def test_a_common_word_with_a_capital_is_not_spelled_as_a_name(toy_model):
+    translator = smt.Translator(toy_model)
+    common, name = UnknownWords(translator.source, translator.target, "arabic")(["The", "Martin"])
+    assert (common[0].words, name[0].words) == (["The"], ["مارتن"])
 
 
 def test_the_language_model_chooses_a_names_spelling(toy, tmp_path):
