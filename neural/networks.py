@@ -122,8 +122,10 @@ class GruNetwork(Network):
             return memory[0].repeat_interleave(len(hidden) // words, 0)
         states, keys = memory
         queries = self.query(hidden).view(words, -1, 1, hidden.shape[-1])
-        scores = self.energy((queries + keys[:, None]).tanh_())[..., 0]  # (B, K, S)
-        return (scores.softmax(-1) @ states).flatten(0, 1)
+        # Products and sums, since matrices this thin multiply slowly.
+        weights = self.energy.weight.to(keys.dtype)
+        scores = ((queries + keys[:, None]).tanh_() * weights).sum(-1, keepdim=True)  # (B, K, S, 1)
+        return (scores.softmax(2) * states[:, None]).sum(2).flatten(0, 1)
 
 
 class _WordDropout(nn.Module):  # type: ignore[misc]
