@@ -69,8 +69,8 @@ class Pipeline(Generic[Result]):
         """What would give the same links with no more training, and the results yet to come."""
         parts, steps, outer, size = self._begin(parts)
         storage, workers = Storage.in_memory(), steps.workers
-        if size is not None:
-            room.require_disk(outer, input_bytes)
+        if steps.languages is not None:
+            room.require_disk(outer, input_bytes, steps.languages.analysed)
             storage, workers = Storage.on_disk(outer.scratch), self.workers
         prepare = partial(steps.prepare_and_keep, keep=storage.keep, gold=gold)
         kept, analysed, census, skipped = storage.once(

@@ -17,7 +17,7 @@ _DOUBT = 0.5  # Keeps a pair seen once below one seen often.
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
-PRAGMA cache_size = -131072;
+PRAGMA cache_size = -65536;
 CREATE TABLE terms (side, term, kind, frequency, PRIMARY KEY (side, term, kind)) WITHOUT ROWID;
 CREATE TABLE pairs (
     source, target, kind, links, units, source_named, target_named,
