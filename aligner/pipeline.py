@@ -23,6 +23,7 @@ from bitext.shards import Workers
 Result = TypeVar("Result")
 
 _LINES_TO_SURVEY = 1_000
+_PARTS_PER_THREAD = 4
 
 
 class Gold(NamedTuple):
@@ -39,6 +40,7 @@ class Pipeline(Generic[Result]):
     aligner: Aligner
     workers: Workers
     then: Callable[[Alignment], Result]
+    input_bytes: int = 0  # About how large the corpus is, if that is known.
 
     def answer(self, parts: Iterable[Part]) -> Iterator[Result]:
         """For an aligner that doesn't learn: each result is given before more is read."""
@@ -64,13 +66,13 @@ class Pipeline(Generic[Result]):
         all_skipped.report()
 
     def learn(
-        self, parts: Iterable[Part], gold: Gold | None = None, input_bytes: int = 0
+        self, parts: Iterable[Part], gold: Gold | None = None
     ) -> tuple[Trained | None, Iterator[Result]]:
         """What would give the same links with no more training, and the results yet to come."""
         parts, steps, outer, size = self._begin(parts)
         storage, workers = Storage.in_memory(), steps.workers
         if steps.languages is not None:
-            room.require_disk(outer, input_bytes, steps.languages.analysed)
+            room.require_disk(outer, self.input_bytes, steps.languages.analysed)
             storage, workers = Storage.on_disk(outer.scratch), self.workers
         prepare = partial(steps.prepare_and_keep, keep=storage.keep, gold=gold)
         kept, analysed, census, skipped = storage.once(
@@ -105,10 +107,18 @@ class Pipeline(Generic[Result]):
                 room.fitting(self.workers, size)
             inner, outer = workers_for(first[0], self.workers), self.workers.alone()
         else:
-            inner, outer = self.workers.alone(), room.fitting(self.workers, size)
+            outer = room.fitting(self.workers, size)
+            inner = self._within_a_part(outer, size)
             languages = self.aligner.survey(*_samples(first[0]))
         steps = _Steps(self.aligner, languages, inner)
         return chain(_emptying(first), parts), steps, outer, None if lone else size
+
+    def _within_a_part(self, outer: Workers, size: int) -> Workers:
+        """Where there are too few parts to keep the threads busy, each has some of its own."""
+        if outer.cluster is not None or not self.input_bytes:
+            return outer.alone()
+        parts = -(-self.input_bytes // size)
+        return Workers(min(max(_PARTS_PER_THREAD * outer.capacity // parts, 1), outer.capacity))
 
 
 @dataclass(frozen=True)

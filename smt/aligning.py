@@ -179,11 +179,12 @@ class WordAligner:
                 raise UserError("--method rules learns nothing, so there is no model to --save")
             check_destination(save, overwrite)
         with nullcontext(opened) if opened else open_workers(**rest) as workers:
-            pipeline, size = Pipeline(aligner, workers, then), None if whole else part_size(workers)
+            pipeline = Pipeline(aligner, workers, then, text.likely_bytes)
+            size = None if whole else part_size(workers)
             if aligner.learns or gold or save is not None:
                 workers.scratch.name_job(lambda: self._describe(text))
                 parts = text.parts(size, len(gold.links.possible) if gold else 0)
-                trained, results = pipeline.learn(parts, gold, text.likely_bytes)
+                trained, results = pipeline.learn(parts, gold)
                 if save is not None:
                     results = self._saving(results, trained, text, save, overwrite)
                 yield from results
