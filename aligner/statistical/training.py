@@ -41,7 +41,7 @@ def _schedule(cells: int, from_nothing: bool) -> list[Pass]:
         Pass(True, _ALL, False, _NEGLIGIBLE),
     )
     if not from_nothing:
-        return [widen] + [finish] * (2 if cells > _WIDE_CELLS else 1)
+        return [widen, finish, finish]
     # Little text gains most from more work, and costs least.
     seed, repeats = (2 * _SEED_CELLS, 3) if cells < _SMALL_CORPUS else (_SEED_CELLS, 2)
     return [
