@@ -16,7 +16,7 @@ from fsa_translit.pair_kernels import costs_of_words
 from fsa_translit.rules import OTHER_SCRIPT, Script
 from fsa_translit.writing import WordCounts, Writing
 
-_ORDER, _ARCS = 5, 30_000
+_ORDER, _ARCS = 6, 150_000
 _MIN_PAIR_COUNT = 2
 
 
