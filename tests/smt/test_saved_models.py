@@ -36,6 +36,16 @@ def test_a_transliterator_gives_the_same_spellings(saved):
     assert [s.probability for s in best] == pytest.approx([0.99996, 0.99975, 0.53788], abs=1e-4)
 
 
+@pytest.mark.parametrize("backend", ["psmt", "neural"])
+def test_the_learned_backends_give_the_same_spellings(saved, backend):
+    if backend == "neural":
+        pytest.importorskip("torch", reason="needs the neural extra")
+    transliterator = load_transliterator(model=saved(f"{backend}-transliterator-1"))
+    best = [found[0] for found in transliterator.transliterate(["Shamiru", "باتو"], 2)]
+    assert [spelling.text for spelling in best] == ["شاميرو", "Batu"]
+    assert all(spelling.probability > 0.95 for spelling in best)
+
+
 @pytest.mark.parametrize("tables", ["mapped", "text"])
 def test_a_translation_model_gives_the_same_translations(saved, tables, caplog):
     model = saved("translation-1")
