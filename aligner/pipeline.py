@@ -70,10 +70,10 @@ class Pipeline(Generic[Result]):
     ) -> tuple[Trained | None, Iterator[Result]]:
         """What would give the same links with no more training, and the results yet to come."""
         parts, steps, outer, size = self._begin(parts)
-        storage, workers = Storage.in_memory(), steps.workers
+        storage = Storage.in_memory()
         if steps.languages is not None:
             room.require_disk(outer, self.input_bytes, steps.languages.analysed)
-            storage, workers = Storage.on_disk(outer.scratch), self.workers
+            storage = Storage.on_disk(outer.scratch)
         prepare = partial(steps.prepare_and_keep, keep=storage.keep, gold=gold)
         kept, analysed, census, skipped = storage.once(
             "preparing", lambda: _gather(outer.spread("preparing", prepare, parts))
@@ -83,7 +83,9 @@ class Pipeline(Generic[Result]):
         skipped.report()
         aligner, trained = self.aligner, self.aligner.trained
         if aligner.learns:
-            outer = outer if size is None else room.fitting(outer, size, census)
+            workers = steps.workers
+            if size is not None:
+                workers = outer = room.fitting(outer, size, census)
             trained = aligner.learn(kept, census, analysed, storage, workers)
         if trained is not None:
             trained = replace(trained, scorer=aligner.scorer(trained))

@@ -47,7 +47,8 @@ CMD ["--help"]
 FROM core AS cuda
 ARG TORCH=torch
 USER root
-RUN pip install --no-cache-dir "${TORCH}" "/usr/src/smt-suite[neural,embeddings]"
+# By name, pip keeps the copy that is installed, whose kernels are compiled, and adds the extras.
+RUN pip install --no-cache-dir "${TORCH}" "smt-suite[neural,embeddings]"
 USER 10001
 ENV NVIDIA_VISIBLE_DEVICES=all NVIDIA_DRIVER_CAPABILITIES=compute,utility
 

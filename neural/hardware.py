@@ -1,5 +1,6 @@
 """Where networks run, and in what precision."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -22,6 +23,15 @@ def fast_type(device: torch.device) -> torch.dtype:
     capabilities = torch.cpu.get_capabilities()
     has_bfloat16 = any(capabilities.get(feature) for feature in ("avx512_bf16", "amx_bf16"))
     return torch.bfloat16 if has_bfloat16 else torch.float32
+
+
+def limit_cpu_caches() -> None:
+    """oneDNN keeps buffers for a thousand shapes of batch, which adds a gigabyte and no speed.
+
+    It reads these limits at its first use, so they do not affect a process that has trained.
+    """
+    for name in "ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY":
+        os.environ.setdefault(name, "64")
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:

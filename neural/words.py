@@ -12,7 +12,7 @@ from fsa_translit.rules import Script
 from fsa_translit.writing import Writing
 from neural.examples import START, Examples, Letters, by_length, trimmed
 from neural.fitting import log_probabilities
-from neural.hardware import fast_type, torch_threads
+from neural.hardware import fast_type, limit_cpu_caches, torch_threads
 from neural.networks import Network
 from neural.search import beam_search
 
@@ -27,6 +27,7 @@ class NetworkWords:
     def __init__(
         self, network: Network, writing: Writing, directions: Sequence[Script], device: torch.device
     ) -> None:
+        limit_cpu_caches()
         self.directions, self.words_at_a_time = directions, _WORDS_AT_A_TIME[device.type]
         self._network = copy.deepcopy(network).to(device, fast_type(device)).eval()
         self._letters, self._device = Letters.of(writing), device
