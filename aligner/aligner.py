@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import compress
 
 from aligner.alignment import Alignment, ShardLinks, TokenLinks
 from aligner.analysis import analyze
@@ -131,7 +132,7 @@ class Aligner:
                 a.meeting(b) for a, b in zip(model.languages, census.words, strict=True)
             )
             start = replace(model, source=source, target=target)
-            used = [(part, size) for part, size in zip(parts, census.sizes, strict=True) if size]
+            used = list(compress(parts, census.sizes))
             number = partial(_numbered, start=start, keep=storage.keep)
             batches = storage.once(
                 "numbering", lambda: list(workers.spread("numbering words", number, used))
@@ -217,11 +218,10 @@ class Aligner:
 
 
 def _numbered(
-    sized: tuple[Callable[[], Prepared], int],
-    start: Model,
-    keep: Callable[[Batch], Callable[[], Batch]],
+    kept: Callable[[], Prepared], start: Model, keep: Callable[[Batch], Callable[[], Batch]]
 ) -> tuple[Callable[[], Batch], int]:
-    part = sized[0]()
+    """A part as EM sees it, and its number of pairs."""
+    part = kept()
     shards = list(map(part.corpus.shard, part.corpus.shard_indices))
     words = Decoder.of(start, part.stems, part.priors).words
-    return keep(Batch.of(shards, words, part.priors)), sized[1]
+    return keep(Batch.of(shards, words, part.priors)), sum(map(len, part.corpus.shard_lines))

@@ -42,7 +42,7 @@ def write_parts(
 
 
 def _link_text(part: Alignment) -> str:
-    return "\n".join([*part.links.lines(), ""])
+    return "\n".join([*link_lines([part]), ""])
 
 
 def link_lines(parts: Iterable[Alignment]) -> Iterator[str]:

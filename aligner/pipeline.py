@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 from aligner import room
 from aligner.aligner import Aligner, Prepared, Trained
@@ -15,7 +15,8 @@ from aligner.alignment import Alignment
 from aligner.census import Census, Skipped
 from aligner.inputs import Part, workers_for
 from aligner.languages import FEWEST_WORDS_TO_TELL, Languages
-from bitext.links import LinkFile, check_against
+from aligner.scoring import Gold
+from bitext.links import check_against
 from bitext.scratch import Storage
 from bitext.segmented import segment_text
 from bitext.shards import Workers
@@ -24,13 +25,6 @@ Result = TypeVar("Result")
 
 _LINES_TO_SURVEY = 1_000
 _PARTS_PER_THREAD = 4
-
-
-class Gold(NamedTuple):
-    """Links for the first lines, all of which are in the first part."""
-
-    links: LinkFile
-    name: str
 
 
 @dataclass(frozen=True)
@@ -68,7 +62,10 @@ class Pipeline(Generic[Result]):
     def learn(
         self, parts: Iterable[Part], gold: Gold | None = None
     ) -> tuple[Trained | None, Iterator[Result]]:
-        """What would give the same links with no more training, and the results yet to come."""
+        """What would give the same links with no more training, and the results yet to come.
+
+        All the lines that `gold` covers must be in the first part.
+        """
         parts, steps, outer, size = self._begin(parts)
         storage = Storage.in_memory()
         if steps.languages is not None:

@@ -7,11 +7,12 @@ from itertools import zip_longest
 import numpy as np
 from numpy.typing import NDArray
 
+from aligner.groups import is_among
 from bitext.compiled import kernel, lean_kernel
 from bitext.errors import UserError
 from bitext.links import Links, link_keys, read_link_blocks
 from bitext.shards import map_shards
-from bitext.text import TextSource, name_of
+from bitext.text import TextSource, check_one_stdin, name_of
 from bitext.vocabulary import distinct
 
 _log = logging.getLogger(__name__)
@@ -59,8 +60,7 @@ def _both_ways(
     forward: TextSource, reverse: TextSource, swap: bool | None, encoding: str
 ) -> Iterator[tuple[Links, Links]]:
     names = name_of(forward, "the forward links"), name_of(reverse, "the reverse links")
-    if names[0] == names[1] == name_of("-"):
-        raise UserError("only one of the two files can be standard input")
+    check_one_stdin(forward, reverse)
     files = (
         read_link_blocks(f, 0, encoding, n) for f, n in zip((forward, reverse), names, strict=True)
     )
@@ -85,7 +85,7 @@ def _both_ways(
 
 
 def _shared(ours: Links, theirs: Links) -> int:
-    return len(np.intersect1d(ours.keys(), theirs.keys(), assume_unique=True))
+    return int(is_among(ours.keys(), theirs.keys()).sum())
 
 
 def choose_links(
@@ -96,11 +96,12 @@ def choose_links(
     if heuristic not in _FREE_WORDS_AT_END:
         simple = {"forward": forward, "reverse": reverse, "union": forward | reverse}
         return simple.get(heuristic, kept)
-    order = link_keys(links.line_numbers(), links.target, links.source).argsort(kind="stable")
+    line = links.line_numbers()
+    order = link_keys(line, links.target, links.source).argsort(kind="stable")
     order = order[(forward | reverse)[order]]
     longest = max(links.source.max(initial=0), links.target.max(initial=0))
     _grow(
-        np.searchsorted(links.line_numbers()[order], np.arange(len(links) + 1)),
+        np.searchsorted(line[order], np.arange(len(links) + 1)),
         order,
         links.source,
         links.target,

@@ -13,7 +13,15 @@ from bitext.memories import memory_pairs, open_units
 from bitext.separated import BARS, PairBlock, separated_pairs
 from bitext.table_pairs import find_layout, table_pairs
 from bitext.tables import SAMPLE_ROWS
-from bitext.text import PathLike, TextSource, from_system, name_of, read_line_blocks, suffix_of
+from bitext.text import (
+    PathLike,
+    TextSource,
+    check_one_stdin,
+    from_system,
+    name_of,
+    read_line_blocks,
+    suffix_of,
+)
 from bitext.vocabulary import TextBuilder, TokenizedText
 from bitext.wpt import without_wpt_tags
 from bitext.xml_files import XmlFile, open_xml_or_lines
@@ -95,8 +103,7 @@ def read_pair_blocks(
         columns = from_system(str(columns[0])), from_system(str(columns[1]))
     if target is None:
         return _pairs_of_one_file(source, encoding, columns)
-    if name_of(source) == name_of(target) == name_of("-"):
-        raise UserError("only one of the two files can be standard input")
+    check_one_stdin(source, target)
     names = name_of(source, "the source"), name_of(target, "the target")
     blocks = read_line_blocks(source, encoding), read_line_blocks(target, encoding)
     return without_wpt_tags(_matched(*blocks, names), names)

@@ -21,7 +21,6 @@ STYLES = ("tsv", "csv", "tbx")
 _log = logging.getLogger(__name__)
 _ROWS_TO_SEE_SCRIPTS = 200
 _BREAKS_A_ROW = re.compile("[\t\r\n]")
-_CONTROL = re.compile(f"[{NOT_IN_XML}]")
 _TBX_START = """\
 <?xml version="1.0" encoding="UTF-8"?>
 <martif type="TBX" xml:lang="{}">
@@ -95,7 +94,7 @@ def _tbx(
     arabic = [language_of(code) == "ar" for code in codes]
     yield _TBX_START.format(codes[0])
     for number, row in enumerate(chain(first, rows), 1):
-        cells = [escape(_CONTROL.sub(" ", cell), quote=False) for cell in row]
+        cells = [escape(NOT_IN_XML.sub(" ", cell), quote=False) for cell in row]
         # A list of names may go in both directions.
         if any(arabic) and list(map(has_arabic, cells[1::-1])) == arabic:
             cells[:2] = cells[1::-1]

@@ -64,6 +64,12 @@ def is_at_hand(source: TextSource) -> bool:
     return isinstance(source, Sequence)
 
 
+def check_one_stdin(*sources: object) -> None:
+    if sum(isinstance(source, str) and source == "-" for source in sources) > 1:
+        files = "two files" if len(sources) == 2 else "files"
+        raise UserError(f"only one of the {files} can be standard input")
+
+
 def split_tokens(line: str) -> list[str]:
     """Split at ASCII spaces and tabs only, as fast_align and Moses do."""
     tokens = line.replace("\t", " ").split(" ")

@@ -24,15 +24,13 @@ Element = Any
 """An lxml element."""
 
 XML_SUFFIXES = (*MEMORY_SUFFIXES, ".tbx")
-NOT_IN_XML = "\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff"
-"""For a regular expression's character class."""
+# XML forbids control characters, but translation tools write them all the same.
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 _OPENING = re.compile(r"\s*<(?:\?xml|(?:!DOCTYPE )?(?:tmx|xliff|martif|tbx))\s(?!.*\|\|\|)")
 _DECLARED = re.compile(r"""\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w.-]+)""")
 _START_BYTES = 1_000
 _PIECE_CHARACTERS = 1 << 16
-# XML forbids control characters, but translation tools write them all the same.
-_CONTROL = re.compile(f"[{NOT_IN_XML}]")
 _CONTROL_REFERENCE = re.compile(
     r"&#(?:x0{0,4}(?:[0-8bcef]|1[0-9a-f]|fff[ef])|0{0,4}(?:[0-8]|1[124-9]|2[0-9]|3[01]));", re.I
 )
@@ -127,7 +125,7 @@ def _without_controls(texts: Iterable[str]) -> Iterator[str]:
             started = bool(text)
         for first in range(0, len(text), _PIECE_CHARACTERS):
             piece = held + text[first : first + _PIECE_CHARACTERS]
-            piece = _CONTROL.sub(" ", _CONTROL_REFERENCE.sub(" ", piece))
+            piece = NOT_IN_XML.sub(" ", _CONTROL_REFERENCE.sub(" ", piece))
             cut = piece.rfind("&", -_LONGEST_REFERENCE)
             piece, held = (piece, "") if cut < 0 else (piece[:cut], piece[cut:])
             yield piece

@@ -9,6 +9,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from bitext.codes import encode
 from bitext.folders import Arrays
 from fsa_translit.alphabet import Ints, Words
 from fsa_translit.automaton import COST_PER_NAT, Automaton, estimate
@@ -104,9 +105,6 @@ class NameStatistics:
 
 def _coded(words: Sequence[str], letters: str) -> Words:
     """As `Alphabet.encode`, with room for thousands of `letters`, which must be sorted."""
-    known, points = (
-        np.frombuffer(text.encode("utf-32-le"), "<u4")
-        for text in (f"\0{letters}", "\0".join([*words, ""]))
-    )
+    known, points = encode(f"\0{letters}"), encode("\0".join([*words, ""]))
     codes: Ints = known.searchsorted(points).astype(np.uint8 if len(known) <= 256 else np.uint16)
     return Words(codes, np.append(0, np.flatnonzero(codes == 0) + 1))

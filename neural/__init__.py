@@ -1,7 +1,8 @@
 """Everything that needs PyTorch. A name is imported when first used, as their extras differ."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from bitext.lazy import lazy_names
 
 if TYPE_CHECKING:
     from neural.embeddings import EmbeddingSimilarity as EmbeddingSimilarity
@@ -17,8 +18,5 @@ _MODULES = {
 }
 __all__ = list(_MODULES)
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module 'neural' has no attribute '{name}'")
-    return getattr(import_module(_MODULES[name]), name)
+if not TYPE_CHECKING:  # A type checker that saw it would accept any misspelt name.
+    __getattr__ = lazy_names(__name__, _MODULES)

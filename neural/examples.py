@@ -9,6 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from bitext.codes import encode
 from fsa_translit.rules import Script
 from fsa_translit.writing import WordCounts, Writing
 
@@ -25,7 +26,7 @@ class Letters:
     def __init__(self, letters: str) -> None:
         symbols = "\0\n\2\3" + "".join(sorted(set(letters)))
         self.symbols, self.size = symbols, len(symbols)
-        self._points = _points(symbols)
+        self._points = encode(symbols)
         self._codes = np.zeros(self._points.max() + 1, np.int16)
         self._codes[self._points] = np.arange(self.size)
 
@@ -34,7 +35,7 @@ class Letters:
         return cls(writing.written("latin") + writing.written("arabic"))
 
     def codes_of(self, letters: str) -> NDArray[np.int16]:
-        return self._codes[_points(letters)]
+        return self._codes[encode(letters)]
 
     def encode(self, words: Sequence[str]) -> NDArray[np.int16]:
         """(words, longest + 1): each word's letters, `END`, then `PADDING`."""
@@ -45,10 +46,6 @@ class Letters:
     def decode(self, codes: Numbers) -> list[str]:
         """Rows that each have one `END`, as words."""
         return self._points[codes[codes != PADDING]].tobytes().decode("utf-32-le").split("\n")[:-1]
-
-
-def _points(text: str) -> NDArray[np.uint32]:
-    return np.frombuffer(text.encode("utf-32-le"), "<u4")
 
 
 class Batch(NamedTuple):

@@ -22,7 +22,9 @@ class Muon(torch.optim.Optimizer):  # type: ignore[misc]
     def step(self) -> None:
         for group in self.param_groups:
             for matrix in group["params"]:
-                momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
+                if "momentum" not in self.state[matrix]:
+                    self.state[matrix]["momentum"] = torch.zeros_like(matrix)
+                momentum = self.state[matrix]["momentum"]
                 momentum.lerp_(matrix.grad, 1 - _MOMENTUM)
                 update = _orthogonal(matrix.grad.lerp(momentum, _MOMENTUM))
                 matrix.mul_(1 - group["lr"] * group["weight_decay"])

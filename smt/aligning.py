@@ -12,8 +12,9 @@ from aligner.aligner import Trained
 from aligner.hybrid.candidates import Encoder
 from aligner.inputs import Input
 from aligner.lexicon.glossary import Entry, read_glossary
-from aligner.pipeline import Gold, Pipeline, unchanged
+from aligner.pipeline import Pipeline, unchanged
 from aligner.room import part_size
+from aligner.scoring import Gold
 from bitext.errors import UserError
 from bitext.folders import check_destination
 from bitext.links import read_link_file

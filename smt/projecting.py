@@ -18,7 +18,7 @@ from bitext.links import Links, check_against, read_link_file
 from bitext.segmented import segment_text
 from bitext.segmenter.treebank import read_treebank
 from bitext.shards import Resources
-from bitext.text import TextSource, name_of, read_lines, split_tokens
+from bitext.text import TextSource, check_one_stdin, name_of, read_lines, split_tokens
 from bitext.vocabulary import TokenizedText
 from smt.aligning import AllOptions, align
 
@@ -72,9 +72,7 @@ def project(
     """
     if scheme not in (None, *schemes.SCHEMES):
         raise UserError(f"unknown scheme '{scheme}'. Choose from {', '.join(schemes.SCHEMES)}")
-    files = [file for file in (source, target, links) if isinstance(file, str)]
-    if files.count("-") > 1:
-        raise UserError("only one of the files can be standard input")
+    check_one_stdin(source, target, links)
     encoding, harmless = options.get("encoding") or "utf-8", Resources.__optional_keys__
     unused = [key for key, value in options.items() if value and key not in {*harmless, "encoding"}]
     if links is not None and (unused := unused + ["tokenize"] * tokenize):

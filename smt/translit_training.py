@@ -47,8 +47,8 @@ def train_transliterator(
         "checkpoint": checkpoint,
         "plot": plot,
         "device": device,
+        "start_from": start_from,
     }
-    for_neural["start_from"] = start_from
     for_learned = {"dev": dev, "rescore": rescore, "seed": seed}
     check_options(backend, {"neural": for_neural | network, "neural psmt": for_learned})
     if rescore not in (None, *LEVELS) or to not in (None, *OTHER_SCRIPT):

@@ -12,7 +12,7 @@ from bitext.errors import UserError
 from bitext.link_formats import format_of, not_a_record
 from bitext.links import LinkFile, check_against, outside_error, read_link_file
 from bitext.parallel import Columns, read_bitext
-from bitext.text import TextSource, name_of, read_lines
+from bitext.text import TextSource, check_one_stdin, name_of, read_lines
 from bitext.vocabulary import TokenizedText
 
 _RANGE = re.compile(r"\s*([0-9]{1,12})(?:\s*(-)\s*([0-9]{0,12}))?\s*")
@@ -40,9 +40,7 @@ def read_pictures(
     """
     if gold is not None and compare is not None:
         raise UserError("give --gold or --compare, not both")
-    files = links, source, target, gold, compare
-    if sum(file is not None and name_of(file) == name_of("-") for file in files) > 1:
-        raise UserError("only one of the files can be standard input")
+    check_one_stdin(links, source, target, gold, compare)
     ranges, name = _parse_ranges(lines), name_of(links, "the links")
     style, content = format_of(read_lines(links, encoding))
     if style != "jsonl" and source is None:

@@ -4,8 +4,7 @@ from typing import Any
 
 import click
 
-from smt.cli.align import aligner_options
-from smt.cli.options import progress_bar
+from smt.cli.align import aligner_options, aligning_options
 
 SCHEMES = ("bio", "iob1", "bioes", "bilou", "io", "tags")
 
@@ -46,9 +45,7 @@ def project(output: str | None, **options: Any) -> None:
     import smt
     from bitext.output import check_output, write_lines
 
-    inputs = [options[name] for name in ("source", "target", "links", "gold")]
-    check_output(output, [*inputs, *options["lexicon"]])
-    options["skip_steps"] = options["skip_steps"] or None
-    with progress_bar() as progress:
-        projected = smt.project(**options, progress=progress)
+    check_output(output, [options["links"]])
+    with aligning_options(output, options) as given:
+        projected = smt.project(**given)
     write_lines(output, projected.lines())

@@ -9,6 +9,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from aligner.groups import is_among
 from bitext.arabic import clean
 from bitext.errors import UserError
 from bitext.links import check_against, read_link_blocks
@@ -114,7 +115,7 @@ class Selection:
 
     def is_withheld(self, source: TokenizedText) -> NDArray[np.bool_]:
         """Whether each line is the source of a pair that is held out."""
-        return np.isin(self._keys(source), self.held_keys)
+        return is_among(self._keys(source), self.held_keys)
 
     def _faults(self, source: TokenizedText, target: TokenizedText) -> dict[str, NDArray[np.bool_]]:
         """An empty side and, unless the text has been cleaned, one too long or lopsided."""
