@@ -26,10 +26,10 @@ CREATE TABLE pairs (
 """
 _ADD_TERM = """
 INSERT INTO terms VALUES (?, ?, ?, ?)
-ON CONFLICT DO UPDATE SET frequency = frequency + excluded.frequency
+ON CONFLICT (side, term, kind) DO UPDATE SET frequency = frequency + excluded.frequency
 """
 _ADD_PAIR = """
-INSERT INTO pairs VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+INSERT INTO pairs VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (source, target, kind) DO UPDATE SET
     links = links + excluded.links, units = units + excluded.units,
     source_named = source_named + excluded.source_named,
     target_named = target_named + excluded.target_named
