@@ -12,6 +12,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from bitext.arabic import clean, has_arabic
+from bitext.errors import UserError
 from fsa_translit.alphabet import Alphabet, Ints
 from fsa_translit.automaton import cost_of
 from fsa_translit.name_files import NamePair
@@ -210,7 +211,10 @@ def choose_writing(pairs: Sequence[NamePair], rules: Rules) -> Writing:
         for script, names in found.items()
     ):
         return RuleWriting(rules)
-    return Writing({script: "".join(sorted(set("".join(found[script])))) for script in found})
+    letters = {script: "".join(sorted(set("".join(found[script])))) for script in found}
+    if not all(letters.values()):
+        raise UserError("one side of the pairs has no letters. Each pair must be one name, twice")
+    return Writing(letters)
 
 
 def _lower_case(name: str) -> str:

@@ -159,3 +159,9 @@ def test_what_is_missing_is_explained(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "safetensors", None)
     monkeypatch.setitem(sys.modules, "safetensors.torch", None)
     assert "pip install '.[neural]'" in run("translit", "--backend=neural", "Ba").stderr
+
+
+def test_pairs_with_no_letters_on_one_side_are_refused(run, write, backend, tmp_path):
+    pairs = write("ids.tsv", "".join(f"{n}\tИван\n" for n in range(1, 40)))
+    result = run("translit-train", pairs, "--backend", backend, "-o", tmp_path / "model")
+    assert result.exit_code == 1 and "has no letters" in result.stderr
