@@ -8,14 +8,17 @@ from typing import NamedTuple
 
 from bitext.errors import UserError
 from bitext.formats.glossary_columns import EXPECTED, TermColumns, find_term_columns
-from bitext.formats.headings import known_words, language_of, listed
+from bitext.formats.headings import known_words, language_of, listed, role_of
 from bitext.formats.input_files import InputFile
+from bitext.formats.json_pairs import open_records
+from bitext.formats.json_records import Record, read_records
 from bitext.formats.registry import load
 from bitext.formats.sheet_pairs import SheetLayout, lay_out_each, like_the_main_sheet
 from bitext.formats.tables import Row, Sheet, cell_at, read_sheets
 from bitext.formats.term_cells import parse_weight, split_list, split_terms, status_of
 from bitext.formats.units import Sides, Unit
 from bitext.languages import main_script
+from bitext.text.lines import one_line
 
 _log = logging.getLogger(__name__)
 _SAMPLE_ROWS = 200
@@ -49,10 +52,32 @@ def read_concepts(file: InputFile) -> list[Concept]:
     if file.format.units:
         return _from_units(list(chain.from_iterable(load(file.format.units)(file))), file.name)
     if file.format.name in ("json", "jsonl"):
-        blocks = load(file.format.pairs)(file, None).blocks
-        pairs = enumerate((pair for block in blocks for pair in zip(*block, strict=True)), 1)
-        return [Concept(n, ([a], [b]), ([], [])) for n, (a, b) in pairs if a and b]
+        return _from_records(list(chain.from_iterable(read_records(file))), file.name)
     return _from_sheets(read_sheets(file), file.name)
+
+
+def _from_records(records: list[Record], name: str) -> list[Concept]:
+    if len(records) == 1 and (entries := _term_map(records[0][1])):
+        return [Concept(records[0][0], terms, ([], [])) for terms in entries]
+    blocks = open_records(iter([records]), name, None).blocks
+    pairs = enumerate((pair for block in blocks for pair in zip(*block, strict=True)), 1)
+    return [Concept(n, ([a], [b]), ([], [])) for n, (a, b) in pairs if a and b]
+
+
+def _term_map(record: Mapping[str, object]) -> list[BothSides]:
+    """Return the entries of an object such as `{"bank": "بنك"}`, or none if it is a single pair."""
+    entries = []
+    for term, value in record.items():
+        translations = value if isinstance(value, list) else [value or ""]
+        if not all(isinstance(each, str) for each in translations):
+            return []
+        if term.strip() and (filled := [one_line(t).strip() for t in translations if t.strip()]):
+            entries.append(([one_line(term).strip()], filled))
+    scripts = {main_script(" ".join(translations)) for _, translations in entries}
+    is_translated = main_script(" ".join(record)) not in scripts
+    names_sides = sum(bool(role_of(key)) for key in record) > 1
+    is_pair = names_sides or (len(record) == 2 and len(scripts) > 1)
+    return entries if is_translated or not is_pair else []
 
 
 def _from_units(units: list[Unit], name: str) -> list[Concept]:

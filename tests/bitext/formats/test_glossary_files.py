@@ -115,3 +115,20 @@ def test_an_empty_term_base_is_not_written(tmp_path):
     with pytest.raises(UserError, match="no entries, and TBX needs at least one"):
         write_table(tmp_path / "g.tbx", ("source", "target"), [("", "")])
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('{"bank": "بنك"}', {"bank": ("بنك",)}),
+        ('{"bank": "بنك", "loan": "قرض"}', {"bank": ("بنك",), "loan": ("قرض",)}),
+        ('{"bank": "banque", "loan": "prêt"}', {"bank": ("banque",), "loan": ("prêt",)}),
+        ('{\n"bank": ["بنك", "مصرف"],\n"fee": null\n}', {"bank": ("بنك", "مصرف")}),
+        ('{"source": "مصدر", "target": "هدف"}', {"source": ("مصدر",), "target": ("هدف",)}),
+        ('{"source": "bank", "target": "banque"}', {"bank": ("banque",)}),
+        ('{"word": "bank", "meaning": "بنك"}', {"bank": ("بنك",)}),
+    ],
+    ids=range(7),
+)
+def test_a_json_object_is_a_map_of_terms_unless_it_is_one_pair(write, text, expected):
+    assert read_terms(write("terms.json", text)) == [Term(*entry) for entry in expected.items()]
