@@ -17,7 +17,11 @@ from smt.cli import main
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
-    for path in [*ROOT.glob("*.md"), ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]
+    for path in [
+        *ROOT.glob("*.md"),
+        ROOT / "examples/README.md",
+        *sorted(ROOT.glob("docs/**/*.md")),
+    ]
 }
 MANUAL = [name for name in PAGES if name != "CHANGELOG.md"]
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -98,16 +102,17 @@ def text_of(path):
     return "\n".join(",".join(map(str, row)) for row in rows)
 
 
-def test_the_tutorial_writes_what_it_shows(folder, run):
-    for language, block in FENCED.findall(PAGES["docs/tutorial.md"]):
+@pytest.mark.parametrize("page", [page for page in MANUAL if "```sh" in PAGES[page]])
+def test_commands_run_and_the_tutorial_writes_what_it_shows(page, folder, run):
+    for language, block in FENCED.findall(PAGES[page]):
         for line in block.replace("\\\n", " ").splitlines():
             if line.startswith("mkdir"):
                 Path(line.split()[-1]).mkdir()
             elif language == "sh":
-                program, *arguments = shlex.split(line)
+                program, *arguments = shlex.split(line, comments=True)
                 result = run(*arguments)
                 assert (program, result.exit_code) == ("smt-suite", 0), result.stderr
-            else:
+            elif page == "docs/tutorial.md":
                 assert line in text_of(Path(arguments[-1]))
 
 

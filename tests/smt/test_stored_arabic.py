@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -113,11 +112,6 @@ def test_it_is_translated_alike(clean_model, lines):
 def test_it_trains_the_same_model(train, clean_model, lines):
     table = "phrase-table.gz"
     assert (train(lines) / table).read_bytes() == (clean_model / table).read_bytes()
-
-
-def test_the_example_in_the_docs_runs():
-    page = (Path(__file__).parents[2] / "docs/arabic.md").read_text("utf-8")
-    exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0], {})
 
 
 def test_no_break_spaces_do_not_make_a_pair_lopsided(train, caplog):
