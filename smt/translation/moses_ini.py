@@ -29,6 +29,7 @@ class FeatureKind(IntEnum):
     PHRASES = 4
     TABLE = 5
     UNKNOWN = 6
+    GUESSES = 7
 
 
 MAX_LANGUAGE_MODELS = 3
@@ -45,6 +46,7 @@ _KINDS = {
     "PhrasePenalty": FeatureKind.PHRASES,
     "PhraseDictionaryMemory": FeatureKind.TABLE,
     "UnknownWordPenalty": FeatureKind.UNKNOWN,
+    "GuessScores": FeatureKind.GUESSES,
 }
 _WITH_FILES = (FeatureKind.REORDERING, FeatureKind.LANGUAGE_MODEL, FeatureKind.TABLE)
 # These name things, or concern only Moses' loading, caching, logging and tuning.
@@ -124,6 +126,18 @@ class MosesConfig:
     def split(self, vector: NDArray[np.floating]) -> list[tuple[Feature, tuple[float, ...]]]:
         values = iter(vector.tolist())
         return [(f, tuple(next(values) for _ in f.weights)) for f in self.features]
+
+    def adding(self, *features: Feature) -> "MosesConfig":
+        ordered = sorted([*self.features, *features], key=lambda feature: feature.kind)
+        return replace(self, features=tuple(ordered))
+
+    def with_table_scores(self, weights: tuple[float, ...]) -> "MosesConfig":
+        """With further columns in the phrase table, which have these weights."""
+        (table,) = self.of_kind(FeatureKind.TABLE)
+        weights = table.weights + weights
+        arguments = table.arguments | {"num-features": str(len(weights))}
+        wider = replace(table, weights=weights, arguments=arguments)
+        return replace(self, features=tuple(wider if f is table else f for f in self.features))
 
     def with_weights(self, weights: NDArray[np.float64]) -> "MosesConfig":
         features = (replace(feature, weights=values) for feature, values in self.split(weights))
@@ -255,6 +269,7 @@ def _parse_feature(
     size = {
         FeatureKind.REORDERING: 6,
         FeatureKind.TABLE: int(arguments.get("num-features", 4)),
+        FeatureKind.GUESSES: int(arguments.get("num-features", 1)),
     }.get(kind, 1)
     if name not in weights and kind != FeatureKind.UNKNOWN:
         _log.warning("%s has no weights for %s, so they are 1, as in Moses", file, name)

@@ -16,9 +16,12 @@ class Guess(NamedTuple):
     """Target words, perhaps none, that do not come from the phrase table."""
 
     words: list[str]
-    probability: float = 1.0
+    probability: float | tuple[float, float, float, float] = 1.0
+    """The four usual scores of a phrase table, or one that stands for them all."""
     written: list[str] | None = None
     """What to write in place of `words`, which are then only for the language model."""
+    scores: tuple[float, ...] = ()
+    """The first values of the `GuessScores` feature, if the model has it. The rest are 0."""
 
 
 class Forced(NamedTuple):
@@ -57,7 +60,7 @@ class Order(NamedTuple):
 
 @dataclass
 class Constraints:
-    """Forced spans must not overlap. A zone or an order that would cut one is left out."""
+    """Only inclusive spans may overlap. A zone or an order that would cut one is left out."""
 
     forced: list[Forced] = field(default_factory=list)
     zones: list[Zone] = field(default_factory=list)

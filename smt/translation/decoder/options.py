@@ -75,7 +75,7 @@ def collect_options(
 def _choose(
     model: Model, job: Job, weights: NDArray[np.float64], found: _Candidates
 ) -> TranslationOptions:
-    features = _features(model, found, len(weights))
+    features = _features(model, job, found, len(weights))
     scores = np.einsum("of,f->o", features, weights)
     word_bounds = bounds_of(found.lengths)
     estimates = scores + _estimate_fluency(model, job, weights, found.words, word_bounds)
@@ -137,7 +137,8 @@ def _look_up(model: Model, phrases: NDArray[np.int32], rows: NDArray[np.int32]) 
 def _guesses(job: Job, width: int) -> _Candidates:
     guesses = job.guesses
     probabilities = np.ones((len(guesses.phrases), width), np.float32)
-    probabilities[:, :_GUESS_SCORES] = np.array([row.probability for row in guesses.rows])[:, None]
+    for row, guess in zip(probabilities, guesses.rows, strict=True):
+        row[:_GUESS_SCORES] = guess.probability
     rows = -1 - np.arange(len(guesses.rows), dtype=np.int32)
     return _Candidates(
         guesses.phrases, rows, guesses.lengths, guesses.words, probabilities, guesses.is_unknown
@@ -149,12 +150,16 @@ def _floored_log(probabilities: NDArray[np.float32]) -> NDArray[np.float32]:
         return np.maximum(np.log(probabilities), np.float32(LOWEST_SCORE))
 
 
-def _features(model: Model, found: _Candidates, width: int) -> NDArray[np.float32]:
+def _features(model: Model, job: Job, found: _Candidates, width: int) -> NDArray[np.float32]:
     features, columns = np.zeros((len(found.pairs), width), np.float32), model.config.columns
     features[:, columns(FeatureKind.WORDS)] = -found.lengths[:, None]
     features[:, columns(FeatureKind.PHRASES)] = 1
     features[:, columns(FeatureKind.TABLE)] = _floored_log(found.probabilities)
     features[found.is_unknown, columns(FeatureKind.UNKNOWN)] = LOWEST_SCORE
+    if (own := features[:, columns(FeatureKind.GUESSES)]).size:
+        for row in np.flatnonzero(found.pairs < 0).tolist():
+            scores = job.guesses.rows[-1 - found.pairs[row]].scores[: own.shape[1]]
+            own[row, : len(scores)] = scores
     return features
 
 

@@ -1,7 +1,7 @@
-"""Putting a lexicon's pairs and weights directly into a phrase table.
+"""Putting the pairs of lexicons directly into a phrase table, with scores of their own.
 
-Every pair gets one more score, e to the power of its weight, which tuning can weigh. A pair that
-the table lacks is added, with its weight for the other scores and no preference in reordering.
+A pair that the table lacks is added, with its weight for the four usual scores and no preference
+in reordering. The corpus's counts do not change.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,10 +15,12 @@ from bitext.links import Links
 from bitext.runtime.scratch import SpillFolder
 from bitext.text.vocabulary import TokenizedText, lengths_of
 from smt.translation.phrases.linked_text import LinkedCorpus
-from smt.translation.phrases.records import COUNT, SOURCE_WEIGHT, Records
+from smt.translation.phrases.records import COUNT, LISTED_ROW, Records
 from smt.translation.phrases.table import PAIR
 
 _LEAST_WEIGHT = 1e-7
+_LEXICON_WEIGHT = 1.0
+_USUAL_SCORES = 4
 
 
 class LexiconPair(NamedTuple):
@@ -39,21 +41,48 @@ def as_texts(lexicon: Sequence[LexiconPair]) -> tuple[TokenizedText, TokenizedTe
     )
 
 
-def with_lexicon_score(
-    scores: NDArray[np.float32], weights: NDArray[np.float32], is_added: NDArray[np.bool_]
-) -> NDArray[np.float32]:
-    scores = np.where(is_added[:, None], np.maximum(weights, _LEAST_WEIGHT)[:, None], scores)
-    return np.column_stack([scores, np.exp(weights)])
+class Listing(NamedTuple):
+    """Pairs that bring columns of their own, which are 0 for all other pairs."""
+
+    pairs: Sequence[LexiconPair]
+    values: NDArray[np.floating]
+    """The pairs' feature values, which are natural logs: shape (pairs, len(weights))."""
+    weights: tuple[float, ...]
+    """The weights from which tuning starts."""
+
+    @classmethod
+    def by_weight(cls, pairs: Sequence[LexiconPair]) -> "Listing":
+        """One column, which holds each pair's weight."""
+        return cls(pairs, np.array([[pair.weight] for pair in pairs]), (_LEXICON_WEIGHT,))
+
+
+def merge_listings(listings: Sequence[Listing]) -> tuple[list[LexiconPair], NDArray[np.float32]]:
+    """The distinct pairs and their whole rows of scores. Row 0 is for pairs that are not listed.
+
+    Of a pair that is listed twice, the entry with the greater weight counts.
+    """
+    rows: dict[tuple[str, ...], int] = {}
+    keys = [[(*pair.source, "", *pair.target) for pair in own.pairs] for own in listings]
+    numbers = [[rows.setdefault(key, len(rows) + 1) for key in own] for own in keys]
+    best: dict[int, LexiconPair] = {}
+    columns = []
+    for listing, own in zip(listings, numbers, strict=True):
+        values = np.zeros((len(rows) + 1, len(listing.weights)), np.float32)
+        for entry in np.argsort([pair.weight for pair in listing.pairs], kind="stable").tolist():
+            row, pair = own[entry], listing.pairs[entry]
+            values[row] = listing.values[entry]
+            best[row] = max(best.get(row, pair), pair, key=lambda pair: pair.weight)
+        columns.append(np.exp(values))
+    pairs = [best[row] for row in rows.values()]
+    weights = np.array([1, *(max(pair.weight, _LEAST_WEIGHT) for pair in pairs)], np.float32)
+    return pairs, np.column_stack([*[weights] * _USUAL_SCORES, *columns])
 
 
 def list_after(
-    corpus: LinkedCorpus, lexicon: Sequence[LexiconPair], spill_folder: SpillFolder
+    corpus: LinkedCorpus, listed: Sequence[LexiconPair], spill_folder: SpillFolder
 ) -> tuple[LinkedCorpus, Records]:
-    """The corpus with a line for each pair, and their records: a count of 0, and the weight."""
-    best = {
-        (*pair.source, "", *pair.target): pair for pair in sorted(lexicon, key=lambda p: p.weight)
-    }
-    listed, first = list(best.values()), len(corpus.source)
+    """The corpus with a line for each pair, and their records, which have a count of 0."""
+    first = len(corpus.source)
     source, target = as_texts(listed)
     corpus = LinkedCorpus(
         corpus.source.extended(source, spill_folder),
@@ -68,28 +97,28 @@ def list_after(
     records = Records.pack(sides, ones, corpus.start_of(first), pairs)
     starts = records.bounds[:-1]
     records.values[starts + COUNT] = 0
-    records.values.view(np.float32)[starts + SOURCE_WEIGHT] = [pair.weight for pair in listed]
+    records.values[starts + LISTED_ROW] = np.arange(1, len(listed) + 1)
     return corpus, records
 
 
-def add_to_rows(rows: Iterable[str], lexicon: Sequence[LexiconPair]) -> Iterator[str]:
-    """The same for the rows of a table that Moses made."""
-    waiting: dict[str, dict[str, LexiconPair]] = {}
-    for pair in sorted(lexicon, key=lambda pair: pair.weight):
-        waiting.setdefault(" ".join(pair.source), {})[" ".join(pair.target)] = pair
+def add_to_rows(rows: Iterable[str], listings: Sequence[Listing]) -> Iterator[str]:
+    """Add the listings' pairs and columns to the rows of a table that Moses made."""
+    pairs, scores = merge_listings(listings)
+    waiting: dict[str, dict[str, int]] = {}
+    for number, pair in enumerate(pairs, 1):
+        waiting.setdefault(" ".join(pair.source), {})[" ".join(pair.target)] = number
+    further = [" ".join(f"{score:g}" for score in row[_USUAL_SCORES:]) for row in scores]
+
+    def added_row(number: int) -> str:
+        pair = pairs[number - 1]
+        links = (f"{source}-{target}" for source, target in pair.diagonal())
+        fields = pair.source, pair.target, (f"{score:g}" for score in scores[number]), links
+        return " ||| ".join(map(" ".join, fields)) + " ||| 0 0 0 ||| |||"
+
     for source, group in groupby((row.split(" ||| ", 3) for row in rows), lambda row: row[0]):
         listed = waiting.pop(source, {})
-        for _, target, scores, rest in group:
-            score = np.exp(listed.pop(target).weight) if target in listed else 1
-            yield f"{source} ||| {target} ||| {scores} {score:g} ||| {rest}"
-        yield from map(_added_row, listed.values())
+        for _, target, usual, rest in group:
+            yield f"{source} ||| {target} ||| {usual} {further[listed.pop(target, 0)]} ||| {rest}"
+        yield from map(added_row, listed.values())
     for listed in waiting.values():
-        yield from map(_added_row, listed.values())
-
-
-def _added_row(pair: LexiconPair) -> str:
-    weights = np.array([pair.weight], np.float32)
-    scores = with_lexicon_score(np.zeros((1, 4), np.float32), weights, np.ones(1, bool))[0]
-    links = (f"{source}-{target}" for source, target in pair.diagonal())
-    fields = pair.source, pair.target, (f"{score:g}" for score in scores), links
-    return " ||| ".join(map(" ".join, fields)) + " ||| 0 0 0 ||| |||"
+        yield from map(added_row, listed.values())

@@ -1,5 +1,6 @@
 """Turning one bucket's records into Moses' phrase and reordering scores."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +13,8 @@ from bitext.runtime.spooling.exchange import group_rows
 from bitext.storage.model_folders import Arrays
 from bitext.text.vocabulary import lengths_of
 from smt.translation.phrases import records as fields
+from smt.translation.phrases.columns import Columns, CountedPairs
 from smt.translation.phrases.counting import PhraseCounts
-from smt.translation.phrases.lexicon import with_lexicon_score
 from smt.translation.phrases.records import Records, Values, lengths_at
 from smt.translation.phrases.smoothing import Smoothing, Totals, smooth_counts
 from smt.translation.phrases.table import PAIR
@@ -25,7 +26,7 @@ _TALLY = np.dtype(
         ("count", np.int32),
         ("by_source", np.int32),  # a record of the commonest links, as seen from that side
         ("by_target", np.int32),
-        ("listed", np.float32),  # the lexicon's weight
+        ("listed", np.int32),  # its row among the listed pairs, or 0
     ]
 )
 
@@ -64,9 +65,14 @@ class Scored(NamedTuple):
         }
 
 
-def score_bucket(
-    counted: PhraseCounts, smoothing: Smoothing, has_lexicon: bool, bucket: int
-) -> Scored:
+class ScoreSettings(NamedTuple):
+    smoothing: Smoothing
+    listed: NDArray[np.float32]
+    """The rows of scores that `merge_listings` gives."""
+    columns: Sequence[Columns]
+
+
+def score_bucket(counted: PhraseCounts, settings: ScoreSettings, bucket: int) -> Scored:
     records, totals = (
         Records.of(counted.records.collect(bucket)[0]),
         counted.totals.collect(bucket)[0],
@@ -82,20 +88,36 @@ def score_bucket(
     tallies, targets = tallies.take(order), Totals(*(total.take(order) for total in targets))
     counts, starts = tallies["count"], records.bounds.take(tallies["by_target"])
     sources = Totals.of(phrases.take(order), counts)
-    smoothed = smooth_counts(counts, sources, targets, smoothing, counted.counts_of_counts)
+    smoothed = smooth_counts(counts, sources, targets, settings.smoothing, counted.counts_of_counts)
     scores, weights = np.empty((len(order), 4), np.float32), records.values.view(np.float32)
     scores[:, 0] = smoothed / np.maximum(targets.tokens, 1)
     scores[:, 1] = weights.take(records.bounds.take(tallies["by_source"]) + fields.SOURCE_WEIGHT)
     scores[:, 2] = smoothed / np.maximum(sources.tokens, 1)
     scores[:, 3] = weights.take(starts + fields.TARGET_WEIGHT)
-    if has_lexicon:
-        scores = with_lexicon_score(scores, tallies["listed"], counts == 0)
+    if len(settings.listed) > 1:
+        usual, scores = scores, settings.listed.take(tallies["listed"], 0)
+        np.copyto(scores[:, :4], usual, where=counts[:, None] > 0)
+    all_counts = np.column_stack([targets.tokens, sources.tokens, counts])
+    if settings.columns:
+        by_domain = _domain_counts(records, numbers, len(order), counted.domains).take(order, 0)
+        pairs = CountedPairs(records.values, starts, all_counts, by_domain)
+        further = (np.exp(own.values(pairs), dtype=np.float32) for own in settings.columns)
+        scores = np.hstack([scores, *further])
 
     rows, examples = number_keys(row_keys(tallies["orientations"]))
     orientations = tallies["orientations"][examples] + _ORIENTATION_PRIOR
     reordering = (orientations / orientations[:, :3].sum(1, keepdims=True)).astype(np.float32)
-    all_counts = np.column_stack([targets.tokens, sources.tokens, counts])
     return Scored(records.values, starts, scores, all_counts, reordering, rows, keys, key_bounds)
+
+
+def _domain_counts(
+    records: Records, numbers: NDArray[np.int32], pairs: int, domains: int
+) -> NDArray[np.int32]:
+    if not domains:
+        return np.zeros((pairs, 0), np.int32)
+    cells = numbers[: len(records.pair_keys)] * domains + (records.column(fields.SHAPE) >> 24)
+    counts = np.bincount(cells, records.column(fields.COUNT), pairs * domains)
+    return counts.astype(np.int32).reshape(pairs, domains)
 
 
 def _rank(keys: Keys) -> tuple[Keys, NDArray[np.int32]]:
@@ -125,14 +147,13 @@ def _tally(
     values, met = records.values, 0
     for row, pattern in enumerate(patterns):
         at, tally, example = records.bounds[row], tallies[pairs[row]], examples[pattern]
-        count, orientations = values[at + fields.COUNT], values[at + fields.SHAPE] >> 16
+        count, orientations = values[at + fields.COUNT], values[at + fields.SHAPE] >> 16 & 255
         tally["count"] += count
         tally["orientations"][orientations // 3] += count
         tally["orientations"][3 + orientations % 3] += count
         seen[example] += count
         if not count:
-            weight = np.int32(values[at + fields.SOURCE_WEIGHT]).view(np.float32)
-            tally["listed"] = max(tally["listed"], weight)
+            tally["listed"] = values[at + fields.LISTED_ROW]
         if pairs[row] == met:
             tally["by_source"] = tally["by_target"] = row
             met += 1

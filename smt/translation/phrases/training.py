@@ -19,6 +19,7 @@ from bitext.runtime.spooling.sharding import cut_evenly, resting_memory, shard_s
 from bitext.runtime.workers import Resources, Workers, open_workers
 from bitext.storage.model_folders import Arrays, pack_strings
 from bitext.text.vocabulary import bounds_of
+from smt.translation.phrases.columns import NO_EXTRAS, Extras
 from smt.translation.phrases.counting import (
     PhraseCounts,
     ShardCounts,
@@ -27,9 +28,9 @@ from smt.translation.phrases.counting import (
     survey_lines,
 )
 from smt.translation.phrases.lexical import LexicalTables
-from smt.translation.phrases.lexicon import LexiconPair, list_after
+from smt.translation.phrases.lexicon import list_after, merge_listings
 from smt.translation.phrases.linked_text import LinkedCorpus, LinkedSide
-from smt.translation.phrases.scoring import score_bucket
+from smt.translation.phrases.scoring import ScoreSettings, score_bucket
 from smt.translation.phrases.smoothing import Smoothing
 from smt.translation.phrases.table import PhraseTable
 from smt.translation.phrases.writing import print_phrase_rows, print_reordering_rows
@@ -81,7 +82,7 @@ def train_tables(
     workers: Workers,
     longest: int = 7,
     smoothing: Smoothing = "none",
-    lexicon: Sequence[LexiconPair] = (),
+    extras: Extras = NO_EXTRAS,
 ) -> None:
     """All pairs of up to `longest` words a side, with msd-bidirectional-fe reordering scores.
 
@@ -96,6 +97,7 @@ def train_tables(
         resting + _LEXICAL_BYTES * len(lexical.pairs),
         _memory_needed(max(shard.pairs for shard in shards), longest),
     )
+    lexicon, listed_scores = merge_listings(extras.listings)
     extended, listed = list_after(corpus, lexicon, workers.scratch.spill_folder)
     counted = count_pairs(corpus, lexical, longest, shards, listed, workers)
     corpus = extended
@@ -112,7 +114,8 @@ def train_tables(
     list(workers.map("writing word tables", write, range(len(files.lexical))))
     for arrays in _text_arrays(corpus):
         save(arrays)
-    finish = partial(_finish_bucket, counted, smoothing, bool(lexicon), words, files.decoded)
+    settings = ScoreSettings(smoothing, listed_scores, extras.columns)
+    finish = partial(_finish_bucket, counted, settings, words, files.decoded)
     buckets = spread_bulky(
         workers, f"scoring {pairs:,} phrase pairs", finish, counted.records.buckets
     )
@@ -175,13 +178,12 @@ def _text_arrays(corpus: LinkedCorpus) -> Iterator[Arrays]:
 
 def _finish_bucket(
     counted: PhraseCounts,
-    smoothing: Smoothing,
-    has_lexicon: bool,
+    settings: ScoreSettings,
     words: tuple[PackedWords, PackedWords],
     paths: Sequence[Path],
     bucket: int,
 ) -> tuple[list[Bytes], Arrays]:
-    scored = score_bucket(counted, smoothing, has_lexicon, bucket)
+    scored = score_bucket(counted, settings, bucket)
     printers = zip((print_phrase_rows, print_reordering_rows), paths, strict=False)
     return [printer(scored, words, path) for printer, path in printers], scored.arrays()
 

@@ -22,7 +22,7 @@ from smt.lm.trie import UNKNOWN
 from smt.translation import model_folder as names
 from smt.translation.decoder.binary import has_binary, save_binary
 from smt.translation.moses_ini import write_config
-from smt.translation.phrases import LexiconPair, TableFiles
+from smt.translation.phrases import Extras, LexiconPair, Listing, TableFiles
 from smt.translation.training.corpus import TrainingCorpus, prepare_corpus
 from smt.translation.training.engines import BuiltinEngine, Engine, MosesEngine, Pairs, TuningSet
 from smt.translation.training.engines.programs import Programs, check_safe
@@ -153,11 +153,13 @@ class _Steps:
         self._language_model(users_lm)
         self.staging.keep("language model")
         lexicon = prepare_lexicon(glossary, corpus) + prepare_lexicon(mined, corpus)
-        listed = [] if settings.lexicon_as == "pairs" else lexicon
-        self._tables(links, [] if settings.lexicon_as == "table" else lexicon, listed)
+        is_listed = lexicon and settings.lexicon_as != "pairs"
+        extras = Extras([Listing.by_weight(lexicon)] if is_listed else [])
+        self._tables(links, [] if settings.lexicon_as == "table" else lexicon, extras)
         self.staging.keep("tables")
         order = users_lm.order if users_lm else settings.order
-        config = names.untuned_config(order, bool(listed), settings.distortion_limit)
+        config = names.untuned_config(order, False, settings.distortion_limit)
+        config = config.with_table_scores(extras.weights)
         write_config(config, self.folder / names.CONFIG)
         if tuning.sources and settings.tune_rounds:
             weights = self.engine.tune(tuning, self.workers)
@@ -175,9 +177,7 @@ class _Steps:
         with stage(self.workers, "language model") as workers:
             self.engine.language_model(self.corpus.target_text, path, workers)
 
-    def _tables(
-        self, links: SpooledLinks | None, extra: list[LexiconPair], listed: list[LexiconPair]
-    ) -> None:
+    def _tables(self, links: SpooledLinks | None, extra: list[LexiconPair], extras: Extras) -> None:
         decoded = [
             names.PHRASE_TABLE,
             *[names.REORDERING_TABLE] * bool(self.settings.distortion_limit),
@@ -192,7 +192,7 @@ class _Steps:
             pairs = Pairs(self.corpus.source, self.corpus.target, links)
             if extra:
                 pairs = with_extra_pairs(pairs, extra, workers.scratch.spill_folder)
-            self.engine.tables(pairs, listed, files, workers)
+            self.engine.tables(pairs, extras, files, workers)
 
 
 def _read_users_lm(path: PathLike, corpus: TrainingCorpus, threads: int | None) -> LanguageModel:

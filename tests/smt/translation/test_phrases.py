@@ -13,8 +13,11 @@ from bitext.runtime.spooling.lines import SpooledLinks, spool_columns
 from bitext.runtime.workers import open_workers
 from smt.translation.model_folder import LEXICAL_TABLES, PHRASE_TABLE, REORDERING_TABLE
 from smt.translation.phrases import (
+    Columns,
+    Extras,
     LexiconPair,
     LinkedCorpus,
+    Listing,
     PhraseTable,
     TableFiles,
     read_tables,
@@ -23,13 +26,14 @@ from smt.translation.phrases import (
 from smt.translation.phrases.lexicon import add_to_rows
 
 
-def train(folder, sources, targets, links, **options):
+def train(folder, sources, targets, links, domains=None, **options):
     """Write the tables into `folder`, and give their mapped form."""
     kinds = LEXICAL_TABLES, (PHRASE_TABLE, REORDERING_TABLE)
     files, pieces = TableFiles(*([folder / name for name in kind] for kind in kinds)), []
     with open_workers() as workers:
         texts = spool_columns([[list(read_lines(sources)), list(read_lines(targets))]], 2, workers)
-        corpus = LinkedCorpus(*texts, SpooledLinks.of([links], workers.scratch.spill_folder))
+        spooled = SpooledLinks.of([links], workers.scratch.spill_folder)
+        corpus = LinkedCorpus(*texts, spooled, domains=domains)
         train_tables(corpus, files, pieces.append, workers, **options)
     names = {name for piece in pieces for name in piece}
     return PhraseTable.from_arrays(
@@ -135,7 +139,8 @@ def test_any_shards_give_the_same_rows_and_their_mapped_form(
         [line.split()[:2] for line in cipher[0][:9]],
     )
     options = {"longest": 9, "smoothing": smoothing}
-    options["lexicon"] = [LexiconPair(source, ["new", "uh"], 0.5) for source in words]
+    listed = [LexiconPair(source, ["new", "uh"], 0.5) for source in words]
+    options["extras"] = Extras([Listing.by_weight(listed)])
     rows = []
     for size in 10**6, 20:
         monkeypatch.setattr("smt.translation.phrases.training._PAIRS_IN_SLICE", size)
@@ -177,9 +182,9 @@ def test_a_lexicon_adds_pairs_and_a_score(small, tmp_path):
     train(*small)
     before, added = (
         rows_of(tmp_path),
-        list(add_to_rows(read_lines(tmp_path / PHRASE_TABLE), lexicon)),
+        list(add_to_rows(read_lines(tmp_path / PHRASE_TABLE), [Listing.by_weight(lexicon)])),
     )
-    train(*small, lexicon=lexicon)
+    train(*small, extras=Extras([Listing.by_weight(lexicon)]))
     after = rows_of(tmp_path)
     assert {row.rsplit("|||", 3)[0] for row in read_lines(tmp_path / PHRASE_TABLE)} == {
         row.rsplit("|||", 3)[0] for row in added
@@ -193,6 +198,23 @@ def test_a_lexicon_adds_pairs_and_a_score(small, tmp_path):
     assert [after[p][0][4] for p in (("a", "z"), ("a", "x"))] == pytest.approx(
         [math.exp(0.5), 1], 1e-5
     )
+
+
+def test_further_columns_see_each_pairs_words_links_and_domains(small, tmp_path):
+    def values(pairs):
+        lengths = [np.diff(pairs.words(side)[1]) for side in (0, 1)]
+        counts = pairs.domain_counts.sum(1), pairs.domain_counts[:, 1]
+        return np.log1p(np.column_stack([*lengths, np.diff(pairs.links().bounds), *counts]))
+
+    listings = [Listing.by_weight([LexiconPair(["a"], [word], 0.5)]) for word in "zq"]
+    domains = np.array([0, 1, 0, 1], np.uint8)
+    train(*small, domains, extras=Extras(listings, [Columns(values, (0,) * 5)]))
+    rows = rows_of(tmp_path)
+    for (source, target), (scores, links, counts) in rows.items():
+        sizes = [len(text.split()) for text in (source, target, links)]
+        assert np.array(scores[6:10]) - 1 == pytest.approx([*sizes, int(counts.split()[2])])
+    assert 1 < rows["a", "x"][0][10] < rows["a", "x"][0][9]
+    assert np.log([rows["a", word][0][4:6] for word in "zq"]) == pytest.approx(np.eye(2) / 2, 1e-4)
 
 
 def test_tables_are_read_in_any_order_with_any_line_ends(write):

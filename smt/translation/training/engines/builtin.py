@@ -1,6 +1,5 @@
 """Training with this package's own code."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from bitext.runtime.spooling.lines import SpooledText
 from bitext.runtime.workers import Workers
 from smt.lm.training import estimate_model, write_model
 from smt.translation.decoder.binary import save_binary, saving_binary
-from smt.translation.phrases import LexiconPair, LinkedCorpus, TableFiles, train_tables
+from smt.translation.phrases import Extras, LinkedCorpus, TableFiles, train_tables
 from smt.translation.preparation.classes import class_keys
 from smt.translation.training.engines.protocol import Pairs, TuningSet
 from smt.translation.training.settings import TrainingSettings
@@ -31,9 +30,7 @@ class BuiltinEngine:
         write_model(model, path, workers)
         save_binary(self.folder, [path], model.pieces(workers))
 
-    def tables(
-        self, pairs: Pairs, lexicon: Sequence[LexiconPair], files: TableFiles, workers: Workers
-    ) -> None:
+    def tables(self, pairs: Pairs, extras: Extras, files: TableFiles, workers: Workers) -> None:
         assert pairs.links is not None, "Settings allow GIZA only with the Moses engine"
         keys = [class_keys(text.types) for text in (pairs.source, pairs.target)]
         has_classes = not self.settings.tokenized
@@ -42,7 +39,7 @@ class BuiltinEngine:
         )
         longest, smoothing = self.settings.max_phrase_length, self.settings.smoothing
         with saving_binary(self.folder, files.decoded) as save:
-            train_tables(corpus, files, save, workers, longest, smoothing, lexicon)
+            train_tables(corpus, files, save, workers, longest, smoothing, extras)
 
     def tune(self, tuning: TuningSet, workers: Workers) -> NDArray[np.float64]:
         translator = Translator(self.folder)

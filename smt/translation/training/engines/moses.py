@@ -18,7 +18,7 @@ from smt.lm import read_arpa, write_arpa
 from smt.translation.decoder.binary import save_binary
 from smt.translation.model_folder import CONFIG, LOGS, REORDERING_TABLE, load_preparers
 from smt.translation.moses_ini import MosesConfig, locate, read_config, write_config
-from smt.translation.phrases import LexiconPair, TableFiles, read_tables
+from smt.translation.phrases import Extras, TableFiles, read_tables
 from smt.translation.phrases.lexicon import add_to_rows
 from smt.translation.preparation.classes import CLASSES
 from smt.translation.training.engines.programs import Programs
@@ -60,9 +60,7 @@ class MosesEngine:
         write_arpa(model, path, self.threads)
         save_binary(self.folder, [path], [model.arrays()])
 
-    def tables(
-        self, pairs: Pairs, lexicon: Sequence[LexiconPair], files: TableFiles, workers: Workers
-    ) -> None:
+    def tables(self, pairs: Pairs, extras: Extras, files: TableFiles, workers: Workers) -> None:
         with self._scratch() as work:
             pairs.source.write(work / "pairs.f")
             pairs.target.write(work / "pairs.e")
@@ -78,12 +76,12 @@ class MosesEngine:
             rows: list[Iterator[str]] = [read_lines(work / "model" / name) for name in names]
             if not self.settings.tokenized:
                 rows[2:] = (filter(_keeps_classes, table) for table in rows[2:])
-            if lexicon:
-                rows[2] = add_to_rows(rows[2], lexicon)
+            if extras.listings:
+                rows[2] = add_to_rows(rows[2], extras.listings)
             for path, lines in zip([*files.lexical, *files.decoded], rows, strict=False):
                 write_lines(path, lines)
         phrases, reordering, *_ = *files.decoded, None
-        table = read_tables(phrases, 4 + bool(lexicon), reordering, self.threads)
+        table = read_tables(phrases, 4 + len(extras.weights), reordering, self.threads)
         save_binary(self.folder, files.decoded, [table.arrays()])
 
     def tune(self, tuning: TuningSet, workers: Workers) -> NDArray[np.float64]:

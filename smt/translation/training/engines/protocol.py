@@ -1,6 +1,5 @@
 """What training asks of an engine."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 
 from bitext.runtime.spooling.lines import SpooledLinks, SpooledText
 from bitext.runtime.workers import Workers
-from smt.translation.phrases import LexiconPair, TableFiles
+from smt.translation.phrases import Extras, TableFiles
 
 
 class Pairs(NamedTuple):
@@ -34,11 +33,7 @@ class Engine(Protocol):
 
     def language_model(self, text: SpooledText, path: Path, workers: Workers) -> None: ...
 
-    def tables(
-        self, pairs: Pairs, lexicon: Sequence[LexiconPair], files: TableFiles, workers: Workers
-    ) -> None:
-        """A lexicon gives the phrase table one more score."""
-        ...
+    def tables(self, pairs: Pairs, extras: Extras, files: TableFiles, workers: Workers) -> None: ...
 
     def tune(self, tuning: TuningSet, workers: Workers) -> NDArray[np.float64]:
         """The best weights for the finished model."""
