@@ -5,7 +5,7 @@ from fsa_translit.automaton.rules import read_rules
 from fsa_translit.automaton.training import train
 from fsa_translit.names.evaluation import Evaluation, Scores, evaluate
 from fsa_translit.names.files import NamePair, read_frequencies, read_pairs
-from fsa_translit.protocol import Spelling, Transliterator
+from fsa_translit.protocol import Romaniser, Spelling, Transliterator
 from fsa_translit.transliterator import FsaTransliterator
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "FsaTransliterator",
     "AutomatonModel",
     "NamePair",
+    "Romaniser",
     "Scores",
     "Spelling",
     "Transliterator",

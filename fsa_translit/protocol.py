@@ -31,6 +31,14 @@ class Transliterator(Protocol):
         ...
 
 
+class Romaniser(Transliterator, Protocol):
+    """A `Transliterator` that can also spell a corpus's words quickly. Every backend is one."""
+
+    def rough_spellings(self, words: Sequence[str], top: int) -> list[list[str]]:
+        """For each Arabic word, 1 to `top` Latin spellings, such as `al-wazir`, best first."""
+        ...
+
+
 class WordModel(Protocol):
     """A learned model of single words, in lower case. `LearnedTransliterator` does the rest."""
 

@@ -2,14 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bitext.arabic import clean
+from bitext.kernels.compiling import kernel
 from bitext.languages.spelling import MARKS
+from bitext.text.code_points import encode
+from bitext.text.vocabulary import bounds_of
 from fsa_translit.automaton.rules import END, Rules, Script
 
 Ints = NDArray[Any]
@@ -18,7 +21,8 @@ Ints = NDArray[Any]
 widen = cast(Callable[[Any], int], np.int64)
 """For kernels: Numba compiles a function again for each constant or narrow integer it is given."""
 
-END_CODE = 0
+END_CODE, OTHER_CODE = 0, 255
+"""The codes that close a word, and that stand for anything but a letter."""
 
 _LATIN = re.compile("[A-Z\u00c0-\u024f\u0259\u1e00-\u1eff]")
 _ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
@@ -43,12 +47,20 @@ class Trie(NamedTuple):
 
 
 class Alphabet:
+    """The letters of a rule file, and their codes."""
+
     def __init__(self, rules: Rules) -> None:
         symbols = END + "".join(rules.letters.values())
         self.size = len(symbols)
         self._points = np.array([ord(symbol) for symbol in symbols], "<u4")
         self._codes = np.zeros(self._points.max() + 1, np.uint8)
         self._codes[self._points] = np.arange(self.size)
+        self._codes_by_script = {}
+        for script, letters in rules.letters.items():
+            own = self._codes_by_script[script] = np.full(
+                len(self._codes) + 1, OTHER_CODE, np.uint8
+            )
+            own[encode(letters)] = self.codes_of(letters)
         self._read_as = rules.read_as
         self.marks = "".join([rules.doubling_mark, *rules.vowel_marks])
         rare_letters = re.escape("".join(letter for letter in rules.read_as if letter > "\u0600"))
@@ -86,24 +98,45 @@ class Alphabet:
         return self._not_letters[script].sub("", normalised)
 
     def codes_of(self, symbols: str) -> NDArray[np.uint8]:
-        return self._codes[np.frombuffer(symbols.encode("utf-32-le"), "<u4")]
+        return self._codes[encode(symbols)]
 
     def encode(self, words: Iterable[str]) -> CodedWords:
         """Code words that hold only letters."""
         codes = self.codes_of(END.join([*words, ""]))
         return CodedWords(codes, np.append(0, np.flatnonzero(codes == END_CODE) + 1))
 
+    def encode_any(self, words: Sequence[str], script: Script) -> CodedWords:
+        """Code any strings. Whatever is not a letter of `script` gets `OTHER_CODE`."""
+        starts = bounds_of(np.fromiter(map(len, words), np.int64, len(words)) + 1)
+        codes = self._codes_by_script[script].take(encode(END.join([*words, ""])), mode="clip")
+        codes[starts[1:] - 1] = END_CODE
+        return CodedWords(codes, starts)
+
     def decode(self, codes: NDArray[np.uint8]) -> list[str]:
         return self._points[codes].tobytes().decode("utf-32-le").split(END)[:-1]
 
-    def trie(self, keys: Sequence[str]) -> Trie:
-        """A trie in which each key's value is its position in `keys`."""
-        prefixes = dict.fromkeys(key[:length] for key in keys for length in range(1, len(key) + 1))
-        nodes = {prefix: node for node, prefix in enumerate(["", *prefixes])}
-        children = np.zeros((len(nodes), self.size), np.int32)
-        parents = [nodes[prefix[:-1]] for prefix in prefixes]
-        last_symbols = self.codes_of("".join(prefix[-1] for prefix in prefixes))
-        children[parents, last_symbols] = np.arange(1, len(nodes))
-        values = np.full(len(nodes), -1, np.int32)
-        values[[nodes[key] for key in keys]] = np.arange(len(keys))
-        return Trie(children, values)
+    def trie(self, keys: Mapping[str, int] | Sequence[str]) -> Trie:
+        """A trie of keys and their values. In a sequence, a key's value is its position."""
+        values = list(keys.values()) if isinstance(keys, Mapping) else range(len(keys))
+        lengths = np.fromiter(map(len, keys), np.int64, len(keys))
+        codes, starts = self.codes_of("".join(keys)), bounds_of(lengths)
+        trie = Trie(
+            np.zeros((len(codes) + 1, self.size), np.int32), np.full(len(codes) + 1, -1, np.int32)
+        )
+        nodes = _fill_trie(CodedWords(codes, starts), np.array(values, np.int32), trie)
+        return Trie(trie.children[:nodes], trie.values[:nodes])
+
+
+@kernel
+def _fill_trie(keys: CodedWords, values: Ints, trie: Trie) -> int:
+    """Return the number of nodes."""
+    nodes = 1
+    for key in range(len(values)):
+        node = 0
+        for code in keys.codes[keys.starts[key] : keys.starts[key + 1]]:
+            if trie.children[node, code] == 0:
+                trie.children[node, code] = nodes
+                nodes += 1
+            node = trie.children[node, code]
+        trie.values[node] = values[key]
+    return nodes

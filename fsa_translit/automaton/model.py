@@ -21,7 +21,7 @@ from fsa_translit.automaton.rules import Rules, Script, Step
 from fsa_translit.automaton.search_kernels import Bonuses
 from fsa_translit.automaton.shapes import PatternWeights
 from fsa_translit.automaton.weighted import Automaton
-from fsa_translit.names.writing import RuleWriting
+from fsa_translit.names.particles import variants_of
 
 SHIPPED_MODEL = Path(__file__).parents[1] / "data" / "model"
 KIND, _FORMAT_VERSION = "fsa-transliterator", 1
@@ -120,7 +120,7 @@ class AutomatonModel:
         prior_costs = arrays["prior_costs"].tolist() if "prior_costs" in arrays else [0]
         rules = Rules(unpack_strings(arrays["rules"])[0])
         steps = [Step(*step.split()) for step in unpack_strings(arrays["steps"])]
-        variants = len(RuleWriting(rules).variants)
+        variants = len(variants_of(rules))
         layout = {"step_shapes": ("int32", len(steps), 2), "variant_costs": ("int64", variants)}
         check_shapes(arrays, layout)
         return cls(

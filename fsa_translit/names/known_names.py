@@ -2,6 +2,7 @@
 
 import gzip
 from abc import ABC, abstractmethod
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
@@ -134,10 +135,11 @@ class Gazetteer(KnownNames):
         self._exonyms = exonyms
 
     def entries(self, key: str, script: Script) -> list[KnownName]:
-        row = _gazetteer_rows(script).get(key)
-        if row is None:
+        rows, start = _gazetteer_rows(script), f"{key}\t".encode(errors="replace")
+        row = rows[bisect_left(rows, start, hi=len(rows) - 1)]
+        if not row.startswith(start):
             return []
-        cells = row.split("\t")
+        cells = row[len(start) :].decode().split("\t")
         return [
             KnownName(text, float(weight), Use(use))
             for text, weight, use in zip(cells[::3], cells[1::3], cells[2::3], strict=True)
@@ -146,10 +148,9 @@ class Gazetteer(KnownNames):
 
 
 @cache
-def _gazetteer_rows(script: Script) -> dict[str, str]:
-    """A row is parsed only when it is asked for, which keeps the start quick."""
-    text = gzip.decompress((GAZETTEER / f"from-{script}.tsv.gz").read_bytes()).decode()
-    return dict(line.split("\t", 1) for line in text.splitlines())
+def _gazetteer_rows(script: Script) -> list[bytes]:
+    """The rows are sorted. One is parsed only when it is asked for, which keeps the start quick."""
+    return gzip.decompress((GAZETTEER / f"from-{script}.tsv.gz").read_bytes()).splitlines()
 
 
 def write_gazetteer(folder: Path, script: Script, rows: Mapping[str, list[KnownName]]) -> None:

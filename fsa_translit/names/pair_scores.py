@@ -1,45 +1,31 @@
 """Whether two words spell the same name, with or without their particles."""
 
 from collections.abc import Callable, Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bitext.text.vocabulary import number_strings
 from fsa_translit.automaton.alphabet import Ints
 from fsa_translit.automaton.rules import Script
 from fsa_translit.automaton.weighted import COST_PER_NAT
-from fsa_translit.names.particles import MAX_LETTERS, NameWord
+from fsa_translit.names.particles import NO_PARTICLE
 from fsa_translit.names.writing import Writing
-
-_NO_PARTICLE = -1
 
 
 class _Side:
-    """One script's words. Each distinct word is in `forms` twice: whole, and then its stem."""
+    """One script's words. `forms` has each distinct word, and then the stems of those with one."""
 
     def __init__(self, words: Sequence[str], script: Script, writing: Writing) -> None:
-        numbers = {word: number for number, word in enumerate(dict.fromkeys(words))}
-        of_pair = np.fromiter(map(numbers.__getitem__, words), np.int64, len(words))
-        self.forms: list[str] = []
-        particles = []
-        for word in numbers:
-            parts = writing.split(word, script)
-            whole = writing.bare(
-                "".join([p.text for p in parts if isinstance(p, NameWord)]), script
-            )
-            stem, particle = "", _NO_PARTICLE
-            if len(whole) > MAX_LETTERS:
-                whole = ""
-            else:
-                match parts:
-                    case [NameWord(_, marked_stem, (variant, *_))]:
-                        stem = writing.bare(marked_stem, script)
-                        particle = writing.particle_of_variant[variant]
-            self.forms += whole, stem
-            particles.append(particle)
-        self.wholes, self.stems = 2 * of_pair, 2 * of_pair + 1
-        self.particles = np.array(particles, np.int64)[of_pair]
-        self.has_letters = np.array(list(map(bool, self.forms)), bool)[self.wholes]
+        distinct, numbers = number_strings(words)
+        wholes, stems, variants = writing.bare_words(distinct, script)
+        has_stem = variants != NO_PARTICLE
+        self.forms = [*wholes, *compress(stems, has_stem.tolist())]
+        self.wholes = numbers.astype(np.int64)
+        self.stems = (len(wholes) - 1 + np.cumsum(has_stem))[numbers]
+        self.particles = np.array([*writing.particle_of_variant, NO_PARTICLE])[variants[numbers]]
+        self.has_letters = np.fromiter(map(bool, wholes), bool, len(wholes))[numbers]
 
 
 def score_readings(
@@ -53,7 +39,7 @@ def score_readings(
     latin, arabic = _Side(latin_words, "latin", writing), _Side(arabic_words, "arabic", writing)
     if_shared, if_left_out = _particle_odds(writing, variant_costs)
     both = np.flatnonzero(arabic.has_letters & latin.has_letters)
-    split = both[arabic.particles[both] != _NO_PARTICLE]
+    split = both[arabic.particles[both] != NO_PARTICLE]
     shared = split[arabic.particles[split] == latin.particles[split]]
     split = split[np.isfinite(if_left_out[arabic.particles[split]])]
     readings = [

@@ -20,7 +20,7 @@ from fsa_translit.names.joining import ParticleJoiner
 from fsa_translit.names.known_names import Gazetteer, KnownNames, OwnNames, key_of
 from fsa_translit.names.layout import KnownStretch, ModelledWord, NameLayout, Piece
 from fsa_translit.names.pair_scores import score_readings
-from fsa_translit.names.particles import NameWord
+from fsa_translit.names.particles import NO_PARTICLE, NameWord
 from fsa_translit.names.ranking import (
     POOL,
     Scored,
@@ -102,6 +102,33 @@ class NameSpeller(ABC):
             progress("spelling", len(spelled), len(asked))
         return [spelled[name].copy() for name in listed]
 
+    def rough_spellings(self, words: Sequence[str], top: int) -> list[list[str]]:
+        """Spell many Arabic words for comparing, not for showing. It is several times quicker.
+
+        No list is asked, a particle has its first spelling, and stems are in lower case.
+
+        Args:
+            words: Single words. Vowel marks and whatever is not a letter are ignored.
+            top: The most spellings to give for a word.
+        """
+        wholes, stems, variants = self.writing.bare_words(words, "arabic")
+        spelled = [[""]] * len(words)
+        plain = [row for row in np.flatnonzero(variants == NO_PARTICLE).tolist() if wholes[row]]
+        for row, found in zip(plain, self._rough([wholes[r] for r in plain], top), strict=True):
+            spelled[row] = [text for _, text in found]
+        rows = np.flatnonzero(variants != NO_PARTICLE).tolist()
+        of_stems = iter(self._rough([stems[row] for row in rows if stems[row]], top))
+        for row in rows:
+            particle = self.writing.variants[variants[row]].particle
+            texts = [text for _, text in next(of_stems)] if stems[row] else [""]
+            form, is_after = particle.latin[0], particle.place == "after"
+            spelled[row] = [text + form if is_after else form + text for text in texts]
+        return spelled
+
+    def _rough(self, words: list[str], top: int) -> list[Ranked]:
+        """Latin spellings of bare words. A backend may leave out a costly step."""
+        return self._best(words, "arabic", top, False) if words else []
+
     def known_spellings(self, names: Names, own: bool = False) -> list[list[Spelling]]:
         """Look whole names up, without the model.
 
@@ -138,7 +165,7 @@ class NameSpeller(ABC):
         latin, arabic = listed_names(latin, "words"), listed_names(arabic, "words")
         if len(latin) != len(arabic):
             raise UserError(f"{len(latin)} Latin words cannot pair with {len(arabic)} Arabic ones")
-        turned = {word for word in set(latin) if self.writing.script_of(word) == "arabic"}
+        turned = self.writing.arabic_among(latin)
         for row in (row for row, word in enumerate(latin) if word in turned) if turned else ():
             latin[row], arabic[row] = arabic[row], latin[row]
         odds = score_readings(latin, arabic, self.writing, self._variant_costs, self._odds)

@@ -9,6 +9,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +20,14 @@ from fsa_translit.automaton.rules import OTHER_SCRIPT, Rules, Script
 from fsa_translit.automaton.weighted import cost_of
 from fsa_translit.names.checks import SpellingChecks
 from fsa_translit.names.files import NamePair
-from fsa_translit.names.particles import MAX_LETTERS, NameWord, Splitter, Variant, variants_of
+from fsa_translit.names.particles import (
+    MAX_LETTERS,
+    NO_PARTICLE,
+    NameWord,
+    Splitter,
+    Variant,
+    variants_of,
+)
 from fsa_translit.protocol import Ranked
 
 _log = logging.getLogger(__name__)
@@ -30,6 +38,17 @@ _LEAST_SHARE_KEPT = 0.75
 _WordPair = tuple[str, str]
 WordCounts = dict[_WordPair, float]
 """How often each Arabic word was paired with each Latin one."""
+
+
+class BareWords(NamedTuple):
+    """Words reduced to their letters. Each field has an entry for each word."""
+
+    wholes: list[str]
+    """A word with too many letters to be a name is empty."""
+    stems: list[str]
+    """A word with no particle has an empty stem."""
+    variants: Ints
+    """The first variant that the word's particle may be, or `NO_PARTICLE`."""
 
 
 class Writing:
@@ -68,6 +87,22 @@ class Writing:
     def bare(self, word: str, script: Script) -> str:
         """Only the letters of a normalised word."""
         return "".join(filter(self._known[script].__contains__, word))
+
+    def bare_words(self, words: Sequence[str], script: Script) -> BareWords:
+        """Take each string for one word, whatever else it holds."""
+        found = BareWords([""] * len(words), [""] * len(words), np.full(len(words), NO_PARTICLE))
+        for row, word in enumerate(words):
+            parts = self.split(word, script)
+            whole = self.bare("".join([p.text for p in parts if isinstance(p, NameWord)]), script)
+            if len(whole) <= MAX_LETTERS:
+                found.wholes[row] = whole
+                match parts:
+                    case [NameWord(_, stem, (variant, *_))]:
+                        found.stems[row], found.variants[row] = self.bare(stem, script), variant
+        return found
+
+    def arabic_among(self, words: Sequence[str]) -> set[str]:
+        return {word for word in set(words) if self.script_of(word) == "arabic"}
 
     def written(self, script: Script) -> str:
         """All that `word_pairs` may leave in a word."""
@@ -156,7 +191,9 @@ class RuleWriting(Writing):
         super().__init__(rules.letters)
         self.rules, self.alphabet, self.variants = rules, Alphabet(rules), variants_of(rules)
         self.particle_of_variant = [rules.particles.index(v.particle) for v in self.variants]
-        self._splitters = {script: Splitter(rules, script) for script in OTHER_SCRIPT}
+        self._splitters = {
+            script: Splitter(rules, self.alphabet, script) for script in OTHER_SCRIPT
+        }
 
     def script_of(self, name: str) -> Script:
         return "arabic" if has_arabic(name) else "latin"
@@ -166,6 +203,22 @@ class RuleWriting(Writing):
 
     def bare(self, word: str, script: Script) -> str:
         return self.alphabet.letters_of(word, script)
+
+    def bare_words(self, words: Sequence[str], script: Script) -> BareWords:
+        wholes = list(map(str.lower, words) if script == "latin" else words)
+        is_plain, starts, stops, variants = self._splitters[script].find_stems(wholes)
+        stems, split = [""] * len(words), np.flatnonzero(variants != NO_PARTICLE)
+        for row, start, stop in np.column_stack([split, starts[split], stops[split]]).tolist():
+            stems[row] = wholes[row][start:stop]
+        rows = np.flatnonzero(~is_plain).tolist()
+        others = super().bare_words([words[row] for row in rows], script)
+        for row, whole, stem, variant in zip(rows, *others, strict=True):
+            wholes[row], stems[row], variants[row] = whole, stem, variant
+        return BareWords(wholes, stems, variants)
+
+    def arabic_among(self, words: Sequence[str]) -> set[str]:
+        text = "".join(words)
+        return set() if text.isascii() or not has_arabic(text) else super().arabic_among(words)
 
     def written(self, script: Script) -> str:
         return self.letters[script] + "-" * (script == "latin")
