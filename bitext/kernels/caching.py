@@ -4,7 +4,7 @@ import logging
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
 from enum import EnumMeta
 from functools import cache
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import is_jitted
 
 from bitext.kernels.intrinsics import pick
@@ -26,13 +27,15 @@ _LARGEST_CONSTANT = 1 << 16  # In bytes. Larger arrays are passed to kernels as 
 class KernelCache(FunctionCache):  # type: ignore[misc]
     """A kernel that can't be read is compiled again, and one that can't be saved still runs."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
         super().__init__(function)
+        self._allocates = allocates
         _drop_stale(function.__module__, self.cache_path)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            with nullcontext() if self._allocates else _without_compiler(context):
+                return super().load_overload(signature, context)
         except Exception:  # Unpickling a damaged file can fail in many ways.
             self._forget()
             return None
@@ -47,6 +50,21 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
     def _forget(self) -> None:
         with suppress(OSError):
             Path(self._cache_file._index_path).unlink()
+
+
+@contextmanager
+def _without_compiler(context: Any) -> Iterator[None]:
+    """Keep Numba from importing its whole compiler just to load machine code, which takes 0.2 s.
+
+    A kernel that makes no objects calls nothing but Numba's runtime. Numba holds its compiler lock
+    during a load, and refreshes the context again before it compiles anything.
+    """
+    rtsys.initialize(context)
+    context.refresh = lambda: None
+    try:
+        yield
+    finally:
+        del context.refresh
 
 
 @cache

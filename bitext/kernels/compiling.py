@@ -43,7 +43,8 @@ def _compile(function: Function, **options: bool) -> Function:
     njit = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
     compiled = njit()(function)
     try:
-        compiled._cache, _NOTICES[compiled] = KernelCache(function), _CACHED
+        compiled._cache = KernelCache(function, allocates=options.get("_nrt", True))
+        _NOTICES[compiled] = _CACHED
     except RuntimeError:  # Neither the install nor the user's home can be written.
         _NOTICES[compiled] = _UNCACHED
     return cast(Function, compiled)

@@ -61,3 +61,10 @@ def test_kernels_run_with_a_full_or_damaged_cache(caller):
     for file in caller.glob("__pycache__/*.nb?"):
         file.write_bytes(file.read_bytes()[:40])
     assert run_kernel(caller) == (1, "")
+
+
+def test_a_cached_kernel_loads_without_the_compiler_which_still_works_afterwards(caller):
+    run_kernel(caller)
+    loading = "import sys; caller.answer(); assert 'numba.np.linalg' not in sys.modules"
+    compiling = "import numba; assert numba.njit(lambda: caller.answer() + 1)() == 2"
+    assert run_kernel(caller, f"{loading}\n{compiling}") == (1, "")
