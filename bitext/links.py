@@ -1,9 +1,13 @@
-"""Word links for a corpus, and the files that hold them."""
+"""Word links for a corpus, and the files that hold them.
+
+This module must not import Numba, which would take most of the time of `score`.
+"""
 
 import operator
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, pairwise
+from functools import cache
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,13 +16,14 @@ from numpy.typing import NDArray
 from bitext.errors import UserError
 from bitext.formats import link_files as link_formats
 from bitext.text.lines import TextSource, name_of, read_lines
-from bitext.text.vocabulary import TokenizedText, bounds_of, distinct, in_blocks, lengths_of
 
 if TYPE_CHECKING:
     import nltk
 
+    from bitext.text.vocabulary import TokenizedText
+
 _BITS = 17  # Of a position within a link's key.
-_LINES_IN_A_BLOCK = 8_192
+LINES_IN_A_BLOCK = 4_096
 
 
 def link_keys(
@@ -54,15 +59,14 @@ class Links:
         """A line may be NLTK's `Alignment`. Its links to None, which is NULL, are dropped."""
         ordered = [sorted({link for link in line if None not in link}) for line in lines]
         pairs = np.array(list(chain.from_iterable(ordered)), np.int32).reshape(-1, 2)
-        lengths = np.array([len(line) for line in ordered], np.int64)
-        return cls(bounds_of(lengths), pairs[:, 0].copy(), pairs[:, 1].copy())
+        return cls(np.cumsum([0, *map(len, ordered)]), pairs[:, 0].copy(), pairs[:, 1].copy())
 
     @classmethod
     def joined(cls, parts: Sequence["Links"]) -> "Links":
         """The lines of each part, one after another."""
-        columns = ((lengths_of(p.bounds), p.source, p.target) for p in [cls.from_lists([]), *parts])
+        columns = ((np.diff(p.bounds), p.source, p.target) for p in [cls.from_lists([]), *parts])
         lengths, source, target = map(np.concatenate, zip(*columns, strict=True))
-        return cls(bounds_of(lengths), source, target)
+        return cls(np.append(0, lengths.cumsum()), source, target)
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -88,8 +92,37 @@ class Links:
 
     def swapped(self) -> "Links":
         """The same links with the target first."""
-        keys = link_keys(self.line_numbers(), self.target, self.source)
-        return Links.from_keys(np.sort(keys), len(self))
+        return Links(self.bounds, self.target, self.source).ordered()
+
+    def ordered(self) -> "Links":
+        """Sort each line and drop its repeats, for links that were built in any order."""
+        (keys,), bits = _short_keys(self)
+        if (keys[1:] > keys[:-1]).all():
+            return self
+        keys.sort()
+        bounds, position = self.bounds, (1 << bits) - 1
+        if (is_repeat := keys[1:] == keys[:-1]).any():
+            keys = keys[np.append(True, ~is_repeat)]
+            bounds = (keys >> 2 * bits).searchsorted(np.arange(len(bounds)))
+        source, target = keys >> bits & position, keys & position
+        return Links(bounds, *(side.astype(np.int32, copy=False) for side in (source, target)))
+
+    def only(self, kept: NDArray[np.bool_]) -> "Links":
+        """Keep the links that have a flag, on the same lines."""
+        places = np.flatnonzero(kept)
+        return Links(places.searchsorted(self.bounds), self.source[places], self.target[places])
+
+    def count_shared(self, other: "Links") -> NDArray[np.int64]:
+        """Count the links of each line that the same line of `other` has too."""
+        counts = [np.empty(0, np.int64)]
+        for first in range(0, len(self), LINES_IN_A_BLOCK):
+            blocks = [links.part(first, first + LINES_IN_A_BLOCK) for links in (self, other)]
+            both, _ = _short_keys(*blocks)
+            keys = np.concatenate(both)
+            keys.sort()
+            repeats = np.flatnonzero(keys[1:] == keys[:-1])
+            counts.append(np.diff(repeats.searchsorted(blocks[0].bounds + blocks[1].bounds)))
+        return np.concatenate(counts)
 
     def part(self, first: int, end: int) -> "Links":
         """The lines `first:end`."""
@@ -109,16 +142,49 @@ class Links:
         return [Alignment(line) for line in self]
 
     def lines(self) -> Iterator[str]:
-        """Each line as `0-0 1-2`."""
-        for first in range(0, len(self), _LINES_IN_A_BLOCK):
-            block = self.part(first, first + _LINES_IN_A_BLOCK)
-            # Few distinct links occur, so each is formatted once.
-            keys = link_keys(np.zeros(1, np.int64), block.source, block.target)
-            occurring = distinct(keys)
-            labels = np.array([f"{i}-{j}" for i, j in Links.from_keys(occurring, 1)[0]], object)
-            written = labels[occurring.searchsorted(keys)].tolist()
-            for start, end in pairwise(block.bounds.tolist()):
-                yield " ".join(written[start:end])
+        """Yield each line as `0-0 1-2`."""
+        for first in range(0, len(self), LINES_IN_A_BLOCK):
+            yield from self.part(first, first + LINES_IN_A_BLOCK).text().split("\n")[:-1]
+
+    def text(self) -> str:
+        """Write all of `lines` as one string, with a line feed after each."""
+        size = int(max(self.source.max(initial=0), self.target.max(initial=0))) + 1
+        dashed, spaced, ended = _labels(1 << size.bit_length())
+        cells = np.empty((len(self.source), 2), dashed.dtype)
+        cells[:, 0], cells[:, 1] = dashed.take(self.source), spaced.take(self.target)
+        is_empty = self.bounds[1:] == self.bounds[:-1]
+        last = self.bounds[1:][~is_empty] - 1
+        cells[last, 1] = ended[self.target[last]]
+        blanks = 2 * self.bounds[1:][is_empty]
+        line_feed = np.array(b"\n", f"S{cells.itemsize}").view(cells.dtype)
+        codes = np.insert(cells.ravel(), blanks, line_feed) if len(blanks) else cells
+        return codes.tobytes().translate(None, b"\0").decode()
+
+
+@cache
+def _labels(size: int) -> list[NDArray[np.unsignedinteger]]:
+    """Write each position with a dash, a space and a line feed after it, as zero-padded bytes."""
+    width = 4 if size <= 1_000 else 8
+    written = ([f"{position}{mark}" for position in range(size)] for mark in "- \n")
+    return [np.array(labels, f"S{width}").view(f"u{width}") for labels in written]
+
+
+def _short_keys(*all_links: Links) -> tuple[list[NDArray[np.signedinteger]], int]:
+    """Number links as `link_keys` does, in 32 bits if they fit, since those sort twice as fast.
+
+    Also return the number of bits that a position takes.
+    """
+    sides = (side for links in all_links for side in (links.source, links.target))
+    bits = int(max(side.max(initial=0) for side in sides)).bit_length()
+    dtype = np.int32 if len(all_links[0]) << 2 * bits < 2**31 else np.int64
+    all_keys = []
+    for links in all_links:
+        keys = (np.arange(len(links), dtype=dtype) << bits).repeat(np.diff(links.bounds))
+        keys |= links.source
+        keys <<= bits
+        keys |= links.target
+        all_keys.append(keys)
+    return all_keys, bits
 
 
 @dataclass(frozen=True)
@@ -135,17 +201,16 @@ class LinkFile:
     @property
     def labelled(self) -> NDArray[np.bool_]:
         """Whether each line, read as gold, says anything of its pair. An empty line does not."""
-        labelled = lengths_of(self.possible.bounds) > 0
+        labelled = np.diff(self.possible.bounds) > 0
         labelled[list(self.marked_unlinked)] = True
         return labelled
 
     @classmethod
-    def of(cls, rows: link_formats.LinkRows, lines: int, style: str) -> "LinkFile":
-        keys = link_keys(rows.line, rows.source, rows.target)
-        possible = Links.from_keys(distinct(keys), lines)
-        if rows.sure.all():
-            return cls(possible, possible, style)
-        return cls(Links.from_keys(distinct(keys[rows.sure == 1]), lines), possible, style)
+    def of(cls, rows: link_formats.LinkRows, style: str) -> "LinkFile":
+        as_read = Links(rows.bounds, rows.source, rows.target)
+        possible = as_read.ordered()
+        sure = possible if rows.sure.all() else as_read.only(rows.sure).ordered()
+        return cls(sure, possible, style)
 
     @property
     def numbered(self) -> bool:
@@ -167,20 +232,22 @@ def read_link_blocks(
     name = name or name_of(source, "the links")
     style, lines = link_formats.format_of(read_lines(source, encoding))
     if style == "wpt":
-        whole = LinkFile.of(*link_formats.parse_wpt(lines, name), style)
-        for first in range(0, len(whole.sure), _LINES_IN_A_BLOCK):
-            end = first + _LINES_IN_A_BLOCK
+        whole = LinkFile.of(link_formats.parse_wpt(lines, name), style)
+        for first in range(0, len(whole.sure), LINES_IN_A_BLOCK):
+            end = first + LINES_IN_A_BLOCK
             yield LinkFile(whole.sure.part(first, end), whole.possible.part(first, end), style)
         return
     if style != "links":
         convert = link_formats.giza_as_links if style == "giza" else link_formats.jsonl_as_links
         lines, base = convert(lines, name), 0
-    for number, block in enumerate(in_blocks(lines, _LINES_IN_A_BLOCK)):
-        marked = [n for n, line in enumerate(block) if line.strip() == link_formats.NO_LINKS]
+    for number, block in enumerate(iter(lambda: list(islice(lines, LINES_IN_A_BLOCK)), [])):
+        marked = []
+        if link_formats.NO_LINKS[0] in "".join(block):
+            marked = [n for n, line in enumerate(block) if line.strip() == link_formats.NO_LINKS]
         for line in marked:
             block[line] = ""
-        rows = link_formats.parse_links(block, name, base, number * _LINES_IN_A_BLOCK)
-        yield replace(LinkFile.of(rows, len(block), style), marked_unlinked=tuple(marked))
+        rows = link_formats.parse_links(block, name, base, number * LINES_IN_A_BLOCK)
+        yield replace(LinkFile.of(rows, style), marked_unlinked=tuple(marked))
 
 
 def read_link_file(
@@ -192,7 +259,7 @@ def read_link_file(
     if any(block.has_possible_links for block in blocks):
         sure = Links.joined([block.sure for block in blocks])
     marked = tuple(
-        number * _LINES_IN_A_BLOCK + line
+        number * LINES_IN_A_BLOCK + line
         for number, block in enumerate(blocks)
         for line in block.marked_unlinked
     )
@@ -211,7 +278,7 @@ def read_links(source: TextSource, base: int = 0, encoding: str = "utf-8") -> Li
 
 
 def check_against(
-    links: Links, source: TokenizedText, target: TokenizedText, name: str, lines_before: int = 0
+    links: Links, source: "TokenizedText", target: "TokenizedText", name: str, lines_before: int = 0
 ) -> None:
     """Refuse a link that points past its sentences. The links may cover only the first lines."""
     if links.bounds[min(len(source), len(links))] < len(links.source):

@@ -1,18 +1,22 @@
 """Precision, recall, F and AER against gold links (Mihalcea and Pedersen 2003)."""
 
 import logging
+import operator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bitext.errors import UserError
 from bitext.formats.link_files import NO_LINKS
-from bitext.kernels.grouping import is_among
 from bitext.links import LinkFile, Links, check_against, link_keys, read_link_file
-from bitext.text.lines import TextSource, name_of
-from bitext.text.vocabulary import TokenizedText, lengths_of
+from bitext.runtime.workers import map_shards
+from bitext.text.lines import TextSource, check_one_stdin, is_at_hand, name_of
+
+if TYPE_CHECKING:  # Importing Numba would take longer than scoring does.
+    from bitext.text.vocabulary import TokenizedText
 
 Floats = NDArray[np.float64]
 
@@ -20,6 +24,7 @@ _log = logging.getLogger(__name__)
 
 _SUSPICIOUS_GAIN = 15.0
 """Points of AER by which another reading of the gold must win before we warn."""
+_PAIRS_TO_TRY_SWAPPED = 2_000
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,7 @@ def score(
     first_lines: bool = False,
     linked_only: bool = False,
     swap: bool = False,
-    text: tuple[TokenizedText, TokenizedText] | None = None,
+    text: "tuple[TokenizedText, TokenizedText] | None" = None,
     encoding: str = "utf-8",
 ) -> Scores:
     """Score links against the pairs that the gold labels.
@@ -78,26 +83,40 @@ def score(
         text: The two sides. If they are given, links outside their sentences are refused.
         encoding: The encoding of the files.
     """
-    reference = read_gold(gold, gold_base, encoding)
-    links = read_output(found, reference, first_lines, encoding)
+    check_one_stdin(found, gold)
+    readings = partial(read_gold, gold, gold_base, encoding), partial(_as_file, found, encoding)
+    # A thread that waited for a pipe could not be stopped by Ctrl-C.
+    threads = None if not isinstance(found, Links) and is_at_hand(found) and is_at_hand(gold) else 1
+    both: list[Any] = list(map_shards(operator.call, readings, threads))
+    reference, output = both
+    links = _lines_of_gold(output, _name_of_output(found), reference, first_lines)
     links = links.swapped() if swap else links
     if text is not None:
         check_against(reference.links.possible, *text, reference.name)
         check_against(links, *text, _name_of_output(found))
     labelled = reference.links.labelled
-    if lengths_of(links.bounds)[~labelled].any():
+    if np.diff(links.bounds)[~labelled].any():
         _log.info(
             f"{reference.name} labels {labelled.sum():,} of its {len(labelled):,} pairs, and only "
             f"those are scored. A pair that has no links is labelled by the word '{NO_LINKS}'"
         )
-    scores = _pooled(links, reference.links, linked_only)
-    swapped = _pooled(links.swapped(), reference.links, linked_only).aer
-    if swapped < scores.aer - _SUSPICIOUS_GAIN:
+    _warn_if_swapped(links, reference, linked_only)
+    return _pooled(links, reference.links, linked_only)
+
+
+def _warn_if_swapped(links: Links, gold: Gold, linked_only: bool) -> None:
+    """Score the first labelled pairs both ways round."""
+    end = int(np.flatnonzero(gold.links.labelled)[:_PAIRS_TO_TRY_SWAPPED][-1]) + 1
+    start = LinkFile(gold.links.sure.resized(end), gold.links.possible.resized(end))
+    aer, swapped = (
+        _pooled(way, start, linked_only).aer
+        for way in (links.resized(end), links.resized(end).swapped())
+    )
+    if swapped < aer - _SUSPICIOUS_GAIN:
         _log.warning(
-            f"{reference.name} looks swapped: with source and target exchanged, AER would be "
-            f"{swapped:.1f}. See --swap"
+            f"{gold.name} looks swapped: with source and target exchanged, AER would be "
+            f"{'about ' * (end < len(links))}{swapped:.1f}. See --swap"
         )
-    return scores
 
 
 def read_gold(source: TextSource, base: int, encoding: str) -> Gold:
@@ -105,7 +124,7 @@ def read_gold(source: TextSource, base: int, encoding: str) -> Gold:
     possible = file.possible
     if not file.labelled.any():
         raise UserError(f"{name} has no links to score against")
-    uses_zero = 0 in possible.source or 0 in possible.target
+    uses_zero = not (possible.source.all() and possible.target.all())
     if not base and file.style == "links" and len(possible.source) and not uses_zero:
         _log.warning(f"{name} never uses position 0. If it is 1-based, add --gold-base 1")
     return Gold(file, name)
@@ -113,20 +132,28 @@ def read_gold(source: TextSource, base: int, encoding: str) -> Gold:
 
 def read_output(found: Links | TextSource, gold: Gold, first_lines: bool, encoding: str) -> Links:
     """Read an aligner's links for exactly the gold's lines."""
-    name, wanted = _name_of_output(found), gold.links.possible
+    name = _name_of_output(found)
     if name == gold.name == name_of("-"):
         raise UserError("only one of the two files can be standard input")
+    return _lines_of_gold(_as_file(found, encoding), name, gold, first_lines)
+
+
+def _as_file(found: Links | TextSource, encoding: str) -> LinkFile:
     if isinstance(found, Links):
-        links, open_ended = found, False
-    else:
-        file = read_link_file(found, encoding=encoding)
-        if file.has_possible_links and not gold.links.has_possible_links:
-            _log.warning(f"{name} has possible links, as gold does. The gold goes second")
-        links, open_ended = file.possible, file.numbered or not len(file.possible.source)
+        return LinkFile(found, found)
+    file = read_link_file(found, encoding=encoding)
+    # A WPT03 file without links is empty, so nothing shows its format.
+    return file if len(file.possible.source) else replace(file, style="wpt")
+
+
+def _lines_of_gold(file: LinkFile, name: str, gold: Gold, first_lines: bool) -> Links:
+    links, wanted = file.possible, gold.links.possible
+    if file.has_possible_links and not gold.links.has_possible_links:
+        _log.warning(f"{name} has possible links, as gold does. The gold goes second")
     # Blank lines at the end of the longer file change nothing.
     common = min(len(links), len(wanted))
     unequal = f"{name} has {len(links)} lines but {gold.name} has {len(wanted)}"
-    if not open_ended and gold.links.labelled[common:].any():
+    if not file.numbered and gold.links.labelled[common:].any():
         raise UserError(unequal)
     if not first_lines and links.bounds[common] < len(links.source):
         raise UserError(f"{unequal}. If the gold covers only the first lines, add --first-lines")
@@ -139,20 +166,20 @@ def sentence_counts(found: Links, gold: LinkFile, linked_only: bool = False) -> 
     The columns are the links found, the sure links, the links found that are sure, and the links
     found that are sure or possible.
     """
-    keys, line = found.keys(), found.line_numbers()
-    counted = np.ones(len(keys), bool)
     if linked_only:
-        gold_line, zero = gold.possible.line_numbers(), np.zeros(1, np.int64)
-        for ours, theirs in (
-            (found.source, gold.possible.source),
-            (found.target, gold.possible.target),
-        ):
-            counted &= is_among(
-                link_keys(line, ours, zero), np.sort(link_keys(gold_line, theirs, zero))
-            )
-    hits = (counted, is_among(keys, gold.sure.keys()), is_among(keys, gold.possible.keys()))
-    size, sure_hits, possible_hits = (np.bincount(line[hit], minlength=len(found)) for hit in hits)
-    counts = np.column_stack([size, lengths_of(gold.sure.bounds), sure_hits, possible_hits])
+        lines, gold_lines, zero = (
+            found.line_numbers(),
+            gold.possible.line_numbers(),
+            np.zeros(1, int),
+        )
+        sides = (found.source, gold.possible.source), (found.target, gold.possible.target)
+        is_linked = (
+            np.isin(link_keys(lines, a, zero), link_keys(gold_lines, b, zero)) for a, b in sides
+        )
+        found = found.only(np.logical_and(*is_linked))
+    sure = found.count_shared(gold.sure)
+    possible = found.count_shared(gold.possible) if gold.has_possible_links else sure
+    counts = np.column_stack([np.diff(found.bounds), np.diff(gold.sure.bounds), sure, possible])
     return counts[gold.labelled]
 
 

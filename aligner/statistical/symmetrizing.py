@@ -8,12 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.errors import UserError
-from bitext.kernels.compiling import kernel, lean_kernel
-from bitext.kernels.grouping import is_among
-from bitext.links import Links, link_keys, read_link_blocks, read_links
+from bitext.kernels.compiling import kernel
+from bitext.links import Links, read_link_blocks, read_links
 from bitext.runtime.workers import map_shards
 from bitext.text.lines import TextSource, check_one_stdin, name_of
-from bitext.text.vocabulary import distinct
 
 _log = logging.getLogger(__name__)
 
@@ -21,8 +19,13 @@ _log = logging.getLogger(__name__)
 _FREE_WORDS_AT_END = {"grow-diag": 3, "grow-diag-final": 1, "grow-diag-final-and": 2}
 HEURISTICS = ("forward", "reverse", "intersection", "union", *_FREE_WORDS_AT_END)
 
-# (source, target) steps. The order decides ties, so it is that of Moses' `symal`.
-_NEIGHBOURS = np.array([(0, -1), (-1, 0), (0, 1), (1, 0), (-1, -1), (1, -1), (-1, 1), (1, 1)])
+# The order in which `symal` tries a link's neighbours, which decides ties. Rows are the steps -1, 0
+# and 1 in the source, and columns are those in the target.
+_NO_STEP = 8
+_STEP_RANKS = np.array([(4, 1, 6), (0, _NO_STEP, 2), (5, 3, 7)])
+_LAST_KEY = 2**62
+
+_Columns = tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]  # Those of `Links`.
 
 
 def symmetrize(
@@ -41,12 +44,36 @@ def symmetrize(
     reverse = reverse if isinstance(reverse, Links) else read_links(reverse)
     if len(forward) != len(reverse):
         raise UserError(f"the forward links have {len(forward)} lines, the reverse {len(reverse)}")
-    forward_keys, reverse_keys = forward.keys(), reverse.keys()
-    keys = distinct(np.append(forward_keys, reverse_keys))
-    found = np.zeros((2, len(keys)), bool)
-    found[0, keys.searchsorted(forward_keys)] = found[1, keys.searchsorted(reverse_keys)] = True
-    kept = choose_links(Links.from_keys(keys, len(forward)), found[0], found[1], heuristic)
-    return Links.from_keys(keys[kept], len(forward))
+    bounds, size = np.zeros(len(forward) + 1, np.int64), len(forward.source) + len(reverse.source)
+    positions, found = np.empty((2, size), np.int32), np.empty((2, size), bool)
+    ways = ((way.bounds, way.source, way.target) for way in (forward, reverse))
+    _unite(next(ways), next(ways), bounds, positions, found)
+    union = Links(bounds, *positions[:, : bounds[-1]])
+    return union.only(
+        choose_links(union, found[0, : bounds[-1]], found[1, : bounds[-1]], heuristic)
+    )
+
+
+@kernel
+def _unite(
+    forward: _Columns,
+    reverse: _Columns,
+    bounds: NDArray[np.int64],
+    positions: NDArray[np.int32],
+    found: NDArray[np.bool_],
+) -> None:
+    """Merge the two directions' sorted lines. `found` says which direction has each link."""
+    size = a = b = 0
+    for line in range(len(bounds) - 1):
+        a_end, b_end = forward[0][line + 1], reverse[0][line + 1]
+        while a < a_end or b < b_end:
+            ours = np.int64(forward[1][a]) << 32 | forward[2][a] if a < a_end else _LAST_KEY
+            theirs = np.int64(reverse[1][b]) << 32 | reverse[2][b] if b < b_end else _LAST_KEY
+            key = min(ours, theirs)
+            positions[0, size], positions[1, size] = key >> 32, key & 0xFFFFFFFF
+            found[0, size], found[1, size] = ours == key, theirs == key
+            size, a, b = size + 1, a + (ours == key), b + (theirs == key)
+        bounds[line + 1] = size
 
 
 def symmetrize_files(
@@ -95,7 +122,7 @@ def _both_ways(
 
 
 def _shared(ours: Links, theirs: Links) -> int:
-    return int(is_among(ours.keys(), theirs.keys()).sum())
+    return int(ours.count_shared(theirs).sum())
 
 
 def choose_links(
@@ -106,82 +133,83 @@ def choose_links(
     if heuristic not in _FREE_WORDS_AT_END:
         simple = {"forward": forward, "reverse": reverse, "union": forward | reverse}
         return simple.get(heuristic, kept)
-    line = links.line_numbers()
-    order = link_keys(line, links.target, links.source).argsort(kind="stable")
-    order = order[(forward | reverse)[order]]
-    longest = max(links.source.max(initial=0), links.target.max(initial=0))
+    union = links.only(is_found := forward | reverse)
+    longest = max(union.source.max(initial=0), union.target.max(initial=0))
+    grown, most_links = kept[is_found], np.diff(union.bounds).max(initial=0)
     _grow(
-        np.searchsorted(line[order], np.arange(len(links) + 1)),
-        order,
-        links.source,
-        links.target,
-        forward,
+        (union.bounds, union.source, union.target),
+        forward[is_found],
         _FREE_WORDS_AT_END[heuristic],
         np.ones((2, longest + 1), np.int8),
-        np.zeros((2, longest + 2), np.int8),
-        kept,
+        np.empty(longest + 4, np.int32),
+        np.empty((2, most_links), np.int64),
+        grown,
     )
+    kept[is_found] = grown
     return kept
 
 
 @kernel
 def _grow(
-    bounds: NDArray[np.int64],
-    order: NDArray[np.int64],
-    source: NDArray[np.int32],
-    target: NDArray[np.int32],
+    links: _Columns,
     forward: NDArray[np.bool_],
     free_at_end: int,
     free: NDArray[np.int8],
-    wanted: NDArray[np.int8],
+    starts: NDArray[np.int32],
+    buffers: NDArray[np.int64],
     kept: NDArray[np.bool_],
 ) -> None:
-    """Extend `kept`. `order` lists each line's links by target, then source.
-
-    `wanted` marks the words of links that may yet be added, which saves most look-ups.
-    """
+    """Extend `kept`, visiting each line's links by target and then by source, as `symal` does."""
+    bounds, source, target = links
     for line in range(len(bounds) - 1):
-        links = order[bounds[line] : bounds[line + 1]]
-        for link in links:
+        first, end = bounds[line], bounds[line + 1]
+        order, visited = buffers[0, : end - first], buffers[1, : end - first]
+        _order_by_target(target, first, starts, order)
+        for link in order:
             if kept[link]:
                 free[0, source[link]] = free[1, target[link]] = 0
-            else:
-                wanted[0, source[link]] = wanted[1, target[link]] = 1
-        growing = True
+        # Words never become free again, so a second visit to a link would add nothing.
+        visited[:], growing = 0, True
         while growing:
             growing = False
-            for link in links:
-                for step in range(len(_NEIGHBOURS) if kept[link] else 0):
-                    i, j = source[link] + _NEIGHBOURS[step, 0], target[link] + _NEIGHBOURS[step, 1]
-                    if min(i, j) < 0 or not (wanted[0, i] and wanted[1, j]):
-                        continue
-                    other = _look_up(links, source, target, i, j)
-                    if other >= 0 and (free[0, i] or free[1, j]):
-                        kept[other] = growing = True
-                        free[0, i] = free[1, j] = 0
+            for place, link in enumerate(order):
+                if visited[place] or not kept[link]:
+                    continue
+                visited[place], i, j = 1, source[link], target[link]
+                while True:
+                    chosen, rank = -1, _NO_STEP
+                    for other in order[starts[j] : starts[j + 3]]:
+                        step = source[other] - i + 1
+                        if 0 <= step <= 2 and free[0, source[other]] | free[1, target[other]]:
+                            own = _STEP_RANKS[step, target[other] - j + 1]
+                            chosen, rank = other if own < rank else chosen, min(own, rank)
+                    if chosen < 0:
+                        break
+                    kept[chosen] = growing = True
+                    free[0, source[chosen]] = free[1, target[chosen]] = 0
         for direction in (True, False):
-            for link in links:
+            for link in order:
                 i, j = source[link], target[link]
-                if forward[link] == direction and free[0, i] + free[1, j] >= free_at_end:
+                if free[0, i] + free[1, j] >= free_at_end and forward[link] == direction:
                     kept[link] = True
                     free[0, i] = free[1, j] = 0
-        for link in links:
+        for link in order:
             free[0, source[link]] = free[1, target[link]] = 1
-            wanted[0, source[link]] = wanted[1, target[link]] = 0
 
 
-@lean_kernel
-def _look_up(
-    links: NDArray[np.int64], source: NDArray[np.int32], target: NDArray[np.int32], i: int, j: int
-) -> int:
-    low, high = 0, len(links)
-    while low < high:
-        middle = (low + high) // 2
-        link = links[middle]
-        if target[link] == j and source[link] == i:
-            return link
-        if target[link] < j or (target[link] == j and source[link] < i):
-            low = middle + 1
-        else:
-            high = middle
-    return -1
+@kernel
+def _order_by_target(
+    target: NDArray[np.int32], first: int, starts: NDArray[np.int32], order: NDArray[np.int64]
+) -> None:
+    """Sort a line's links by counting. Those of target j begin at `order[starts[j + 1]]`."""
+    last = 0
+    for link in range(first, first + len(order)):
+        last = max(last, target[link])
+    starts[: last + 4] = 0
+    for link in range(first, first + len(order)):
+        starts[target[link] + 1] += 1
+    for j in range(1, last + 4):
+        starts[j] += starts[j - 1]
+    for link in range(first + len(order) - 1, first - 1, -1):
+        starts[target[link] + 1] -= 1
+        order[starts[target[link] + 1]] = link

@@ -5,13 +5,12 @@ import logging
 import re
 from collections.abc import Iterator
 from itertools import chain, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bitext.errors import UserError
-from bitext.kernels.compiling import kernel
 from bitext.text.lines import split_tokens
 
 MAX_POSITION = 99_999
@@ -32,21 +31,19 @@ _GIZA_HEADER = re.compile(r"\s*# *Sentence pair \(([0-9]{1,12})\).*", re.IGNOREC
 _GIZA_WORD = r"[^ \t]++[ \t]++\(\{([ \t0-9]*+)\}\)[ \t]*+"
 _GIZA_WORDS, _GIZA_LINE = re.compile(_GIZA_WORD), re.compile(rf"[ \t]*+(?=NULL)(?:{_GIZA_WORD})++")
 
-_SEPARATOR, _DIGIT, _SURE, _POSSIBLE = 1, 2, 3, 4
-_CLASSES = np.zeros(128, np.uint8)
-for _class, _characters in enumerate(
-    (" \t\n\r\f\v\x1c\x1d\x1e\x1f,;", "0123456789", "-", "?pP"), 1
-):
-    _CLASSES[list(_characters.encode())] = _class
+_WORD = re.compile(r"[^\s,;]+")
+_PLAIN_MARKS = bytes.maketrans(b"\t\r\f\v\x1c\x1d\x1e\x1f,;pP", b"          ??")
+_ZERO, _SURE, _POSSIBLE, _SPACE, _LINE_END = b"0-? \n"
+_MOST_DIGITS = len(str(MAX_POSITION))
 
 
 class LinkRows(NamedTuple):
-    """Links in the order in which they were read, counted from 0."""
+    """Links as they were read, counted from 0. Line n has the rows `bounds[n]:bounds[n + 1]`."""
 
-    line: NDArray[np.int32]
+    bounds: NDArray[np.int64]
     source: NDArray[np.int32]
     target: NDArray[np.int32]
-    sure: NDArray[np.int32]
+    sure: NDArray[np.bool_]
 
 
 def format_of(lines: Iterator[str]) -> tuple[str, Iterator[str]]:
@@ -64,61 +61,69 @@ def format_of(lines: Iterator[str]) -> tuple[str, Iterator[str]]:
 
 def parse_links(lines: list[str], name: str, base: int, lines_before: int) -> LinkRows:
     """Parse lines of `i-j`, `i?j` and `ipj`."""
-    text = " ".join(lines)
-    if not text.isascii() or "|" in text:
-        lines = [" ".join(_SCORE_AT_END.sub("", line).split()) for line in lines]
-        text = " ".join(lines)
-    codes = np.frombuffer(f"{text} ".encode("ascii", "backslashreplace"), np.uint8)
-    columns = np.empty((4, len(codes) // 4 + 1), np.int32)
-    ends = np.cumsum(np.fromiter(map(len, lines), np.int64, len(lines)) + 1)
-    size, bad = _scan(codes, ends, columns)
-    if bad >= 0:
-        word = next(w for w in re.findall(r"[^\s,;]+", lines[bad]) if not _LINK.fullmatch(w))
+    text = "\n".join([*lines, ""])
+    if (rows := _parse_plain(text.encode()) if text.isascii() else None) is None:
+        if not text.isascii() or "|" in text:
+            lines = [" ".join(_SCORE_AT_END.sub("", line).split()) for line in lines]
+            text = "\n".join([*lines, ""])
+        rows = _parse_plain(text.encode("ascii", "backslashreplace").translate(_PLAIN_MARKS))
+    if rows is None:
+        words = ((n, word) for n, line in enumerate(lines, 1) for word in _WORD.findall(line))
+        number, word = next((n, word) for n, word in words if not _LINK.fullmatch(word))
         raise UserError.at(
             name,
-            lines_before + bad + 1,
+            lines_before + number,
             f"'{word[:40]}' is not a link. Expected links such as '0-0 1?2 3p4', with positions "
             f"up to {MAX_POSITION:,}, WPT03 lines such as '0001 1 1 S', or GIZA++'s A3 format",
         )
-    columns[1:3, :size] -= base
-    rows = LinkRows(*columns[:, :size])
-    if len(below := rows.line[(rows.source | rows.target) < 0]):
-        cause = "position 0, in links said to count from 1"
-        raise UserError.at(name, lines_before + below[0] + 1, cause)
-    return rows
+    if not base:
+        return rows
+    if len(below := np.flatnonzero(np.minimum(rows.source, rows.target) < base)):
+        number = int(rows.bounds.searchsorted(below[0], "right"))
+        raise UserError.at(name, lines_before + number, "position 0, in links said to count from 1")
+    return rows._replace(source=rows.source - base, target=rows.target - base)
 
 
-@kernel
-def _scan(
-    codes: NDArray[np.uint8], ends: NDArray[np.int64], columns: NDArray[np.int32]
-) -> tuple[int, int]:
-    """Fill the columns of `LinkRows`. Return their length, and the first bad line or else -1."""
-    size = at = 0
-    for line in range(len(ends)):
-        while at < ends[line]:
-            if _CLASSES[codes[at]] == _SEPARATOR:
-                at += 1
-                continue
-            for side in (1, 2):
-                first, position = at, 0
-                while _CLASSES[codes[at]] == _DIGIT:
-                    position = 10 * position + codes[at] - 48
-                    at += 1
-                after = _CLASSES[codes[at]]
-                if not 1 <= at - first <= 5 or (
-                    after < _SURE if side == 1 else after != _SEPARATOR
-                ):
-                    return size, line
-                if side == 1:
-                    columns[0, size], columns[3, size] = line, after == _SURE
-                columns[side, size] = position
-                at += 1
-            size += 1
-    return size, -1
+def _parse_plain(text: bytes) -> LinkRows | None:
+    """Parse lines that hold only `i-j`, `i?j` and spaces, or return None if one has anything else.
+
+    This is no kernel because loading Numba takes longer than reading 100,000 lines does.
+    """
+    padded = np.frombuffer(b" " * _MOST_DIGITS + text, np.uint8)
+    digits = padded - np.uint8(_ZERO)
+    is_digit = digits < 10
+    digits *= is_digit.view(np.uint8)
+
+    def before(column: NDArray[Any], steps: int) -> NDArray[Any]:
+        return column[_MOST_DIGITS - steps : len(column) - steps]
+
+    codes, follows_digit = before(padded, 0), before(is_digit, 1)
+    ends = np.flatnonzero(follows_digit > before(is_digit, 0))  # The byte after each number.
+    line_ends = np.flatnonzero(codes == _LINE_END)
+    marks = codes.take(ends)
+    joins = marks > _SPACE
+    others = len(codes) - len(line_ends) - np.count_nonzero(is_digit | (padded == _SPACE))
+    has_second = (before(padded, 1) == _SURE) | (before(padded, 1) == _POSSIBLE)
+    has_second &= before(is_digit, 0)
+    if not (
+        len(ends) == 2 * (others + _MOST_DIGITS) == 2 * np.count_nonzero(has_second)
+        and (joins.view("<u2") == 1).all()  # A mark follows the first of each two numbers.
+    ):
+        return None
+    numbers = (before(digits, 1) + 10 * before(digits, 2)).take(ends).astype(np.int32)
+    if (has_three := follows_digit & before(is_digit, 2) & before(is_digit, 3)).any():
+        long = np.flatnonzero(has_three.take(ends))
+        for steps in range(3, _MOST_DIGITS + 1):
+            numbers[long] += before(digits, steps)[ends[long]] * np.int32(10 ** (steps - 1))
+            long = long[is_digit[ends[long] + _MOST_DIGITS - steps - 1]]
+        if len(long):
+            return None
+    bounds = np.append(0, ends.searchsorted(line_ends, "right") // 2)
+    return LinkRows(bounds, numbers[::2].copy(), numbers[1::2].copy(), marks[::2] == _SURE)
 
 
-def parse_wpt(lines: Iterator[str], name: str) -> tuple[LinkRows, int]:
-    """Parse one link a line, counted from 1. Return the last sentence's number too."""
+def parse_wpt(lines: Iterator[str], name: str) -> LinkRows:
+    """Parse one link a line, counted from 1."""
     rows, count = [], 0
     for number, line in enumerate(lines, 1):
         if not line.strip():
@@ -135,7 +140,8 @@ def parse_wpt(lines: Iterator[str], name: str) -> tuple[LinkRows, int]:
         count = max(count, sentence)
         if source and target:  # 0 is NULL, which is not scored.
             rows.append((sentence - 1, source - 1, target - 1, match[4] not in ("P", "p")))
-    return LinkRows(*np.array(rows, np.int32).reshape(-1, 4).T), count
+    sentences, sources, targets, sure = np.array(sorted(rows), np.int32).reshape(-1, 4).T.copy()
+    return LinkRows(sentences.searchsorted(np.arange(count + 1)), sources, targets, sure == 1)
 
 
 def giza_as_links(lines: Iterator[str], name: str) -> Iterator[str]:

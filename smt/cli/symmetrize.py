@@ -47,7 +47,7 @@ def symmetrize(
     """
     from aligner.statistical.symmetrizing import symmetrize_files
     from bitext.links import Links, read_link_blocks
-    from bitext.storage.output import check_output, write_lines
+    from bitext.storage.output import check_output, open_output
 
     if (reverse is None) != (heuristic in _OF_ONE_FILE):
         raise UserError(f"{heuristic} takes {'one file' if reverse else 'two files'} of links")
@@ -60,4 +60,5 @@ def symmetrize(
     else:
         heuristic = "intersection" if heuristic == "intersect" else heuristic
         blocks = symmetrize_files(forward, reverse, heuristic, **options)
-    write_lines(output, (line for links in blocks for line in links.lines()))
+    with open_output(output) as file:
+        file.writelines(links.text() for links in blocks)

@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -17,6 +19,27 @@ def test_links_survive_writing_and_swapping(lines):
     assert list(links.swapped()) == [sorted((j, i) for i, j in line) for line in lines]
 
 
+small_or_huge = st.sampled_from([0, 1, 2, 99_999])
+some_links = st.lists(st.tuples(small_or_huge, small_or_huge), max_size=6)
+
+
+@given(st.lists(st.tuples(some_links, some_links), max_size=4))
+def test_unordered_and_repeated_links_are_counted_once(lines):
+    ours, theirs = (
+        read_links([" ".join(f"{i}-{j}" for i, j in line[side]) for line in lines])
+        for side in (0, 1)
+    )
+    assert list(ours) == [sorted(set(a)) for a, _ in lines]
+    assert ours.count_shared(theirs).tolist() == [len(set(a) & set(b)) for a, b in lines]
+
+
+def test_scoring_does_not_load_numba():
+    program = (
+        "import aligner, sys; aligner.score(['0-0'], ['0-0']); sys.exit('numba' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
 @pytest.mark.parametrize(
     "lines",
     [
@@ -33,7 +56,15 @@ def test_every_way_of_writing_gold(lines):
 
 
 @pytest.mark.parametrize(
-    "lines", [["0-0", "1-"], ["0-0", "1-2-3"], ["0-0", "9" * 30 + "-1"], ["1 1 1 S", "0 1 1 S"]]
+    "lines",
+    [
+        ["0-0", "1-"],
+        ["0-0", "1-2-3"],
+        ["0-0", "1- 2 -3 4"],
+        ["0-0", "1x2 -3 4"],
+        ["0-0", "9" * 30 + "-1"],
+        ["1 1 1 S", "0 1 1 S"],
+    ],
 )
 def test_a_bad_link_is_named_by_line(lines):
     with pytest.raises(UserError, match="line 2"):

@@ -26,6 +26,28 @@ def test_each_heuristic_adds_its_own_links():
     assert symmetrize(forward, reverse, "grow-diag-final")[0] == forward[0]
 
 
+def grown_as_symal_does(forward, reverse):
+    kept, union = forward & reverse, forward | reverse
+    steps = (0, -1), (-1, 0), (0, 1), (1, 0), (-1, -1), (1, -1), (-1, 1), (1, 1)
+    size = None
+    while size != len(kept):
+        size = len(kept)
+        for i, j in sorted(union, key=lambda link: link[::-1]):
+            for a, b in [(i + a, j + b) for a, b in steps if (i, j) in kept]:
+                sources, targets = zip(*kept, strict=True)
+                if (a, b) in union and (a not in sources or b not in targets):
+                    kept.add((a, b))
+    return sorted(kept)
+
+
+@given(st.lists(st.tuples(one_way, one_way), max_size=3))
+def test_growing_agrees_with_a_plain_version(lines):
+    forward = [{(i, j) for j, i in by_target.items()} for by_target, _ in lines]
+    reverse = [set(by_source.items()) for _, by_source in lines]
+    found = symmetrize(Links.from_lists(forward), Links.from_lists(reverse), "grow-diag")
+    assert list(found) == list(map(grown_as_symal_does, forward, reverse))
+
+
 @given(one_way, one_way, st.sampled_from(HEURISTICS))
 def test_results_lie_between_intersection_and_union(by_target, by_source, heuristic):
     forward, reverse = {(i, j) for j, i in by_target.items()}, set(by_source.items())
