@@ -1,0 +1,1 @@
+"""Running a multilingual encoder, to compare words in context and whole sentences."""
