@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from bitext.runtime.lazy import lazy_names
 
 if TYPE_CHECKING:
-    from neural.embeddings import EmbeddingSimilarity as EmbeddingSimilarity
     from neural.model import NeuralModel as NeuralModel
     from neural.settings import Settings as Settings
     from neural.training import train as train

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from typing import Any, TypedDict, TypeVar, Unpack, cast, overload
 
 from aligner import Aligner, Alignment, CognateTests, Settings
+from aligner.embeddings.files import DEFAULT_ENCODER
 from aligner.evaluation.scoring import Gold
 from aligner.hybrid.candidates import Encoder
 from aligner.lexicon.glossary import Entry, read_glossary
@@ -29,8 +30,6 @@ from smt.api.aligner_folder import CHOICES, SavedAligner
 from smt.transliterators import load_transliterator
 
 Result = TypeVar("Result")
-
-DEFAULT_ENCODER = "sentence-transformers/LaBSE"
 
 # The options that are no fields of `Settings`.
 _DEFAULTS: dict[str, Any] = {
@@ -312,13 +311,9 @@ def align(
 
 
 def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder:
-    try:
-        from neural import EmbeddingSimilarity
-    except ModuleNotFoundError as error:
-        raise UserError(
-            f"embeddings need {error.name}. In smt-suite's folder, run: pip install '.[embeddings]'"
-        ) from error
-    return EmbeddingSimilarity(name)
+    from aligner.embeddings.words import WordEncoder
+
+    return WordEncoder(name)
 
 
 def _read_lexicons(lexicons: Any, encoding: str) -> list[Entry]:

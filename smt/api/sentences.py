@@ -111,14 +111,9 @@ def _language(texts: Sequence[str], named: Language | None, name: str) -> Langua
 
 
 def _load_encoder(name: str | None, workers: Workers) -> SentenceEncoder:
-    from smt.api.aligning import DEFAULT_ENCODER
+    from aligner.embeddings.files import DEFAULT_ENCODER
+    from aligner.embeddings.sentences import SentenceEncoder as Encoder
 
-    try:
-        from neural.sentence_encoder import SentenceEncoder as Encoder
-    except ModuleNotFoundError as error:
-        raise UserError(
-            f"embeddings need {error.name}. In smt-suite's folder, run: pip install '.[embeddings]'"
-        ) from error
     return Encoder(name or DEFAULT_ENCODER, workers)
 
 

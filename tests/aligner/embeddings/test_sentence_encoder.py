@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import smt
+from aligner.embeddings.sentences import SentenceEncoder
 from bitext.runtime.workers import Workers
 
 torch = pytest.importorskip("torch", reason="needs the embeddings extra")
@@ -17,8 +18,6 @@ SENTENCES = ["w1 w2", " ".join(WORDS), "w3", "w1 w2", "w4 w5 w6"]
 
 @pytest.mark.parametrize("pooling", ["mean", "first", "dense"])
 def test_vectors_are_those_of_each_sentence_alone(tmp_path, pooling):
-    from neural.sentence_encoder import SentenceEncoder
-
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS]
     tokenizer = transformers.BertTokenizer(vocab={piece: n for n, piece in enumerate(pieces)})
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
