@@ -1,82 +1,117 @@
 """Carrying labels from source tokens to the target tokens that they link to."""
 
-import tomllib
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter
 from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
 
-from aligner.projection.schemes import LabelledSpan
-from aligner.projection.sentences import is_word
-from bitext.languages import ARABIC, ENGLISH, Language
+import numpy as np
+from numpy.typing import NDArray
+
+from aligner.projection.linked import LinkedBatch
+from aligner.projection.schemes import LabelledSpans
+from aligner.projection.sentences import folded, per_token
+from bitext.kernels.compiling import kernel
+from bitext.kernels.grouping import best_in_groups
+from bitext.kernels.hashing import number_keys
+from bitext.languages import ARABIC, Language
+from bitext.languages.language import read_rules
+from bitext.text.vocabulary import (
+    TokenizedText,
+    bounds_of,
+    expand_ranges,
+    join_keys,
+    number_strings,
+)
+
+UNLINKED = ""
+"""The tag of a token that has no link."""
 
 _LONGEST_GAP = 2
 
 
-class LinkedPair(NamedTuple):
-    """The tokens of a sentence and of its translation, and the links between them."""
-
-    source: Sequence[str]
-    target: Sequence[str]
-    links: Mapping[tuple[int, int], float]  # Each link's probability.
-    languages: tuple[Language, Language] = ENGLISH, ARABIC
-
-
-def carry_spans(spans: Sequence[LabelledSpan], pair: LinkedPair) -> list[LabelledSpan]:
-    """Each span becomes one unbroken span, or none. No two overlap."""
-    span_of = {i: n for n, span in enumerate(spans) for i in range(span.first, span.end)}
-    claims: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
-    sources: dict[int, set[int]] = defaultdict(set)
-    for (i, j), probability in pair.links.items():
-        sources[j].add(i)
-        # A stray link to a comma must not stretch a name.
-        if i in span_of and (is_word(pair.target[j]) or not is_word(pair.source[i])):
-            claims[j][span_of[i]] += probability
-    owners = {j: max(weights, key=weights.__getitem__) for j, weights in sorted(claims.items())}
-
-    def continues(before: int, j: int) -> bool:
-        between = range(before + 1, j)
-        if len(between) > _LONGEST_GAP:
-            return False
-        # A word with links of its own is swallowed only to join two different words of the span.
-        foreign = sum(k in sources for k in between)
-        return not foreign or (foreign == 1 and sources[before].isdisjoint(sources[j]))
-
-    runs: dict[int, list[list[int]]] = defaultdict(list)
-    before = -1
-    for j, owner in owners.items():
-        if owners.get(before) == owner and continues(before, j):
-            runs[owner][-1].append(j)
-        else:
-            runs[owner].append([j])
-        before = j
-    carried = []
-    for owner, choices in runs.items():
-        run = max(choices, key=lambda run: sum(claims[j][owner] for j in run))
-        carried.append(LabelledSpan(run[0], run[-1] + 1, spans[owner].kind))
-    return sorted(carried)
+def carry_spans(spans: LabelledSpans, batch: LinkedBatch) -> LabelledSpans:
+    """Carry each span to one unbroken span, or to none. No two of them overlap."""
+    span_of, sizes = np.full(len(batch.source.starts), -1), spans.end - spans.first
+    span_of[expand_ranges(spans.first, sizes)] = np.arange(len(sizes)).repeat(sizes)
+    order = batch.j.argsort(kind="stable")
+    i, j = batch.i[order], batch.j[order]
+    # A stray link to a comma must not stretch a name.
+    claims = np.where(batch.target.is_word[j] | ~batch.source.is_word[i], span_of[i], -1)
+    bounds = bounds_of(np.bincount(j, minlength=len(batch.target.starts)))
+    places = np.zeros((2, len(sizes)), np.int64)
+    _best_runs(bounds, i, claims, batch.probability[order], np.zeros(len(sizes)), places)
+    carried = np.flatnonzero(places[1])
+    carried = carried[places[0, carried].argsort()]
+    return LabelledSpans(places[0, carried], places[1, carried], spans.kind[carried], spans.kinds)
 
 
-def carry_tags(tags: Sequence[str], pair: LinkedPair) -> list[str | None]:
+@kernel
+def _best_runs(
+    bounds: NDArray[np.int64],
+    sources: NDArray[np.int64],
+    claims: NDArray[np.int64],
+    probability: NDArray[np.float32],
+    best_weights: NDArray[np.float64],
+    places: NDArray[np.int64],
+) -> None:
+    """Give each target token to the span with the most links to it, and each span its best run.
+
+    Token j has the links `bounds[j]:bounds[j + 1]`. Each comes from one of `sources`, and `claims`
+    the token for a span, or for -1.
+    """
+    last = last_owner = -1
+    first, run_weight = 0, 0.0
+    for j in range(len(bounds) - 1):
+        owner = span = -1
+        most = weight = 0.0
+        for link in range(bounds[j], bounds[j + 1]):
+            if claims[link] >= 0:
+                weight = probability[link] + (weight if claims[link] == span else 0.0)
+                span = claims[link]
+                if weight > most:
+                    owner, most = span, weight
+        if owner < 0:
+            continue
+        if owner != last_owner or not _continues(bounds, sources, last, j):
+            first, run_weight = j, 0.0
+        last, last_owner, run_weight = j, owner, run_weight + most
+        if run_weight > best_weights[owner]:
+            best_weights[owner], places[0, owner], places[1, owner] = run_weight, first, j + 1
+
+
+@kernel
+def _continues(bounds: NDArray[np.int64], sources: NDArray[np.int64], last: int, j: int) -> bool:
+    """A word with links of its own is swallowed only to join two different words of the span."""
+    if j - last - 1 > _LONGEST_GAP:
+        return False
+    foreign = 0
+    for between in range(last + 1, j):
+        foreign += bounds[between] < bounds[between + 1]
+    for source in sources[bounds[last] : bounds[last + 1] if foreign == 1 else 0]:
+        for other in sources[bounds[j] : bounds[j + 1]]:
+            if source == other:
+                return False
+    return foreign <= 1
+
+
+def carry_tags(tags: TokenizedText, batch: LinkedBatch) -> TokenizedText:
     """Of several linked words a content word wins, then the surest link, then the longest word."""
-
-    def rank(link: tuple[int, int]) -> tuple[bool, bool, float, int]:
-        word = pair.source[link[0]]
-        alike = is_word(word) == is_word(pair.target[link[1]])
-        return alike, tags[link[0]] not in _function_tags(), round(pair.links[link], 1), len(word)
-
-    carried: list[str | None] = [None] * len(pair.target)
-    for i, j in sorted(pair.links, key=rank):
-        carried[j] = tags[i]
-    return carried
+    i, j, probability = batch.i[::-1], batch.j[::-1], batch.probability[::-1]  # The last wins ties.
+    is_alike = batch.source.is_word[i] == batch.target.is_word[j]
+    is_content = ~per_token(tags, _function_tags().__contains__, bool)[i]
+    tenths = (10 * probability.astype(float)).round()
+    length = per_token(batch.source.tokens, len, np.int32)[i].clip(max=999)
+    best = best_in_groups(j, 200_000 * is_alike + 100_000 * is_content + 1_000 * tenths + length)
+    ids = np.full(len(batch.target.starts), len(tags.types), np.int32)
+    ids[j[best]] = tags.ids[i[best]]
+    return TokenizedText([*tags.types, UNLINKED], ids, batch.target.tokens.bounds)
 
 
 class UsualTags:
     """The tag that each word most often gets through its links, for where it has no link."""
 
     def __init__(self) -> None:
-        self._counts: Counter[tuple[str, str | None]] = Counter()
+        self._counts: Counter[tuple[str, str]] = Counter()
         self._language = ARABIC
 
     @property
@@ -84,15 +119,23 @@ class UsualTags:
         """How many tokens have been counted."""
         return self._counts.total()
 
-    def count(self, pair: LinkedPair, tags: Sequence[str | None]) -> None:
-        """Add the target of a pair. All must be added before any is filled."""
-        self._language = pair.languages[1]
-        self._counts.update(zip(pair.target, tags, strict=True))
+    def count(self, tokens: TokenizedText, tags: TokenizedText, language: Language) -> None:
+        """Add a batch of the target. All must be added before any is filled."""
+        self._language = language
+        numbers, first = number_keys(join_keys(tokens.ids, tags.ids))
+        columns = (
+            tokens.ids[first].tolist(),
+            tags.ids[first].tolist(),
+            np.bincount(numbers).tolist(),
+        )
+        for token, tag, count in zip(*columns, strict=True):
+            self._counts[tokens.types[token], tags.types[tag]] += count
 
-    def fill(self, tokens: Sequence[str], tags: Sequence[str | None]) -> list[str | None]:
+    def fill(self, tokens: TokenizedText, tags: TokenizedText) -> TokenizedText:
         """Give each token that has no tag its usual one, if it has any."""
-        usual = self._usual
-        return [tag or usual.get(token) for token, tag in zip(tokens, tags, strict=True)]
+        usual, numbers = number_strings(self._usual.get(word, UNLINKED) for word in tokens.types)
+        ids = np.where(per_token(tags, bool, bool), tags.ids, len(tags.types) + numbers[tokens.ids])
+        return TokenizedText(tags.types + usual, ids, tags.bounds)
 
     def count_untagged(self, filled: bool) -> int:
         """Count the tokens without a tag, before or after filling."""
@@ -102,8 +145,8 @@ class UsualTags:
     @cached_property
     def _usual(self) -> dict[str, str]:
         """The usual tag of each token. Tokens that differ only in case or marks count together."""
-        language = self._language
-        keys = {token: language.fold(language.clean(token)) for token, _ in self._counts}
+        tokens = list(dict.fromkeys(token for token, _ in self._counts))
+        keys = dict(zip(tokens, folded(tokens, self._language), strict=True))
         counts: Counter[tuple[str, str]] = Counter()
         for (token, tag), count in self._counts.items():
             if tag:
@@ -114,5 +157,4 @@ class UsualTags:
 
 @cache
 def _function_tags() -> frozenset[str]:
-    rules = tomllib.loads(Path(__file__).with_name("tags.toml").read_text("utf-8"))
-    return frozenset(rules["function"])
+    return frozenset(read_rules(Path(__file__).with_name("tags.toml"))["function"])

@@ -1,17 +1,25 @@
 """Files with a token on each line: CoNLL columns and CoNLL-U."""
 
 import re
-from collections import Counter
+import sys
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice
+from enum import IntEnum
+from functools import cached_property
+from itertools import chain, islice, repeat
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from aligner.analysis.words import renumber
 from aligner.projection.pairing import Place
 from aligner.projection.schemes import OUTSIDE, detect_scheme
-from aligner.projection.sentences import TokenizedSentence
+from aligner.projection.sentences import Flags, Ints, TokenizedSentence, per_token, token_lists
+from aligner.projection.spool import SpooledLines
 from bitext.errors import UserError
+from bitext.text.code_points import number_runs
 from bitext.text.lines import split_tokens
+from bitext.text.vocabulary import TokenizedText, bounds_of, lengths_of, number_strings
 
 DOCUMENT_START = "-DOCSTART-"
 CONLLU_COLUMNS = {"lemma": 2, "upos": 3, "xpos": 4, "feats": 5, "deprel": 7}
@@ -22,6 +30,7 @@ Column = int | str
 _MISC, _CONLLU_WIDTH = 9, 10
 _EMPTY_NODE = "0.1"  # Valid CoNLL-U needs a row even in a sentence with no words.
 _SAMPLE_LINES = 20_000
+_CHARACTERS_IN_A_BATCH = 2_000_000
 _COMMENT = re.compile(r"#(?: ?[\w.:\[\] -]+ =(?: .*)?| new(?:doc|par)\b.*)")
 _SENTENCE_COMMENT = re.compile(r"# *(?:text|sent_id) *=")
 _QUOTED = re.compile(r'".+"')  # R and spreadsheets may quote every cell.
@@ -30,45 +39,85 @@ _TOKEN_HEADINGS = {"token", "tokens", "word", "words", "form"}
 _LABEL_HEADINGS = {"label", "labels", "tag", "tags", "ner", "ner_tags", "pos", "upos"}
 
 
-class SentenceBlock(NamedTuple):
-    """A sentence's lines, with the comments before them and the blank line after them."""
+class _Line(IntEnum):
+    """What a line looks like. Within a sentence, a comment or a heading is a row all the same."""
 
-    place: Place
+    ROW = 0
+    BLANK = 1
+    DOCUMENT = 2
+    COMMENT = 3
+    SENTENCE_COMMENT = 4
+    HEADING = 5
+
+
+class ColumnBatch(NamedTuple):
+    """Blocks of lines, each a sentence with the comments before it and the blank line after it.
+
+    Each distinct line is split only once: line n is `lines.types[lines.ids[n]]`, and has the cells
+    `cells[lines.ids[n]]`. `lines.bounds` has the lines at which the blocks start.
+    """
+
     first_line: int  # From 1.
-    lines: list[str]
-    rows: dict[int, list[str]]  # The cells of each word, by its index in `lines`.
-    starts_document: bool = False
+    lines: TokenizedText
+    cells: list[list[str]]
+    rows: NDArray[np.intp]  # The lines that hold a word.
+    places: NDArray[np.uint8]  # Each block's `Place`.
+    starts_document: Flags
 
-    def column(self, column: Column) -> list[str]:
-        """List one column's cell for each word."""
+    @property
+    def row_bounds(self) -> NDArray[np.int64]:
+        """Where each block starts among the `rows`."""
+        return self.rows.searchsorted(self.lines.bounds)
+
+    def distinct_rows(self) -> tuple[list[list[str]], Ints]:
+        """Return the cells of the distinct rows, and each row's index among them."""
+        used, index = renumber(self.lines.ids[self.rows], len(self.cells))
+        return [self.cells[line] for line in used.tolist()], index
+
+    def column(self, column: Column) -> TokenizedText:
+        """Take one column, with a line for each block."""
+        rows, index = self.distinct_rows()
         if isinstance(column, int):
-            return [cells[column] or "_" for cells in self.rows.values()]
-        return [_in_misc(cells[_MISC], column) for cells in self.rows.values()]
+            types, ids = number_strings([cells[column] or "_" for cells in rows])
+        else:
+            types, ids = number_strings([_in_misc(cells[_MISC], column) for cells in rows])
+        return TokenizedText(types, ids[index], self.row_bounds)
+
+    def block_of(self, row: int) -> int:
+        return int(self.row_bounds.searchsorted(row, "right")) - 1
+
+    def line_of(self, row: int) -> int:
+        """Return the number of a row's line in the file."""
+        return self.first_line + int(self.rows[row])
 
 
-@dataclass(frozen=True)
 class ColumnFile:
-    """A file of columns. Its layout is judged from its start, and its lines are read as needed."""
+    """A file of columns. Its layout is judged from its start, and its lines are read as needed.
 
-    name: str
-    lines: Sequence[str]
-    separator: str
-    width: int
-    is_numbered: bool  # The first column numbers the words, and the second has the tokens.
+    Attributes:
+        name: What messages call it.
+        width: The number of columns.
+        is_numbered: The first column numbers the words, and the second has the tokens.
+    """
 
-    @classmethod
-    def of(cls, lines: Sequence[str], name: str) -> "ColumnFile":
-        """Find the layout of these lines. `name` is what messages call them."""
-        sample = list(islice(filter(str.strip, lines), _SAMPLE_LINES))
-        rows = [line for line in sample if not line.startswith("#")]
-        separator = "\t" if 2 * sum("\t" in row.strip() for row in rows) > len(rows) else " "
-        blocks = (block for block in _split_blocks(lines, separator) if block.rows)
-        sentences = [list(block.rows.values()) for block in islice(blocks, _SAMPLE_LINES // 20)]
-        sentences = [rows for rows in sentences if [cells[0] for cells in rows] != [_EMPTY_NODE]]
-        widths = Counter(len(cells) for sentence in sentences for cells in sentence)
-        width = max(widths, key=widths.__getitem__, default=0)
-        is_numbered = width > 1 and 2 * sum(map(_is_numbered, sentences)) > len(sentences)
-        return cls(name, lines, separator, width, is_numbered)
+    def __init__(self, lines: SpooledLines, name: str) -> None:
+        self.lines, self.name = lines, name
+        sample = islice(filter(str.strip, lines), _SAMPLE_LINES)
+        tabs = ["\t" in line.strip() for line in sample if not line.startswith("#")]
+        self.separator = "\t" if 2 * sum(tabs) > len(tabs) else " "
+        self.width, self.is_numbered = 0, False
+        # The first batch is read again and again while the layout is worked out.
+        self._start, self._resume = next(
+            _split(lines.texts, self.separator, _Progress()), (None, None)
+        )
+        if self._start is not None and len(self._start.rows):
+            rows, index = self._start.distinct_rows()
+            widths = np.array(list(map(len, rows)))[index]
+            self.width = int(widths[np.bincount(widths)[widths].argmax()])
+            words = _without_other_nodes(self._start)
+            misnumbered = np.diff(bounds_of(_is_misnumbered(words))[words.row_bounds]) > 0
+            sentences = np.count_nonzero(lengths_of(words.row_bounds))
+            self.is_numbered = self.width > 1 and 2 * int(misnumbered.sum()) < sentences
 
     @property
     def is_conllu(self) -> bool:
@@ -78,39 +127,29 @@ class ColumnFile:
     def token_column(self) -> int:
         return int(self.is_numbered)
 
-    def blocks(self) -> Iterator[SentenceBlock]:
-        """Yield blocks that together hold every line, and refuse rows that do not fit."""
-        width, token = self.width, self.token_column
-        for block in _split_blocks(self.lines, self.separator):
-            if self.is_numbered:
-                words = (row for row in block.rows.items() if not _NOT_A_WORD.fullmatch(row[1][0]))
-                block = block._replace(rows=dict(words))
-                if block.place is Place.SENTENCE and not block.rows:  # It has only empty nodes.
-                    block = block._replace(place=Place.EMPTY_SENTENCE)
-            for index, cells in block.rows.items():
-                if len(cells) != width or not cells[token]:
-                    found = len(cells) if len(cells) != width else "no token"
-                    cause = f"expected {width} columns, but found {found}"
-                    cause += ". Give each token a line of its own"
-                    raise UserError.at(self.name, block.first_line + index, cause)
-            if self.is_numbered and block.rows and not _is_numbered(block.rows.values()):
-                cause = "this sentence's words are not numbered 1, 2, 3. Is a blank line missing?"
-                raise UserError.at(self.name, block.first_line + min(block.rows), cause)
-            # CoNLL-U has comments for an empty sentence, so a bare blank line is none.
-            is_bare = block.place is Place.GAP and self.is_conllu
-            yield block._replace(place=Place.SPACING) if is_bare else block
+    def batches(self) -> Iterator[ColumnBatch]:
+        """Yield batches that together hold every line, and refuse rows that do not fit."""
+        if self._resume is not None:
+            yield self._checked_start
+            rest = _split(self.lines.texts, self.separator, self._resume)
+            yield from (self._checked(batch) for batch, _ in rest)
 
-    def column(self, column: Column) -> Iterator[list[str]]:
-        """Yield one column of each sentence that has words."""
-        return (block.column(column) for block in self.blocks() if block.rows)
+    def column(self, column: Column) -> Iterator[TokenizedText]:
+        """Yield one column of each batch."""
+        return (batch.column(column) for batch in self.batches())
+
+    def sentences(self, column: Column) -> Iterator[list[str]]:
+        """Yield one column of each block, which is empty if the block has no words."""
+        return chain.from_iterable(map(token_lists, self.column(column)))
 
     def find_column(self, wanted: int | str | None) -> Column:
         """Find a column by its number from 1 or its name. By default UPOS, or one with spans."""
         if self.width and self.width <= self.token_column + 1:
-            first = next(block for block in self.blocks() if block.rows)
             cause = "expected a token and its label, with a tab or a space between them"
-            raise UserError.at(self.name, first.first_line + min(first.rows), cause)
-        tokens = set(chain.from_iterable(islice(self.column(self.token_column), 100)))
+            raise UserError.at(self.name, self._checked_start.line_of(0), cause)
+        tokens = set(
+            chain.from_iterable(islice(filter(None, self.sentences(self.token_column)), 100))
+        )
         labels = [token for token in tokens if token == OUTSIDE or token.startswith(("B-", "I-"))]
         if len(labels) > 1 and len(labels) == len(tokens):
             raise UserError(f"{self.name} has labels where tokens belong. Put the tokens first")
@@ -118,7 +157,7 @@ class ColumnFile:
             if self.is_conllu:
                 return CONLLU_COLUMNS["upos"]
             columns = range(self.width - 1, self.token_column, -1)
-            used = [n for n in columns if any(set(s) - {"_", "-"} for s in self.column(n))]
+            used = [n for n in columns if any(set(it.types) - {"_", "-"} for it in self.column(n))]
             with_spans = (n for n in used if detect_scheme(self.column(n)) != "tags")
             return used[0] if len(used) == 1 else next(with_spans, (used or [self.width - 1])[0])
         wanted = str(wanted)
@@ -126,23 +165,55 @@ class ColumnFile:
             return int(wanted) - 1
         if self.is_conllu and wanted.lower() in CONLLU_COLUMNS:
             return CONLLU_COLUMNS[wanted.lower()]
-        if self.is_conllu and any(set(labels) != {OUTSIDE} for labels in self.column(wanted)):
+        if self.is_conllu and any(set(it.types) - {OUTSIDE} for it in self.column(wanted)):
             return wanted
         names = f", {', '.join(CONLLU_COLUMNS)} or a key of MISC" * self.is_conllu
         raise UserError(f"{self.name} has no column '{wanted}'. Choose 1 to {self.width}{names}")
 
-    def with_labels(
-        self, block: SentenceBlock, labels: Sequence[str], column: Column
-    ) -> Iterator[str]:
-        """Yield a block's lines, with the labels in CoNLL-U's `column` or in a new last one."""
-        label_at = dict(zip(block.rows, labels, strict=True))
-        for index, line in enumerate(block.lines):
-            if index not in label_at:
-                yield f"{line}{self.separator}O" if line.startswith(DOCUMENT_START) else line
-            elif self.is_conllu:
-                yield _conllu_row(block.rows[index], column, label_at[index])
-            else:
-                yield self.separator.join([*block.rows[index], label_at[index]])
+    def with_labels(self, labels: Iterator[str], column: Column) -> Iterator[str]:
+        """Yield the lines, with each word's label in CoNLL-U's `column` or in a new last one."""
+        for batch in self.batches():
+            is_row = np.zeros(len(batch.lines.ids), bool)
+            is_row[batch.rows] = True
+            for number, has_word in zip(batch.lines.ids.tolist(), is_row.tolist(), strict=True):
+                if not has_word:
+                    line = batch.lines.types[number]
+                    yield f"{line}{self.separator}O" if line.startswith(DOCUMENT_START) else line
+                elif self.is_conllu:
+                    yield _conllu_row(batch.cells[number], column, next(labels))
+                else:
+                    yield self.separator.join([*batch.cells[number], next(labels)])
+
+    @cached_property
+    def _checked_start(self) -> ColumnBatch:
+        assert self._start is not None
+        return self._checked(self._start)
+
+    def _checked(self, batch: ColumnBatch) -> ColumnBatch:
+        if self.is_numbered:
+            batch = _without_other_nodes(batch)
+        width, token, faults = self.width, self.token_column, []
+        rows, index = batch.distinct_rows()
+        is_bad = np.array([len(cells) != width or not cells[token] for cells in rows], bool)
+        for row in np.flatnonzero(is_bad[index])[:1]:
+            found = size if (size := len(rows[index[row]])) != width else "no token"
+            cause = (
+                f"expected {width} columns, but found {found}. Give each token a line of its own"
+            )
+            faults.append((batch.block_of(row), batch.line_of(row), cause))
+        for row in np.flatnonzero(_is_misnumbered(batch))[:1] if self.is_numbered else ():
+            cause = "this sentence's words are not numbered 1, 2, 3. Is a blank line missing?"
+            block = batch.block_of(row)
+            faults.append((block, batch.line_of(batch.row_bounds[block]), cause))
+        if faults:
+            raise UserError.at(self.name, *min(faults, key=lambda fault: fault[0])[1:])
+        places = batch.places.copy()
+        places[(places == Place.SENTENCE) & (lengths_of(batch.row_bounds) == 0)] = (
+            Place.EMPTY_SENTENCE
+        )
+        if self.is_conllu:  # It has comments for an empty sentence, so a bare blank line is none.
+            places[places == Place.GAP] = Place.SPACING
+        return batch._replace(places=places)
 
 
 def new_conllu_rows(
@@ -157,65 +228,124 @@ def new_conllu_rows(
         yield _conllu_row([str(n + 1), token, *"_" * (_CONLLU_WIDTH - 3), misc], column, label)
 
 
-def _split_blocks(lines: Iterable[str], separator: str) -> Iterator[SentenceBlock]:
-    held: list[str] = []
-    rows: dict[int, list[str]] = {}
-    first_line, has_begun, starts_document, awaits_blank = 1, False, False, False
+class _Progress(NamedTuple):
+    """Where the splitting of a file stands after a batch."""
 
-    def close(place: Place) -> SentenceBlock:
-        nonlocal held, rows, first_line, starts_document
-        block = SentenceBlock(place, first_line, held, rows, starts_document and place < Place.GAP)
-        starts_document &= not block.starts_document
-        first_line, held, rows = first_line + len(held), [], {}
-        return block
-
-    def place_of_held() -> Place:
-        if rows:
-            return Place.SENTENCE
-        if any(map(_SENTENCE_COMMENT.match, held)):
-            return Place.EMPTY_SENTENCE
-        return Place.SPACING if awaits_blank else Place.GAP
-
-    for line in lines:
-        if not line.strip():
-            held.append(line)
-            yield close(place_of_held())
-            awaits_blank = False
-            continue
-        if separator == "\t" and "\t" in line:
-            cells = line.rstrip(" \t").split("\t")
-            cells = [cell.strip(" ") for cell in cells] if " " in line else cells
-        else:
-            cells = split_tokens(line)
-        if line[0] == '"' and len(cells) > 1 and all(map(_QUOTED.fullmatch, cells)):
-            cells = [cell[1:-1].replace('""', '"') for cell in cells]
-        if cells[0] == DOCUMENT_START:
-            if rows:
-                yield close(Place.SENTENCE)
-            starts_document = awaits_blank = True
-        elif not rows and _is_comment(line, separator) or not has_begun and _is_heading(cells):
-            awaits_blank = True
-        else:
-            rows[len(held)], has_begun = cells, True
-        held.append(line)
-    if held:
-        yield close(place_of_held())
+    texts_read: int = 0
+    rest: str = ""  # The lines of the block that is still open.
+    first_line: int = 1
+    has_begun: bool = False  # Whether there has been a row.
+    starts_document: bool = False
 
 
-def _is_comment(line: str, separator: str) -> bool:
-    """`#` and `#tag` are also tokens."""
-    if separator == "\t":
-        return line.startswith("#") and "\t" not in line.rstrip()
-    return _COMMENT.fullmatch(line) is not None
+def _split(
+    texts: Iterable[str], separator: str, progress: _Progress
+) -> Iterator[tuple[ColumnBatch, _Progress]]:
+    held, size = [progress.rest], 0
+    for number, text in enumerate(
+        islice(texts, progress.texts_read, None), progress.texts_read + 1
+    ):
+        held.append(text)
+        size += len(text)
+        # A block that goes on and on is read again only when it has doubled.
+        if size >= max(_CHARACTERS_IN_A_BATCH, len(progress.rest)):
+            batch, progress = _batch("".join(held), separator, progress, is_last=False)
+            held, size, progress = [progress.rest], 0, progress._replace(texts_read=number)
+            if len(batch.places):
+                yield batch, progress
+    if any(held):
+        batch, progress = _batch("".join(held), separator, progress, is_last=True)
+        yield batch, progress._replace(texts_read=sys.maxsize)
 
 
-def _is_heading(cells: list[str]) -> bool:
-    return cells[0].lower() in _TOKEN_HEADINGS and cells[-1].lower() in _LABEL_HEADINGS
+def _batch(
+    text: str, separator: str, before: _Progress, is_last: bool
+) -> tuple[ColumnBatch, _Progress]:
+    """Find the blocks of whole lines. Only the lines that are no plain rows are visited."""
+    types, ids, _ = number_runs(
+        np.frombuffer(bytearray(text, "utf-8", "surrogatepass"), "u1"), "\n"
+    )
+    cells = [_cells(line, separator) for line in types]
+    kinds = np.array(list(map(_kind, types, cells, repeat(separator))), np.uint8)[ids]
+    is_row, unusual = kinds == _Line.ROW, np.flatnonzero(kinds)
+    visits = list(zip(unusual.tolist(), kinds[unusual].tolist(), strict=True))
+    visits += [(len(ids), _Line.BLANK)] * is_last  # The end of the file closes a block too.
+    ends, places, documents = [0], [], []
+    has_begun, starts_document = at_last_end = before.has_begun, before.starts_document
+    place, last = Place.GAP, -1
+    for line, kind in visits:
+        if line > last + 1:
+            place, has_begun = Place.SENTENCE, True
+        last, has_rows = line, place is Place.SENTENCE
+        if kind == _Line.BLANK or (kind == _Line.DOCUMENT and has_rows):
+            ends.append(min(line + (kind == _Line.BLANK), len(ids)))
+            places.append(place)
+            documents.append(starts_document and place < Place.GAP)
+            place, starts_document = Place.GAP, starts_document and not documents[-1]
+            at_last_end = has_begun, starts_document
+        elif has_rows or (kind == _Line.HEADING and has_begun):
+            is_row[line], place = True, Place.SENTENCE
+        if kind != _Line.BLANK and not is_row[line]:
+            starts_document |= kind == _Line.DOCUMENT
+            is_empty = kind == _Line.SENTENCE_COMMENT or place is Place.EMPTY_SENTENCE
+            place = Place.EMPTY_SENTENCE if is_empty else Place.SPACING
+    if len(ends) > 1 and ends[-1] == ends[-2]:
+        del ends[-1], places[-1], documents[-1]
+    end = ends[-1]
+    batch = ColumnBatch(
+        before.first_line,
+        TokenizedText(types, ids[:end], np.array(ends)),
+        cells,
+        np.flatnonzero(is_row[:end]),
+        np.array(places, np.uint8),
+        np.array(documents, bool),
+    )
+    rest = "".join(f"{types[line]}\n" for line in ids[end:].tolist())
+    return batch, _Progress(0, rest, before.first_line + end, *at_last_end)
 
 
-def _is_numbered(rows: Iterable[list[str]]) -> bool:
-    numbers = [cells[0] for cells in rows if not _NOT_A_WORD.fullmatch(cells[0])]
-    return bool(numbers) and numbers == [str(n + 1) for n in range(len(numbers))]
+def _cells(line: str, separator: str) -> list[str]:
+    if separator == "\t" and "\t" in line:
+        cells = line.rstrip(" \t").split("\t")
+        cells = [cell.strip(" ") for cell in cells] if " " in line else cells
+    else:
+        cells = split_tokens(line)
+    if line[:1] == '"' and len(cells) > 1 and all(map(_QUOTED.fullmatch, cells)):
+        return [cell[1:-1].replace('""', '"') for cell in cells]
+    return cells
+
+
+def _kind(line: str, cells: list[str], separator: str) -> int:
+    if not line.strip():
+        return _Line.BLANK
+    if cells[0] == DOCUMENT_START:
+        return _Line.DOCUMENT
+    # `#` and `#tag` are also tokens.
+    if line[0] == "#" and (
+        "\t" not in line.rstrip() if separator == "\t" else _COMMENT.fullmatch(line)
+    ):
+        return _Line.SENTENCE_COMMENT if _SENTENCE_COMMENT.match(line) else _Line.COMMENT
+    if cells[0].lower() in _TOKEN_HEADINGS and cells[-1].lower() in _LABEL_HEADINGS:
+        return _Line.HEADING
+    return _Line.ROW
+
+
+def _without_other_nodes(batch: ColumnBatch) -> ColumnBatch:
+    """Leave out of the rows the multiword tokens and empty nodes."""
+    firsts = batch.column(0)
+    return batch._replace(rows=batch.rows[~per_token(firsts, _is_other_node, bool)])
+
+
+def _is_other_node(number: str) -> bool:
+    return number[:1].isdigit() and _NOT_A_WORD.fullmatch(number) is not None
+
+
+def _is_misnumbered(batch: ColumnBatch) -> Flags:
+    """Tell for each row whether its first cell is not its place in its sentence, from 1."""
+    firsts, bounds = batch.column(0), batch.row_bounds
+    places = np.arange(1, len(batch.rows) + 1) - bounds[:-1].repeat(lengths_of(bounds))
+    numbers = {str(place): place for place in range(1, places.max(initial=0) + 1)}
+    return per_token(firsts, lambda cell: numbers.get(cell, 0), np.int64) != places
 
 
 def _in_misc(misc: str, key: str) -> str:

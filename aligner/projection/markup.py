@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from aligner.projection.carrying import LinkedPair
 from aligner.projection.clitics import own_start
+from aligner.projection.linked import LinkedPair
 from aligner.projection.placing import Phrase, place_phrases
 from aligner.projection.records import CharacterSpan
-from aligner.projection.sentences import TokenizedSentence
 from bitext.text.scanner import Kind, Span, find_literals, pair_tags, tag_name
 
 
@@ -75,20 +74,16 @@ class MarkedUp(NamedTuple):
     emptied: int
 
 
-def put_tags_on(
-    elements: Sequence[Element],
-    source: TokenizedSentence,
-    target: TokenizedSentence,
-    pair: LinkedPair,
-) -> MarkedUp:
+def put_tags_on(elements: Sequence[Element], pair: LinkedPair) -> MarkedUp:
     """Put each element into the target once. Not a character of the target is changed.
 
     Tags that the target has already are not added again.
     """
-    own = find_tags(target.text)
-    present = Counter(tag.text for tag in own)
+    source, target = pair.source, pair.target
     if not elements or (source.tokens and not target.tokens):  # An empty translation stays empty.
         return MarkedUp(target.text, [], 0)
+    own = find_tags(target.text)
+    present = Counter(tag.text for tag in own)
     root = _Placed(0, len(source.tokens), stop=len(target.text))
     phrases: list[_Placed] = []
     for element in elements:
@@ -104,7 +99,7 @@ def put_tags_on(
         phrases.append(_Placed(first, min(max(first, end), holder.end), element=element))
         holder.children.append(phrases[-1])
     place_phrases(root.children, pair, keep_unlinked=True)
-    pieces = list(_in_order(root, source, target, pair))
+    pieces = list(_in_order(root, pair))
     edges = pairwise([0, *(offset for offset, _ in pieces)])
     line = "".join(target.text[a:b] + tag for (a, b), (_, tag) in zip(edges, pieces, strict=True))
     line += target.text[pieces[-1][0] if pieces else 0 :]
@@ -125,9 +120,7 @@ def _is_translated(element: Element, target: str) -> bool:
     return is_unclosed and "<" in target and not find_tags(target)
 
 
-def _in_order(
-    root: _Placed, source: TokenizedSentence, target: TokenizedSentence, pair: LinkedPair
-) -> Iterator[tuple[int, str]]:
+def _in_order(root: _Placed, pair: LinkedPair) -> Iterator[tuple[int, str]]:
     """Yield each tag with its offset in the target, from left to right."""
     waiting: list[_Placed | tuple[int, str]] = [root]
     done = 0
@@ -141,19 +134,14 @@ def _in_order(
             waiting.append((phrase.stop, phrase.element.closing))
         children = [child for child in phrase.children if isinstance(child, _Placed)]
         for child in children:
-            _set_offsets(child, phrase, source, target, pair)
+            _set_offsets(child, phrase, pair)
         waiting += sorted(children, key=lambda child: child.place or ())[::-1]
 
 
-def _set_offsets(
-    phrase: _Placed,
-    parent: _Placed,
-    source: TokenizedSentence,
-    target: TokenizedSentence,
-    pair: LinkedPair,
-) -> None:
+def _set_offsets(phrase: _Placed, parent: _Placed, pair: LinkedPair) -> None:
     assert phrase.place is not None and phrase.element is not None
     (first, end), element = phrase.place, phrase.element
+    source, target = pair.source, pair.target
     if first < end:
         start = target.starts[first] + own_start(phrase, pair, only_conjunctions=True)
         stop = target.end(end - 1)

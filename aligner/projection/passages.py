@@ -1,9 +1,12 @@
 """Cutting a long pair, such as an annotated document, into passages that can be aligned."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
-from aligner.projection.sentences import TokenizedSentence
+import numpy as np
+from numpy.typing import NDArray
+
+from aligner.projection.sentences import SentenceBatch, TokenizedSentence
 from bitext import documents
 from bitext.languages import Language
 from bitext.runtime.workers import Workers
@@ -16,17 +19,23 @@ _LONGEST_WHOLE = 150  # Tokens. Few single sentences are longer.
 _PAIRS_IN_A_BLOCK = 200
 
 
-def cut_into_passages(
-    pairs: Iterable[tuple[TokenizedSentence, TokenizedSentence]],
-    languages: tuple[Language, Language],
-) -> Iterator[list[Cut]]:
-    """Yield each pair's cuts, from (0, 0) to its two lengths. A short pair has only those two."""
-    for block in in_blocks(pairs, _PAIRS_IN_A_BLOCK):
-        sizes = [(len(source.tokens), len(target.tokens)) for source, target in block]
-        long = [n for n, size in enumerate(sizes) if min(size) and max(size) > _LONGEST_WHOLE]
-        inner = _sentence_cuts({n: block[n] for n in long}, languages)
-        for n, size in enumerate(sizes):
-            yield [(0, 0), *inner.get(n, ()), size]
+def passage_bounds(
+    source: SentenceBatch, target: SentenceBatch, languages: tuple[Language, Language]
+) -> NDArray[np.int64]:
+    """Return the running token at which each passage starts, as a row for each side.
+
+    A last column has the ends. A short pair is one passage.
+    """
+    bounds = np.stack([source.tokens.bounds, target.tokens.bounds])
+    sizes = np.diff(bounds)
+    long = np.flatnonzero((sizes.min(axis=0) > 0) & (sizes.max(axis=0) > _LONGEST_WHOLE))
+    found = [bounds]
+    for block in in_blocks(long.tolist(), _PAIRS_IN_A_BLOCK):
+        for n, cuts in _sentence_cuts(
+            {n: (source[n], target[n]) for n in block}, languages
+        ).items():
+            found.append((bounds[:, n] + np.array(cuts, np.int64).reshape(-1, 2)).T)
+    return np.sort(np.hstack(found))  # Both rows rise together.
 
 
 def _sentence_cuts(

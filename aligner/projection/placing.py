@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from aligner.projection.carrying import LinkedPair
+from aligner.projection.linked import LinkedPair
 from aligner.projection.place_scores import PlaceScorer
 
 
@@ -53,8 +53,8 @@ def place_phrases(phrases: list[Phrase], pair: LinkedPair, keep_unlinked: bool) 
     """
     if not phrases:
         return
-    scorer = PlaceScorer(pair)
-    parents = [Phrase(0, len(pair.source), phrases, (0, len(pair.target)))]
+    scorer = pair.scorer()
+    parents = [Phrase(0, len(pair.source.tokens), phrases, (0, len(pair.target.tokens)))]
     while parents:
         parent = parents.pop()
         if parent.place is not None and parent.children:

@@ -6,7 +6,7 @@ span, and is written again as it was, with the translation and the new offsets.
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, islice, pairwise
 from typing import Any, NamedTuple
 
@@ -40,18 +40,18 @@ class _Slot(NamedTuple):
     items: list[Any]
 
 
-def is_json(lines: Sequence[str]) -> bool:
+def is_json(lines: Iterable[str]) -> bool:
     """Tell JSON records from columns and running text, by how they begin."""
     return _OPENING.match("\n".join(islice(filter(str.strip, lines), 4))) is not None
 
 
-def is_one_array(lines: Sequence[str]) -> bool:
+def is_one_array(lines: Iterable[str]) -> bool:
     """Tell an array of records, as Label Studio exports, from JSON Lines."""
     start = "".join(line[:1000] for line in islice(filter(str.strip, lines), 3))
     return re.match(r"\s*\[\s*[{\[]", start) is not None
 
 
-def read_records(lines: Sequence[str], name: str) -> Iterator[tuple[str, Any]]:
+def read_records(lines: Iterable[str], name: str) -> Iterator[tuple[str, Any]]:
     """Yield each record, after the words by which a message points to it."""
     is_array, first = is_one_array(lines), next(filter(str.strip, lines))
     if is_array or first.strip() in ("{", "["):

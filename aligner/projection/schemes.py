@@ -2,9 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import groupby
+from collections.abc import Iterable
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aligner.projection.sentences import Flags, Ints, per_token
+from bitext.text.vocabulary import TokenizedText, bounds_of, expand_ranges, number_strings
 
 OUTSIDE = "O"
 SCHEMES = ("bio", "iob1", "bioes", "bilou", "io", "tags", "markup")
@@ -14,12 +19,13 @@ _PREFIXED = re.compile(r"([BIESLU])(?:([-_])(.+))?", re.IGNORECASE)
 _LAST_AND_ONLY = {"bioes": ("E", "S"), "bilou": ("L", "U")}
 
 
-class LabelledSpan(NamedTuple):
-    """The tokens `first:end` of a sentence, and their class."""
+class LabelledSpans(NamedTuple):
+    """Spans in order. Span n is the running tokens `first[n]:end[n]`, of class `kinds[kind[n]]`."""
 
-    first: int
-    end: int
-    kind: str  # With the hyphen before it, in schemes that have prefixes.
+    first: Ints
+    end: Ints
+    kind: Ints
+    kinds: list[str]  # Each has the hyphen before it, in schemes that have prefixes.
 
 
 def is_outside(label: str) -> bool:
@@ -30,20 +36,19 @@ def fits_prefixes(label: str) -> bool:
     return is_outside(label) or _PREFIXED.fullmatch(label) is not None
 
 
-def detect_scheme(labelled: Iterable[Sequence[str]]) -> str:
-    """Tell the scheme from the labels of the first sentences that have any.
+def detect_scheme(batches: Iterable[TokenizedText]) -> str:
+    """Tell the scheme from the labels of the first few thousand sentences that have any.
 
     `io` has bare classes and mostly O. `tags` has no spans: each token is labelled by itself.
     """
-    sentences: list[Sequence[str]] = []
-    marked_sentences = 0
-    for labels in labelled:
-        is_marked = not all(map(is_outside, labels))
-        if is_marked or len(sentences) < _SAMPLE_SENTENCES:
-            sentences.append(labels)
-        if (marked_sentences := marked_sentences + is_marked) == _SAMPLE_SENTENCES:
+    counts, openings, marked_sentences = Counter[str](), Counter[str](), 0
+    for labels in batches:
+        counts += _counted(labels.types, labels.ids)
+        openings += _counted(labels.types, labels.ids[spans_of(labels, "bio").first])
+        marks = bounds_of(~per_token(labels, is_outside, bool))[labels.bounds]
+        marked_sentences += int(np.count_nonzero(np.diff(marks)))
+        if marked_sentences >= _SAMPLE_SENTENCES:
             break
-    counts = Counter(label for labels in sentences for label in labels)
     marked = Counter({label: n for label, n in counts.items() if not is_outside(label)})
     prefixes: Counter[str] = Counter()
     for label, count in marked.items():
@@ -54,45 +59,40 @@ def detect_scheme(labelled: Iterable[Sequence[str]]) -> str:
     for scheme, letters in _LAST_AND_ONLY.items():
         if any(prefixes[letter] for letter in letters):
             return scheme
-    opening = [labels[span.first][0] for labels in sentences for span in spans_of(labels, "bio")]
-    return "iob1" if 2 * sum(letter in "Ii" for letter in opening) > len(opening) else "bio"
+    opened_inside = sum(count for label, count in openings.items() if label[0] in "Ii")
+    return "iob1" if 2 * opened_inside > openings.total() else "bio"
 
 
-def spans_of(labels: Sequence[str], scheme: str) -> list[LabelledSpan]:
+def spans_of(labels: TokenizedText, scheme: str) -> LabelledSpans:
     """Read spans as conlleval does: an I that continues nothing opens a span."""
-    spans: list[LabelledSpan] = []
-    if scheme == "io":
-        for label, run in groupby(range(len(labels)), labels.__getitem__):
-            if not is_outside(label) and (places := list(run)):
-                spans.append(LabelledSpan(places[0], places[-1] + 1, label))
-        return spans
-    is_open = False
-    for n, label in enumerate(labels):
-        prefix, kind = (OUTSIDE, "") if is_outside(label) else (label[0].upper(), label[1:])
-        if is_open and prefix in "IEL" and kind == spans[-1].kind:
-            spans[-1] = spans[-1]._replace(end=n + 1)
-        elif prefix != OUTSIDE:
-            spans.append(LabelledSpan(n, n + 1, kind))
-        is_open = prefix in "BI"
-    return spans
+    has_prefixes = scheme != "io"
+
+    def has_prefix(letters: str) -> Flags:
+        return per_token(labels, lambda label: label[0] in letters or not has_prefixes, bool)
+
+    kinds, kind = number_strings(label[has_prefixes:] for label in labels.types)
+    kind, inside = kind[labels.ids], ~per_token(labels, is_outside, bool)
+    continues = np.zeros(len(kind) + 1, bool)
+    continues[1:-1] = has_prefix("BIbi")[:-1] & has_prefix("IELiel")[1:] & (kind[1:] == kind[:-1])
+    continues[labels.bounds] = False
+    first, last = (np.flatnonzero(inside & ~joins) for joins in (continues[:-1], continues[1:]))
+    return LabelledSpans(first, last + 1, kind[first], kinds)
 
 
-def labels_of(spans: Sequence[LabelledSpan], length: int, scheme: str) -> list[str]:
-    """Write spans as a label for each of `length` tokens."""
-    labels = [OUTSIDE] * length
-    last, only = _LAST_AND_ONLY.get(scheme, ("I", "B"))
-    previous = LabelledSpan(-1, -1, "")
-    for span in sorted(spans):
-        size = span.end - span.first
-        prefixes = [only] if size == 1 else ["B", *"I" * (size - 2), last]
-        if scheme == "iob1" and (previous.end, previous.kind) != (span.first, span.kind):
-            prefixes[0] = "I"
-        labels[span.first : span.end] = [p * (scheme != "io") + span.kind for p in prefixes]
-        previous = span
-    return labels
+def labels_of(spans: LabelledSpans, bounds: NDArray[np.int64], scheme: str) -> TokenizedText:
+    """Write spans as a label for each token of the sentences that have these bounds."""
+    prefixes = ["B", "I", *_LAST_AND_ONLY.get(scheme, "IB")]  # First, inner, last and only.
+    types = [prefix * (scheme != "io") + kind for kind in spans.kinds for prefix in prefixes]
+    first, sizes, label = spans.first, spans.end - spans.first, len(prefixes) * spans.kind
+    ids = np.full(bounds[-1], len(types), np.int32)
+    ids[expand_ranges(first, sizes)] = label.repeat(sizes) + 1
+    ids[spans.end - 1] = label + 2
+    ids[first] = label + 3 * (sizes == 1)
+    if scheme == "iob1":  # B only parts two spans of one class.
+        adjoins = np.append(False, (first[1:] == spans.end[:-1]) & (label[1:] == label[:-1]))
+        ids[first] = label + (~adjoins[: len(first)] | np.isin(first, bounds))
+    return TokenizedText([*types, OUTSIDE], ids, bounds)
 
 
-def with_prefixes(labels: Sequence[str], scheme: str) -> list[str]:
-    """Convert bare classes, as `io` has them, to a scheme that has prefixes."""
-    spans = [span._replace(kind=f"-{span.kind}") for span in spans_of(labels, "io")]
-    return labels_of(spans, len(labels), scheme)
+def _counted(types: list[str], ids: Ints) -> Counter[str]:
+    return Counter(dict(zip(types, np.bincount(ids).tolist(), strict=False)))

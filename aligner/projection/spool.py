@@ -1,52 +1,66 @@
-"""A list that is written once and then read in order, and that lies on disk if it is long."""
+"""Data that is written once and read in order, and that lies on disk if there is much of it."""
 
 import pickle
 import tempfile
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, pairwise
+from typing import Generic, TypeVar
 
 from bitext.errors import UserError
 from bitext.text.lines import PathLike
-from bitext.text.vocabulary import in_blocks
 
 Item = TypeVar("Item")
 
-_ITEMS_IN_A_BLOCK = 512
-_BYTES_IN_MEMORY = 8_000_000
+_BYTES_IN_MEMORY = 2_000_000
 
 
-class SpooledList(Sequence[Item]):
-    """Its file has no name, and goes when the list does. Each read gives copies of the items."""
+class Spool(Generic[Item]):
+    """A few large items, in a file that has no name and goes when the spool does.
+
+    Each reading gives new copies of the items.
+    """
 
     def __init__(self, items: Iterable[Item], temp_dir: PathLike | None = None) -> None:
         folder = None if temp_dir is None else str(temp_dir)
         self._file = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY, dir=folder)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
-        self._ends, self._length = [0], 0
-        for block in in_blocks(items, _ITEMS_IN_A_BLOCK):
+        self._bounds = [0]
+        for item in items:
             try:
-                self._ends.append(self._ends[-1] + self._file.write(pickle.dumps(block)))
+                self._bounds.append(self._bounds[-1] + self._file.write(pickle.dumps(item)))
             except OSError as error:
                 raise UserError(
                     f"cannot write a temporary file: {error.strerror or error}. "
                     "Name another folder with --temp-dir"
                 ) from error
-            self._length += len(block)
+
+    def __iter__(self) -> Iterator[Item]:
+        for start, end in pairwise(self._bounds):
+            self._file.seek(start)
+            yield pickle.loads(self._file.read(end - start))
+
+
+class SpooledLines(Collection[str]):
+    """Lines that can be read any number of times.
+
+    Attributes:
+        texts: The lines in blocks, each of them one string in which every line has its line feed.
+    """
+
+    def __init__(self, blocks: Iterable[list[str]], temp_dir: PathLike | None = None) -> None:
+        self._length = 0
+        self.texts = Spool(map(self._joined, blocks), temp_dir)
 
     def __len__(self) -> int:
         return self._length
 
-    def __iter__(self) -> Iterator[Item]:
-        for number in range(len(self._ends) - 1):
-            yield from self._block(number)
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(text.split("\n")[:-1] for text in self.texts)
 
-    def __getitem__(self, index: Any) -> Any:
-        places = range(self._length)[index]
-        if isinstance(places, range):
-            return [self[place] for place in places]
-        return self._block(places // _ITEMS_IN_A_BLOCK)[places % _ITEMS_IN_A_BLOCK]
+    def __contains__(self, line: object) -> bool:
+        return line in iter(self)
 
-    def _block(self, number: int) -> list[Item]:
-        self._file.seek(self._ends[number])
-        return pickle.loads(self._file.read(self._ends[number + 1] - self._ends[number]))
+    def _joined(self, lines: list[str]) -> str:
+        self._length += len(lines)
+        return "\n".join([*lines, ""])

@@ -1,7 +1,7 @@
 """The fingerprint that decides whether a job may go on from a killed run's work."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from functools import cache
@@ -55,12 +55,12 @@ def _describe(value: object, may_name_files: bool) -> Iterator[str]:
             yield from _describe(item, may_name_files and len(value) <= _MOST_FILES_IN_A_LIST)
     elif isinstance(value, set | frozenset):
         yield from _describe(sorted(value, key=ascii), may_name_files)
-    elif isinstance(value, Sequence):
+    elif hasattr(value, "tolist"):  # An array, or a column of a data frame.
+        yield from _describe(value.tolist(), False)
+    elif isinstance(value, Collection):
         yield f"list of {len(value)}"
         for item in value:
             yield from _describe(item, may_name_files and len(value) <= _MOST_FILES_IN_A_LIST)
-    elif hasattr(value, "tolist"):  # An array, or a column of a data frame.
-        yield from _describe(value.tolist(), False)
     else:
         raise _Unrepeatable
 

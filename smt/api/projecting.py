@@ -1,29 +1,42 @@
 """Projecting labels, spans and inline tags from Python."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import compress, pairwise
-from typing import Any, Unpack
+from itertools import chain, starmap
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
 
 from aligner import Alignment
-from aligner.projection.carrying import LinkedPair
-from aligner.projection.given_links import GivenLinks, Weights
-from aligner.projection.passages import Cut, cut_into_passages
+from aligner.projection.given_links import GivenLinks
+from aligner.projection.linked import LinkedBatch, WeightedLinks, running_tokens
+from aligner.projection.passages import passage_bounds
 from aligner.projection.projected import Projected
-from aligner.projection.sentences import TokenizedSentence, cut_texts, language_of
-from aligner.projection.sources import Annotated, ColumnSource, open_source
-from aligner.projection.spool import SpooledList
-from aligner.projection.targets import open_target
+from aligner.projection.sentences import SentenceBatch, cut_texts, language_of
+from aligner.projection.sources import Annotated, Carried, ColumnSource, Source, open_source
+from aligner.projection.spool import Spool, SpooledLines
+from aligner.projection.targets import Target, open_target
 from bitext.errors import UserError
+from bitext.languages import Language
 from bitext.links import Links
-from bitext.runtime.workers import Resources
-from bitext.text.lines import TextSource, check_one_stdin, name_of, read_lines
+from bitext.runtime.memory_budget import MIB
+from bitext.runtime.workers import Resources, Workers, open_workers
+from bitext.text.lines import TextSource, check_one_stdin, name_of, read_line_blocks
 from smt.api.aligning import AllOptions, WordAligner, split_options
 
 _PHRASE_THRESHOLD = 0.1
 """Phrases are placed by weighing links, so doubtful ones are evidence too."""
 
-Pair = tuple[TokenizedSentence, TokenizedSentence]
+_READING_BYTES, _BYTES_PER_BATCH = 260 * MIB, 60 * MIB
+
+
+class _Batch(NamedTuple):
+    """Some pairs. `bounds` has a row for each side, with the tokens at which passages start."""
+
+    source: Annotated
+    target: SentenceBatch
+    bounds: NDArray[np.int64]
 
 
 def project(
@@ -55,53 +68,42 @@ def project(
     if links is not None:
         _refuse_aligning_options(dict(options, tokenize=tokenize))
     encoding = options.get("encoding") or "utf-8"
-    spooled: Any = partial(SpooledList, temp_dir=options.get("temp_dir"))
-    source_lines, target_lines = (spooled(read_lines(side, encoding)) for side in (source, target))
-    name = name_of(source, "the source")
-    annotations = open_source(source_lines, name, len(target_lines), column, scheme)
-    annotated = spooled(annotations.read())
-    places = bytes(it.place for it in annotated)
-    translation = open_target(target_lines, name_of(target, "the target"), places, name)
-    if tokenize and translation.table:
-        raise UserError(
-            f"{translation.name} has a token on each line, so --tokenize cannot be used"
+    resources: Any = {key: options[key] for key in options.keys() & Resources.__optional_keys__}  # type: ignore[literal-required]
+    with open_workers(**resources) as workers:
+        reading, folder = (
+            workers.within_memory(_READING_BYTES, _BYTES_PER_BATCH),
+            workers.scratch.parent,
         )
-    has_columns = isinstance(annotations, ColumnSource)
-    language = translation.language()
-    cut: Callable[[Iterator[str]], Iterator[TokenizedSentence]] = partial(
-        map, TokenizedSentence.at_spaces
-    )
-    if tokenize or not has_columns:
-        cut = partial(cut_texts, language=language, for_columns=has_columns)
-    sentences = spooled(translation.sentences(cut))
-
-    languages = language_of((it.sentence.text for it in annotated), len(annotated)), language
-
-    def sources() -> Iterator[Annotated]:
-        return compress(annotated, translation.chosen_in_source)
-
-    def pairs() -> Iterator[Pair]:
-        return zip((it.sentence for it in sources()), sentences, strict=True)
-
-    if links is None:
-        if not has_columns and options.get("threshold") is None:
-            options["threshold"] = _PHRASE_THRESHOLD
-        # Columns hold sentences already, and gold has a line for each whole pair.
-        if has_columns or options.get("gold") is not None:
-            cuts = ([(0, 0), (len(a.tokens), len(b.tokens))] for a, b in pairs())
-            weights = _align(pairs(), spooled(cuts), options)
+        lines = [
+            SpooledLines(read_line_blocks(side, encoding), folder) for side in (source, target)
+        ]
+        name = name_of(source, "the source")
+        annotations = open_source(lines[0], name, len(lines[1]), column, scheme)
+        has_columns = isinstance(annotations, ColumnSource)
+        # Columns hold sentences already, and gold and given links have a line for each whole pair.
+        whole = has_columns or links is not None or options.get("gold") is not None
+        target_name = name_of(target, "the target")
+        translation, languages, batches = _read(
+            annotations, lines[1], target_name, tokenize, whole, reading
+        )
+        if links is None:
+            if not has_columns and options.get("threshold") is None:
+                options["threshold"] = _PHRASE_THRESHOLD
+            linked = _aligned(batches, options, workers)
         else:
-            weights = _align(pairs(), spooled(cut_into_passages(pairs(), languages)), options)
-    else:
-        given = GivenLinks.read(links, len(sentences), encoding)
-        if isinstance(annotations, ColumnSource):
-            given = given.counting_words(annotations.table, translation.table)
-        weights = given.weights(pairs(), by_spaces=not has_columns)
-    carried = spooled(
-        annotations.carry(it, other, LinkedPair(it.sentence.tokens, other.tokens, found, languages))
-        for it, other, found in zip(sources(), sentences, weights, strict=True)
-    )
-    projected = Projected(carried, annotations, translation, fill)
+            given = GivenLinks.read(links, int(translation.chosen.sum()), encoding)
+            if isinstance(annotations, ColumnSource):
+                given = given.counting_words(annotations.table, translation.table)
+            linked = _with_given_links(batches, given, by_spaces=not has_columns)
+
+        def carry(batch: _Batch, found: WeightedLinks) -> Carried:
+            i, j = running_tokens(found.links, *batch.bounds)
+            sides = batch.source.sentences, batch.target
+            return annotations.carry(
+                batch.source, LinkedBatch(*sides, i, j, found.probability, languages)
+            )
+
+        projected = Projected(Spool(starmap(carry, linked), folder), annotations, translation, fill)
     annotations.report()
     projected.report_untagged()
     return projected
@@ -113,29 +115,71 @@ def _refuse_aligning_options(options: dict[str, Any]) -> None:
             raise UserError(f"--{name.replace('_', '-')} cannot be used with --links")
 
 
-def _align(
-    pairs: Iterator[Pair], cuts: Sequence[list[Cut]], options: AllOptions
-) -> Iterator[Weights]:
-    """Align a part of the corpus at a time, and each pair in the passages between its cuts."""
-    spooled: Any = partial(SpooledList, temp_dir=options.get("temp_dir"))
-    passages = spooled(
-        (source.as_line(first[0], end[0]), target.as_line(first[1], end[1]))
-        for (source, target), own in zip(pairs, cuts, strict=True)
-        for first, end in pairwise(own)
-    )
-    sides = [spooled(passage[side] for passage in passages) for side in (0, 1)]
+def _read(
+    source: Source, lines: SpooledLines, name: str, tokenize: bool, whole: bool, workers: Workers
+) -> tuple[Target, tuple[Language, Language], Spool[_Batch]]:
+    """Pair the source's sentences with the target's `lines`. Unless `whole`, cut long pairs."""
+    places: list[bytes] = []
+
+    def annotated() -> Iterator[Annotated]:
+        for batch in source.read(workers):
+            places.append(batch.places)
+            yield batch
+
+    sources = Spool(annotated(), workers.scratch.parent)
+    target = open_target(lines, name, b"".join(places), source.name)
+    if tokenize and target.table:
+        raise UserError(f"{name} has a token on each line, so --tokenize cannot be used")
+    texts = chain.from_iterable(batch.sentences.texts for batch in sources)
+    languages = language_of(texts, sum(map(len, places))), target.language()
+    has_columns = isinstance(source, ColumnSource)
+    cut: Callable[[list[str]], SentenceBatch] = SentenceBatch.at_spaces
+    if tokenize or not has_columns:
+        cut = partial(cut_texts, language=languages[1], for_columns=has_columns)
+    chosen = np.split(target.chosen_in_source, np.cumsum([*map(len, places)], dtype=int))[:-1]
+
+    def paired(batch: Annotated, translations: SentenceBatch) -> _Batch:
+        bounds = np.stack([batch.sentences.tokens.bounds, translations.tokens.bounds])
+        if not whole:
+            bounds = passage_bounds(batch.sentences, translations, languages)
+        return _Batch(batch, translations, bounds)
+
+    targets = target.batches((int(flags.sum()) for flags in chosen), cut, workers)
+    batches = map(paired, map(Annotated.only, sources, chosen), targets)
+    return target, languages, Spool(batches, workers.scratch.parent)
+
+
+def _with_given_links(
+    batches: Iterable[_Batch], given: GivenLinks, by_spaces: bool
+) -> Iterator[tuple[_Batch, WeightedLinks]]:
+    done = 0
+    for batch in batches:
+        links = given.of_batch(done, batch.source.sentences, batch.target, by_spaces)
+        done += len(links)
+        yield batch, WeightedLinks(links, np.ones(len(links.source), np.float32))
+
+
+def _aligned(
+    batches: Spool[_Batch], options: AllOptions, workers: Workers
+) -> Iterator[tuple[_Batch, WeightedLinks]]:
+    """Align all passages, a part of the corpus at a time, and deal the links out to the batches."""
+    sources = (batch.source.sentences.aligner_lines(batch.bounds[0]) for batch in batches)
+    targets = (batch.target.aligner_lines(batch.bounds[1]) for batch in batches)
+    source, target = (SpooledLines(side, workers.scratch.parent) for side in (sources, targets))
     chosen, call = split_options(options)
-    parts = WordAligner(**chosen).align_parts(sides[0], sides[1], then=_links_of, **call)
-    found = (
-        zip(links[line], probability[links.span(line)].tolist(), strict=True)
-        for links, probability in parts
-        for line in range(len(links))
-    )
-    for own in cuts:
-        yield {(a + i, b + j): weight for a, b in own[:-1] for (i, j), weight in next(found)}
-    next(found, None)  # The aligner reports, and saves its model, once it is read to the end.
+    aligner = WordAligner(**chosen)
+    parts = aligner.align_parts(source, target, then=_links_of, workers=workers, **call)
+    held = next(parts)
+    for batch in batches:
+        size = batch.bounds.shape[1] - 1
+        while len(held.links) < size:
+            links, probabilities = zip(held, next(parts), strict=True)
+            held = WeightedLinks(Links.joined(links), np.concatenate(probabilities))
+        yield batch, held.part(0, size)
+        held = held.part(size, len(held.links))
+    next(parts, None)  # The aligner reports, and saves its model, once it is read to the end.
 
 
-def _links_of(part: Alignment) -> tuple[Links, Any]:
+def _links_of(part: Alignment) -> WeightedLinks:
     """Keep only these of each part, so that its text and analyses can be freed."""
-    return part.links, part.probability
+    return WeightedLinks(part.links, part.probability)

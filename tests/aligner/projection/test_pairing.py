@@ -3,7 +3,7 @@
 import pytest
 
 import smt
-from aligner.projection import spool
+from aligner.projection import conll, spool
 from bitext import UserError
 
 EMPTY_NODE = "\t".join(["0.1", *"_" * 9])
@@ -78,9 +78,10 @@ def test_the_analysers_output_with_a_blank_line(run, write, tmp_path):
     assert found.labels[1:] == [[], ["O", "B-person", "O", "B-location", "O"], []]
 
 
-def test_a_corpus_on_disk_gives_what_one_in_memory_does(monkeypatch):
-    ours, theirs = "AB-C" * 400, "ab-c" * 400
+@pytest.mark.parametrize("source", [columns, conllu])
+@pytest.mark.parametrize("target", [plain, columns])
+def test_many_batches_on_disk_give_what_one_in_memory_does(monkeypatch, source, target):
+    ours, theirs = "AB-C" * 20, "ab-c" * 20
     monkeypatch.setattr(spool, "_BYTES_IN_MEMORY", 100)
-    assert labels(iter(columns(ours)), map(str, plain(theirs)), (ours, theirs)) == ours
-    numbers = spool.SpooledList(range(2_000))
-    assert (numbers[1_500], numbers[-1], numbers[510:514]) == (1_500, 1_999, [510, 511, 512, 513])
+    monkeypatch.setattr(conll, "_CHARACTERS_IN_A_BATCH", 150 if source is conllu else 10)
+    assert labels(iter(source(ours)), iter(target(theirs)), (ours, theirs)) == ours

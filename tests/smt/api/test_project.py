@@ -1,4 +1,6 @@
 import re
+from collections import Counter
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
@@ -6,9 +8,9 @@ from hypothesis import strategies as st
 
 import smt
 from aligner.projection import schemes
-from aligner.projection.carrying import LinkedPair, carry_spans
 from aligner.projection.projected import STYLES as ALL_STYLES
 from bitext import UserError
+from bitext.links import Links
 from smt.cli.project import SCHEMES, STYLES
 
 BIO = "Abdul B-PER\nRashid I-PER\nvisited O\nBaghdad B-LOC\n. O\n\nYes O\n"
@@ -76,13 +78,16 @@ def test_spans_stay_whole(target, links, wanted):
     st.sampled_from(SCHEMES[:4]),
 )
 def test_spans_never_multiply_or_overlap_and_survive_writing(labels, links, scheme):
-    spans, words = schemes.spans_of(labels, "bio"), ["w"] * 8
-    carried = carry_spans(spans, LinkedPair(words, words, dict.fromkeys(links, 1.0)))
-    assert all(
-        sum(s.kind == k for s in carried) <= sum(s.kind == k for s in spans) for k in ("-X", "-Y")
-    )
-    assert schemes.spans_of(schemes.labels_of(carried, 8, scheme), scheme) == carried
-    assert carry_spans(spans, LinkedPair(words, words, {(n, n): 1 for n in range(8)})) == spans
+    def spans(source, links):
+        rows = [f"w {label}" for label in source]
+        projected = smt.project(rows, ["w " * 8], Links.from_lists([links]), scheme=scheme)
+        return projected.spans[0], projected.labels[0]
+
+    same = [(n, n) for n in range(8)]
+    (given, _), (carried, written) = spans(labels, same), spans(labels, links)
+    assert Counter(span.label for span in carried) <= Counter(span.label for span in given)
+    assert all(left.end < right.start for left, right in pairwise(carried))
+    assert spans(written, same) == (carried, written)
 
 
 def test_a_content_word_gives_the_tag_and_unlinked_words_are_filled():
