@@ -116,7 +116,7 @@ class ColumnFile:
             self.width = int(widths[np.bincount(widths)[widths].argmax()])
             words = _without_other_nodes(self._start)
             misnumbered = np.diff(bounds_of(_is_misnumbered(words))[words.row_bounds]) > 0
-            sentences = np.count_nonzero(lengths_of(words.row_bounds))
+            sentences = int(np.count_nonzero(lengths_of(words.row_bounds)))
             self.is_numbered = self.width > 1 and 2 * int(misnumbered.sum()) < sentences
 
     @property

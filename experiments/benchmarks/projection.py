@@ -1,26 +1,23 @@
-"""The accuracy of projected labels, spans and inline tags, and what projecting a corpus costs.
+"""The accuracy of projected labels, spans and inline tags.
 
     python -m experiments.benchmarks.projection DATA WORK
 
-It takes about a minute and a half on two cores.
+It takes about half a minute on two cores.
 """
 
 import re
 from collections import defaultdict
-from itertools import chain, cycle, islice
+from itertools import chain
 from pathlib import Path
 
 import smt
 from aligner.projection.conll import ColumnFile
 from aligner.projection.markup import take_tags_off
-from aligner.projection.schemes import spans_of
-from bitext.storage.output import write_lines
-from bitext.text.lines import read_lines
+from aligner.projection.spool import SpooledLines
+from bitext.text.lines import read_line_blocks, read_lines
 from bitext.text.scanner import tag_name
 from experiments.benchmarks.test_sets import prepare
-from experiments.common import data_and_work, print_table, smt_suite
-
-PAIRS = 100_000
+from experiments.common import data_and_work, print_table
 
 
 def as_names(tags: list[list[str]]) -> list[list[str]]:
@@ -28,16 +25,21 @@ def as_names(tags: list[list[str]]) -> list[list[str]]:
     return [["NAME" if tag == "PROPN" else "O" for tag in found] for found in tags]
 
 
+def name_places(sentences: list[list[str]]) -> set[tuple[int, tuple[int, int]]]:
+    initials = ("".join(label[0] for label in labels) for labels in sentences)
+    return {(n, run.span()) for n, line in enumerate(initials) for run in re.finditer("N+", line)}
+
+
 def measure_labels(data: Path, work: Path) -> None:
     """Project from English PUD to Arabic PUD, and compare with the Arabic treebank's own tags."""
     english, arabic = (data / f"treebanks/{side}-pud.conllu.gz" for side in ("en", "ar"))
     source, target = (
-        ColumnFile.of(list(read_lines(file)), file.name) for file in (english, arabic)
+        ColumnFile(SpooledLines(read_line_blocks(file)), file.name) for file in (english, arabic)
     )
-    gold, tokens = list(target.column(3)), source.column(source.token_column)
+    gold, tokens = list(target.sentences(3)), source.sentences(source.token_column)
     names = [
         line
-        for sentence in zip(tokens, as_names(list(source.column(3))), strict=True)
+        for sentence in zip(tokens, as_names(list(source.sentences(3))), strict=True)
         for line in (*map("\t".join, zip(*sentence, strict=True)), "")
     ]
     # The shipped lexicon and taggers have seen PUD. This model has not.
@@ -52,7 +54,7 @@ def measure_labels(data: Path, work: Path) -> None:
             right = [a == b for a, b in zip(chain(*tags), chain(*gold), strict=True)]
             row.append(100 * sum(right) / len(right))
         found, wanted = (
-            {(n, span) for n, labels in enumerate(side) for span in spans_of(labels, "io")}
+            name_places(side)
             for side in (smt.project(names, arabic, **options).labels, as_names(gold))
         )
         rows.append([*row, *(100 * len(found & wanted) / len(spans) for spans in (found, wanted))])
@@ -89,27 +91,10 @@ def measure_markup(data: Path) -> None:
     print_table("Tags put back", ["messages", "number", "pairs of tags", "right", "percent"], rows)
 
 
-def measure_cost(data: Path, work: Path) -> None:
-    """Project a label for each token of a large corpus, beside aligning it alone."""
-    english, arabic, labelled = (work / f"large.{suffix}" for suffix in ("en", "ar", "bio"))
-    for file in english, arabic:
-        write_lines(file, islice(cycle(read_lines(data / f"en-ar/train{file.suffix}.gz")), PAIRS))
-    rows = (
-        [f"{t}\t{'B-NAME' if t.istitle() else 'O'}" for t in s.split()] for s in read_lines(english)
-    )
-    write_lines(labelled, chain.from_iterable([*sentence, ""] for sentence in rows))
-    costs = [
-        ["align", *smt_suite("align", english, arabic)],
-        ["project --tokenize", *smt_suite("project", labelled, arabic, "--tokenize")],
-    ]
-    print_table(f"{PAIRS:,} pairs", ["command", "seconds", "MB"], costs)
-
-
 def main() -> None:
     data, work = data_and_work(__doc__)
     measure_markup(data)
     measure_labels(data, work)
-    measure_cost(data, work)
 
 
 if __name__ == "__main__":
