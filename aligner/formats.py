@@ -43,7 +43,7 @@ def write_parts(
 
 
 def _link_text(part: Alignment) -> str:
-    return "\n".join([*link_lines([part]), ""])
+    return part.links.text()
 
 
 def link_lines(parts: Iterable[Alignment]) -> Iterator[str]:

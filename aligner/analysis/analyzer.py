@@ -67,14 +67,19 @@ class TaggedWords:
 
     @classmethod
     def of(
-        cls, language: Language, word_list: WordList, tagger: Tagger, words: Words
+        cls,
+        language: Language,
+        word_list: WordList,
+        tagger: Tagger,
+        words: Words,
+        threads: int | None = 1,
     ) -> "TaggedWords":
         spellings = Spellings.of(words.forms)
-        facts = describe_entries(language, word_list, words, spellings)
-        tags = tagger.tag(facts, words.entry, words.bounds)
+        facts = describe_entries(language, word_list, words, spellings, threads)
+        tags = tagger.tag(facts, words.entry, words.bounds, threads)
         readings, reading = renumber(words.entry * len(UPOS) + tags, len(facts) * len(UPOS))
         entry, tag = np.divmod(readings, len(UPOS))
-        facts = facts[np.append(entry, -1)]
+        facts = facts.take(np.append(entry, -1), axis=0)
         facts[:-1, TAG] = tag
         return cls(spellings, tags, reading, words.form[entry], facts)
 
@@ -126,19 +131,27 @@ class Analyzer:
             path, _KIND, _VERSION, settings, arrays, self.inputs, overwrite, features=_features()
         )
 
-    def analyze(self, text: Text, encoding: str = "utf-8") -> Analysis:
+    def analyze(self, text: Text, encoding: str = "utf-8", threads: int | None = 1) -> Analysis:
         """Each line is analysed by itself, whatever else is in the text."""
-        words = Words.of(_segmented(text, self.language, encoding))
-        tagged = TaggedWords.of(self.language, self.word_list, self.tagger, words)
-        name_class = self.name_tagger.tag(tagged.facts, tagged.reading, words.bounds)
+        words = Words.of(_segmented(text, self.language, encoding, threads))
+        tagged = TaggedWords.of(self.language, self.word_list, self.tagger, words, threads)
+        name_class = self.name_tagger.tag(tagged.facts, tagged.reading, words.bounds, threads)
         lemmas = self.lemmatizer.lemmatize(
-            self.word_list, words.forms, tagged.spellings, tagged.form, tagged.facts[:-1, TAG]
+            self.word_list,
+            words.forms,
+            tagged.spellings,
+            tagged.form,
+            tagged.facts[:-1, TAG],
+            threads,
         )
         return assemble(self.language, words, tagged.tags, name_class, lemmas, tagged.reading)
 
 
 def analyze(
-    text: Text, language: str | Language | None = None, encoding: str = "utf-8"
+    text: Text,
+    language: str | Language | None = None,
+    encoding: str = "utf-8",
+    threads: int | None = 1,
 ) -> Analysis:
     """Find the tags, lemmas, name classes and compounds of a text.
 
@@ -147,14 +160,15 @@ def analyze(
         language: A tag, a folder or a `Language` that has an analyser. By default it is detected.
             One that has no analyser is cut into words, which are tagged X.
         encoding: The encoding of the file.
+        threads: How many threads to use. None is one for each core.
     """
     named = None if language is None else language_named(language)
-    text = _segmented(text, named, encoding)
+    text = _segmented(text, named, encoding, threads)
     if named is None and text.language.analyzer is None:
         if text.language.script != UNKNOWN or any(map(str.isalpha, text.segments.forms)):
             _log.warning(f"'{text.language.tag}' has no analyser, so its words get no tags")
         return untagged(text)
-    return Analyzer.of(named or text.language).analyze(text)
+    return Analyzer.of(named or text.language).analyze(text, threads=threads)
 
 
 @cache
@@ -162,10 +176,14 @@ def _opener(language: Language) -> Callable[[Path], Analyzer]:
     return cache_by_folder(partial(Analyzer.load, language=language))
 
 
-def _segmented(text: Text, language: Language | None, encoding: str) -> SegmentedText:
+def _segmented(
+    text: Text, language: Language | None, encoding: str, threads: int | None
+) -> SegmentedText:
     if not isinstance(text, SegmentedText | TokenizedText):
         text = TokenizedText.from_lines(read_lines(text, encoding))
-    return segment_text(text, language) if isinstance(text, TokenizedText) else text
+    return (
+        segment_text(text, language, threads=threads) if isinstance(text, TokenizedText) else text
+    )
 
 
 def _features() -> str:

@@ -1,5 +1,6 @@
 """Putting an analysis together from what is known of each word."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from bitext.languages import Language
 from bitext.segmenter import Kind
 from bitext.segmenter.clitics import load_clitics
 from bitext.text.segmented import SegmentedText
-from bitext.text.vocabulary import number_strings
+from bitext.text.word_array import WordArray
 
 _DETERMINER, _SYMBOL, _OTHER = map(UPOS.index, ("DET", "SYM", "X"))
 
@@ -22,19 +23,21 @@ def assemble(
     words: Words,
     tags: NDArray[np.uint8],
     name_class: NDArray[np.uint8],
-    lemmas: list[str],
+    lemmas: Sequence[str],
     lemma_of_word: NDArray[np.int32],
 ) -> Analysis:
     """The arrays have an entry for each word, and `lemmas` may repeat. Articles are filled in."""
     text = words.text
     has_articles = len(words.rows) < len(text.rows)
-    literal = np.flatnonzero(text.segments.literal[text.rows])  # Each is its own lemma.
-    literal_forms = [words.forms[form] for form in words.row_form[literal].tolist()]
-    article = [load_clitics().rules["article"]] * has_articles
-    distinct, lemma_ids = number_strings(lemmas + literal_forms + article)
-    row_lemmas = words.spread(lemma_ids[lemma_of_word], lemma_ids[-1] if has_articles else 0)
+    literal = np.flatnonzero(text.segments.literal.take(text.rows))  # Each is its own lemma.
+    literal_forms = words.forms.take(words.row_form[literal])
+    article = WordArray.of([load_clitics().rules["article"]] * has_articles)
+    distinct, lemma_ids = WordArray.joined(
+        [WordArray.of(lemmas), literal_forms, article]
+    ).numbered()
+    row_lemmas = words.spread(lemma_ids.take(lemma_of_word), lemma_ids[-1] if has_articles else 0)
     row_class = words.spread(name_class, 0)
-    definite = words.rows[words.definite[words.entry] > 0]
+    definite = words.rows[words.definite.take(words.entry) > 0]
     row_class[definite - 1] = row_class[definite]
     row_tags = words.spread(tags, _DETERMINER)
     if len(literal):
@@ -46,13 +49,13 @@ def assemble(
         written_in=language,
         bounds=text.bounds,
         token=text.token,
-        start=text.segments.start[text.rows],
-        end=text.segments.end[text.rows],
+        start=text.segments.start.take(text.rows),
+        end=text.segments.end.take(text.rows),
         kind=words.row_kind,
         form_ids=words.row_form,
-        forms=words.forms,
+        forms=words.forms.strings,
         lemma_ids=row_lemmas,
-        lemmas=distinct,
+        lemmas=distinct.strings,
         tags=row_tags,
         name_class=row_class,
         compounds=find_compounds(language, words, tags),

@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 from aligner.analysis import compound_kernels as kernels
 from aligner.analysis.result import UPOS, Compounds
 from aligner.analysis.shared_rules import model_for
+from aligner.analysis.spelling import lower_case
 from aligner.analysis.words import Words
 from bitext.languages import Language, language_named
 from bitext.segmenter import Kind
+from bitext.text.word_array import WordIndex
 
 _SLOT = re.compile(r"(\*?)([\w|-]+)(?:\{(\d),(\d)\})?")
 
@@ -24,11 +26,13 @@ class _Grammar:
 
     def __init__(self, data: dict[str, Any]) -> None:
         self._bits = {name: 1 << bit for bit, name in enumerate(data["categories"])}
-        self.of_form: dict[str, int] = {}
+        self._of_form: dict[str, int] = {}
         self.of_tag = np.zeros((len(UPOS), len(Kind), 2), np.int32)
         self.any_form = 0
         for name, category in data["categories"].items():
             self._add_category(self._bits[name], category)
+        self.forms = WordIndex(list(self._of_form))
+        self.of_form = np.array([*self._of_form.values(), 0], np.int32)
         self.kinds = tuple(dict.fromkeys(pattern["kind"] for pattern in data["patterns"]))
         rows = [row for pattern in data["patterns"] for row in self._sequences(pattern)]
         width = max(map(len, rows))
@@ -40,7 +44,7 @@ class _Grammar:
         articles = [category["article"]] if "article" in category else [False, True]
         self.of_tag[np.ix_(tags, kinds, list(map(int, articles)))] |= bit
         for form in category.get("forms", ()):
-            self.of_form[form] = self.of_form.get(form, 0) | bit
+            self._of_form[form] = self._of_form.get(form, 0) | bit
         if "forms" not in category:
             self.any_form |= bit
 
@@ -69,7 +73,7 @@ def _grammar(language: Language) -> _Grammar:
 def find_compounds(language: Language, words: Words, tags: NDArray[np.uint8]) -> Compounds:
     """`tags` has an entry for each word."""
     grammar = _grammar(language)
-    of_form = np.array([grammar.of_form.get(form.lower(), 0) for form in words.forms], np.int32)
+    of_form = grammar.of_form.take(grammar.forms.find(lower_case(words.forms)))
     of_entry = grammar.of_tag[:, words.kind, words.definite] & (
         of_form[words.form] | grammar.any_form
     )

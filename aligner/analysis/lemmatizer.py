@@ -1,7 +1,8 @@
 """Choosing a lemma among those that the patterns propose."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +13,10 @@ from aligner.analysis.shared_rules import read_data
 from aligner.analysis.spelling import Spellings
 from aligner.analysis.word_list import FIELDS, LEMMA_OF, LEXICON, RELATED, WordList, pair_keys
 from bitext.languages import Language
+from bitext.runtime.workers import map_shards
 from bitext.segmenter.features import Keys, choose, compile_templates, hash_features
-from bitext.text.code_points import decode
-from bitext.text.vocabulary import expand_ranges
+from bitext.text.vocabulary import number_strings
+from bitext.text.word_array import WordArray, WordIndex
 
 BITS = 15
 """A lemmatiser has 2 ** BITS weights."""
@@ -78,26 +80,39 @@ class Lemmatizer:
     def lemmatize(
         self,
         word_list: WordList,
-        names: list[str],
+        names: Sequence[str],
         spellings: Spellings,
         forms: NDArray[np.int32],
         tags: NDArray[np.int32],
-    ) -> list[str]:
+        threads: int | None = 1,
+    ) -> WordArray:
         """The lemma of `names[form]` under its tag, for each of `forms`."""
-        regular: list[str] = []
-        for first in range(0, len(forms), _BATCH):
+
+        def by_patterns(first: int) -> WordArray:
             batch = slice(first, first + _BATCH)
             proposals, features = describe_proposals(
                 self.language, word_list, spellings, forms[batch], tags[batch]
             )
-            best, bounds = choose(features, proposals.group, self.weights), proposals.lemmas.bounds
-            places = expand_ranges(bounds[best], bounds[best + 1] - bounds[best])
-            regular += decode(proposals.lemmas.letters[places]).split("\n")[:-1]
-        irregular = self.irregular.get
-        return [
-            names[form] if tag == _KEEP_CASE else irregular(irregular_key(names[form], tag), lemma)
-            for form, tag, lemma in zip(forms.tolist(), tags.tolist(), regular, strict=True)
-        ]
+            lemmas = WordArray(proposals.lemmas.letters, proposals.lemmas.bounds)
+            return lemmas.take(choose(features, proposals.group, self.weights))
+
+        regular = list(map_shards(by_patterns, range(0, len(forms), _BATCH), threads))
+        index, irregular, of_tag = self._irregular_table
+        listed = of_tag[index.find(WordArray(spellings.letters, spellings.bounds))[forms], tags]
+        chosen = np.where(
+            listed < 0, len(names) + len(irregular) + np.arange(len(forms)), len(names) + listed
+        )
+        chosen = np.where(tags == _KEEP_CASE, forms, chosen)
+        return WordArray.joined([WordArray.of(names), irregular, *regular]).take(chosen)
+
+    @cached_property
+    def _irregular_table(self) -> tuple[WordIndex, WordArray, NDArray[np.int32]]:
+        """The forms, the lemmas, and for each form and tag the place of its lemma or -1."""
+        keys = [key.partition(" ") for key in self.irregular]
+        forms, ids = number_strings(form for _, _, form in keys)
+        of_tag = np.full((len(forms) + 1, len(UPOS)), -1, np.int32)
+        of_tag[ids, [UPOS.index(tag) for tag, _, _ in keys]] = np.arange(len(keys))
+        return WordIndex(forms), WordArray.of(list(self.irregular.values())), of_tag
 
 
 def irregular_key(form: str, tag: int) -> str:

@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.analysis.shared_rules import read_data
-from bitext.segmenter.characters import join_codes
 from bitext.segmenter.features import Keys, hash_words
 from bitext.text.code_points import Codes
+from bitext.text.word_array import Respelling
+
+lower_case = Respelling(str.lower, "Σ".__eq__)  # Sigma has another form at the end of a word.
 
 
 def _fold_shifts() -> NDArray[np.uint32]:
@@ -41,7 +43,8 @@ class Spellings:
 
     @classmethod
     def of(cls, words: Sequence[str]) -> "Spellings":
-        return cls.of_codes(*join_codes(list(map(str.lower, words))))
+        lower = lower_case(words)
+        return cls.of_codes(lower.codes, lower.bounds)
 
     @classmethod
     def of_codes(cls, letters: Codes, bounds: NDArray[np.int64]) -> "Spellings":

@@ -1,6 +1,6 @@
 """A linear-chain tagger, which serves for both parts of speech and name classes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 from aligner.analysis import tagger_kernels as kernels
 from aligner.analysis.facts import FACTS
 from aligner.analysis.shared_rules import model_for, read_data
+from bitext.kernels.simd import LANES
 from bitext.languages import Language
+from bitext.runtime.workers import for_each
 from bitext.segmenter.features import Keys, KeyTable, compile_templates, hash_features
 
-_BATCH = 8192
+_BATCH = 16_384
 _PLACES = 2 * kernels.REACH + 1
 Table = NDArray[np.int32]
 
@@ -81,36 +83,35 @@ class Tagger:
     transitions: NDArray[np.int32]
 
     @cached_property
-    def _beam(self) -> int:
-        return int(np.ptp(self.transitions, axis=0).max())
+    def _padded(self) -> kernels.Weights:
+        return kernels.Weights.of(self.weights, self.transitions)
 
-    def tag(self, facts: Table, entry: Table, bounds: NDArray[np.int64]) -> NDArray[np.uint8]:
+    def tag(
+        self, facts: Table, entry: Table, bounds: NDArray[np.int64], threads: int | None = 1
+    ) -> NDArray[np.uint8]:
         """Label each word w from `facts[entry[w]]`. The last facts stand for beyond a line."""
-        scores = np.zeros((len(facts), _PLACES, len(self.transitions)), np.int16)
-        for first in range(0, len(facts), _BATCH):
+        scores = np.zeros((len(facts) + LANES, _PLACES, len(self.transitions)), np.int16)
+        labels, weights = np.empty(len(entry), np.uint8), self._padded
+        joint_facts = self.templates.joint_facts(facts)
+
+        def score_entries(first: int) -> None:
             batch = slice(first, first + _BATCH)
             rows = self.features.look_up(self.templates.entry_features(facts[batch]))
             kernels.score_entries(rows, self.templates.places, self.weights, scores[batch])
-        labels = np.empty(len(entry), np.uint8)
-        joint_facts = self.templates.joint_facts(facts)
-        for lines in _batches(bounds):
+
+        def label(lines: NDArray[np.int64]) -> None:
             window = neighbours(entry, lines, len(facts) - 1)
-            kernels.best_labels(
-                window,
-                lines,
-                scores,
-                self.features.look_up(self.templates.joint_features(joint_facts, window)),
-                self.weights,
-                self.transitions,
-                self._beam,
-                np.empty((len(window), len(self.transitions)), np.int32),
-                labels[lines[0] : lines[-1]],
-            )
+            features = self.features.look_up(self.templates.joint_features(joint_facts, window))
+            lattice = np.empty((len(window), len(weights.start)), np.float32)
+            own = labels[lines[0] : lines[-1]]
+            kernels.best_labels(window, lines, scores, features, weights, lattice, own)
+
+        for_each(score_entries, range(0, len(facts), _BATCH), threads)
+        for_each(label, _batches(bounds), threads)
         return labels
 
 
-def _batches(bounds: NDArray[np.int64]) -> Iterator[NDArray[np.int64]]:
+def _batches(bounds: NDArray[np.int64]) -> list[NDArray[np.int64]]:
     """The bounds of runs of whole lines that have about `_BATCH` words."""
     firsts = bounds.searchsorted(np.arange(0, bounds[-1], _BATCH)).tolist()
-    for first, last in pairwise([*firsts, len(bounds) - 1]):
-        yield bounds[first : last + 1]
+    return [bounds[first : last + 1] for first, last in pairwise([*firsts, len(bounds) - 1])]

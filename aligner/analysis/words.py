@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from bitext.segmenter import Kind
 from bitext.text.segmented import SegmentedText
+from bitext.text.word_array import WordArray
 
 _ARTICLE = int(Kind.ARTICLE)
 _KINDS = len(Kind)
@@ -19,7 +20,7 @@ def renumber(values: NDArray[np.int32], limit: int) -> tuple[NDArray[np.int32], 
     places[values] = 1
     distinct = places.nonzero()[0].astype(np.int32)
     places[distinct] = np.arange(len(distinct))
-    return distinct, places[values]
+    return distinct, places.take(values)
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Words:
     """
 
     text: SegmentedText
-    forms: list[str]
+    forms: WordArray
     row_form: NDArray[np.int32]
     row_kind: NDArray[np.uint8]
     bounds: NDArray[np.int64]
@@ -43,19 +44,22 @@ class Words:
 
     @classmethod
     def of(cls, text: SegmentedText) -> "Words":
-        row_form, row_kind = text.segments.form_ids[text.rows], text.segments.kind[text.rows]
+        row_form, row_kind = (
+            text.segments.form_ids.take(text.rows),
+            text.segments.kind.take(text.rows),
+        )
         is_article = row_kind == _ARTICLE
         after_article = np.zeros(len(row_kind) + 1, np.uint8)
         after_article[1:] = is_article
         after_article[text.bounds] = 0
         rows = (~is_article).nonzero()[0].astype(np.int32)
         combined = ((row_form * _KINDS + row_kind) * 2 + after_article[:-1])[rows]
-        distinct, entry = renumber(combined, len(text.segments.forms) * _KINDS * 2)
+        distinct, entry = renumber(combined, len(text.segments.form_array) * _KINDS * 2)
         form, kind = np.divmod(distinct >> 1, _KINDS)
         bounds = rows.searchsorted(text.bounds.astype(np.int32))
         return cls(
             text,
-            text.segments.forms,
+            text.segments.form_array,
             row_form,
             row_kind,
             bounds,
@@ -74,7 +78,7 @@ class Words:
         entry[places] = len(self.form) + others.entry[picks]
         return replace(
             self,
-            forms=self.forms + others.forms,
+            forms=WordArray.joined([self.forms, others.forms]),
             entry=entry,
             form=np.append(self.form, len(self.forms) + others.form),
             kind=np.append(self.kind, others.kind),

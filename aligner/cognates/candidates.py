@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.cognates.initialisms import letters_named, letters_spelled
+from aligner.cognates.initialisms import letters_spelled
 from aligner.cognates.readings import Reading, Readings
 from aligner.cognates.skeletons import NO_SKELETON, Ints, consonant_counts, match_skeletons
 from aligner.corpus.shards import Cells, Corpus
-from bitext.arabic import has_arabic
-from bitext.text.vocabulary import number_strings
+from bitext.text.code_points import Trait
+from bitext.text.word_array import WordArray
 
 # Short skeletons agree by chance, so a word without a capital needs more consonants.
 _SHORTEST_NAME = 2
@@ -42,7 +42,6 @@ class SkeletonIndex:
     capitalised: NDArray[np.bool_]  # For each source form.
     letters_spelled: Ints
     arabic: NDArray[np.bool_]  # For each target form.
-    letters_named: Ints
 
     @classmethod
     def of(cls, corpus: Corpus, across_scripts: bool) -> "SkeletonIndex":
@@ -53,7 +52,7 @@ class SkeletonIndex:
             with_clitics=corpus.has_arabic_target and corpus.target.language.is_arabic,
         )
         source_forms, target_forms = source.segments.form_ids, target.segments.form_ids
-        _, identity = number_strings(source.plain + target.plain)
+        _, identity = WordArray.joined([source.plain, target.plain]).numbered()
         source_identity, target_identity = (
             identity[: len(source.plain)],
             identity[len(source.plain) :],
@@ -61,8 +60,8 @@ class SkeletonIndex:
         shared = np.bincount(target_identity, minlength=len(identity)) > 0
         source_identity[~shared[source_identity]] = NO_SKELETON
 
-        forms = source.segments.forms
-        capitalised = np.array([f[:1].isupper() and len(f) >= _SHORTEST_NAME for f in forms], bool)
+        forms = source.segments.form_array
+        capitalised = (forms.traits.first & Trait.UPPER > 0) & (forms.lengths >= _SHORTEST_NAME)
         name = capitalised[source_forms]
         skeletons = source.skeletons[:, Reading.STEM]
         consonants = consonant_counts(skeletons)
@@ -71,7 +70,7 @@ class SkeletonIndex:
             name, _NAME_CONSONANTS_FOR_LENIENT, _CONSONANTS_FOR_LENIENT
         )
         readings = target.skeletons
-        arabic = np.array(list(map(has_arabic, target.plain)), bool)
+        arabic = target.plain.traits.some & Trait.ARABIC > 0
         if not across_scripts and corpus.has_arabic_target:
             readings[arabic[target_forms]] = NO_SKELETON
         return cls(
@@ -86,7 +85,6 @@ class SkeletonIndex:
             capitalised,
             letters_spelled(forms),
             arabic,
-            letters_named(target.plain),
         )
 
     def search(self, index: int) -> CognateCandidates:
@@ -100,7 +98,7 @@ class SkeletonIndex:
             self.target_identity[target_rows],
             shard.target.bounds,
         )
-        skeletons = self.target_skeletons[target_rows].ravel()
+        skeletons = self.target_skeletons.take(target_rows, axis=0).ravel()
         present = np.flatnonzero(skeletons != NO_SKELETON)
         source, entry = matching_entries(
             self.source_skeletons[source_rows],

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -16,10 +17,11 @@ from aligner.cognates.skeletons import plain_spellings
 from aligner.cognates.split_names import match_split_names
 from aligner.corpus.evidence import Evidence
 from aligner.corpus.shards import Cells, Corpus
-from bitext.arabic import has_arabic
 from bitext.kernels.grouping import greatest_in_group
 from bitext.runtime.workers import Workers
-from bitext.text.vocabulary import bounds_of, distinct, join_keys, number_strings, split_keys
+from bitext.text.code_points import Trait, encode
+from bitext.text.vocabulary import bounds_of, distinct, expand_ranges, join_keys, split_keys
+from bitext.text.word_array import WordArray
 from fsa_translit import Transliterator
 
 Floats = NDArray[np.float32]
@@ -32,9 +34,9 @@ _BEST_MATCH_STRENGTH = 0.5
 
 _SPELLINGS = 3
 _SHORTEST_WORD = 4  # Jaro-Winkler says little about shorter words.
-_CHUNK = 2_000
+_SCORED_AT_A_TIME, _SPELLED_AT_A_TIME = 8_000, 1_000
 _NOT_LETTERS = re.compile(r"[- 'ʿʾ]")
-_ARTICLE = re.compile("^[AE][a-z]h?-")
+_ARTICLE = re.compile("^[AE][a-z]h?-", re.MULTILINE)
 
 
 def find_cognates(
@@ -73,11 +75,7 @@ def find_cognates(
         if transliterator is not None and corpus.has_arabic_target:
             shard = corpus.shard(index)
             parts.append(match_split_names(skeleton_index, shard, transliterator))
-            parts.append(
-                match_initialisms(
-                    corpus, shard, skeleton_index.letters_spelled, skeleton_index.letters_named
-                )
-            )
+            parts.append(match_initialisms(corpus, shard, skeleton_index.letters_spelled))
         return Evidence.merged(parts)
 
     return list(workers.map("finding cognates", decide, corpus.shard_indices))
@@ -87,8 +85,8 @@ def find_cognates(
 class _Pairs:
     """Distinct pairs of spellings, so that each is scored once."""
 
-    source_words: list[str]
-    target_words: list[str]
+    source_words: WordArray
+    target_words: WordArray
     source: NDArray[np.int32]
     target: NDArray[np.int32]
     across_scripts: NDArray[np.bool_]
@@ -101,13 +99,13 @@ class _Pairs:
 
         def score(chunk: NDArray[np.intp]) -> Floats:
             odds = transliterator.score_pairs(
-                _pick(self.source_words, self.source[chunk]),
-                _pick(self.target_words, self.target[chunk]),
+                self.source_words.take(self.source[chunk]).strings,
+                self.target_words.take(self.target[chunk]).strings,
             )
             return strength_of_odds(odds)
 
         chosen = np.flatnonzero(self.across_scripts)
-        for chunk, scores in _in_chunks(score, chosen, workers):
+        for chunk, scores in _in_chunks(score, chosen, _SCORED_AT_A_TIME, workers):
             strength[chunk] = scores
         return strength
 
@@ -122,17 +120,21 @@ class _Pairs:
         best = Likeness(np.zeros(len(self.source), bool), np.zeros(len(self.source), np.float32))
         if not len(wanted):
             return best
-        spellings = {word: [self.target_words[word]] for word in self.target[wanted].tolist()}
+        # Word w has the spellings `first[w]:first[w] + sizes[w]`, at first just itself.
+        spellings = [self.target_words]
+        first, sizes = np.arange(len(self.target_words)), np.ones(len(self.target_words), int)
         if transliterator is not None:
             arabic = distinct(self.target[wanted[self.across_scripts[wanted]]])
             romanise = partial(_romanise, transliterator, self.target_words)
-            for chunk, found in _in_chunks(romanise, arabic, workers):
-                spellings.update(zip(chunk.tolist(), found, strict=True))
-        offered = [spellings[word] for word in self.target[wanted].tolist()]
-        pair = wanted.repeat([len(words) for words in offered])
+            for chunk, (found, counts) in _in_chunks(romanise, arabic, _SPELLED_AT_A_TIME, workers):
+                first[chunk] = sum(map(len, spellings)) + bounds_of(counts)[:-1]
+                sizes[chunk] = counts
+                spellings.append(found)
+        words = self.target[wanted]
+        pair, offered = wanted.repeat(sizes[words]), expand_ranges(first[words], sizes[words])
         each = compare(
-            plain_spellings(_pick(self.source_words, self.source[pair])),
-            plain_spellings([word for words in offered for word in words]),
+            plain_spellings(self.source_words.take(self.source[pair])).strings,
+            plain_spellings(WordArray.joined(spellings).take(offered)).strings,
             tests,
         )
         for result, values in zip(best, each, strict=True):
@@ -148,14 +150,14 @@ def _distinct_pairs(
     readings, reading_ids = np.unique(
         np.concatenate([found.target_reading for found in shards]), return_inverse=True
     )
-    target_words, word_ids = number_strings(skeleton_index.target.spell(readings))
+    target_words, word_ids = skeleton_index.target.spell(readings).numbered()
     keys, pair_ids = np.unique(join_keys(forms, word_ids[reading_ids]), return_inverse=True)
     source, target = split_keys(keys)
-    source_words = skeleton_index.source.segments.forms
+    source_words = skeleton_index.source.segments.form_array
     source_arabic, target_arabic = (
-        np.array(list(map(has_arabic, words)), bool) for words in (source_words, target_words)
+        words.traits.some & Trait.ARABIC > 0 for words in (source_words, target_words)
     )
-    long_enough = np.array([len(word) >= _SHORTEST_WORD for word in source_words], bool)[source]
+    long_enough = source_words.lengths[source] >= _SHORTEST_WORD
     across = target_arabic[target] & ~source_arabic[source]
     cuts = bounds_of(np.array([len(found.source_form) for found in shards]))[1:-1]
     pairs = _Pairs(source_words, target_words, source, target, across, long_enough)
@@ -204,31 +206,27 @@ def _strength_by_tests(cells: Cells, likeness: Likeness, tests: CognateTests) ->
 
 
 def _romanise(
-    transliterator: Transliterator, words: list[str], chosen: NDArray[np.integer]
-) -> list[list[str]]:
-    """Each word's spellings. An article is left off, and also kept as l, as it is in Algeria.
+    transliterator: Transliterator, words: WordArray, chosen: NDArray[np.integer]
+) -> tuple[WordArray, NDArray[np.int64]]:
+    """The spellings of all the words, and how many each word has.
 
-    With its vowel, the article would give Al-Wazir the same first letters as Algeria.
+    An article is left off, and also kept as l, as it is in Algeria. With its vowel, it would give
+    Al-Wazir the same first letters as Algeria.
     """
-    ranked = transliterator.transliterate(_pick(words, chosen), _SPELLINGS)
-    return [
-        sorted(
-            {
-                _NOT_LETTERS.sub("", _ARTICLE.sub(kept, text))
-                for text, _ in found
-                for kept in ("", "l")
-            }
-        )
-        for found in ranked
-    ]
-
-
-def _pick(words: list[str], chosen: NDArray[np.integer]) -> list[str]:
-    return [words[word] for word in chosen.tolist()]
+    spelled = transliterator.transliterate(words.take(chosen).strings, _SPELLINGS)
+    ranked = [[t for t, _ in found] for found in spelled]
+    text = "\n".join([*chain.from_iterable(ranked), ""])
+    both = _NOT_LETTERS.sub("", _ARTICLE.sub("", text) + _ARTICLE.sub("l", text))
+    counts = np.fromiter(map(len, ranked), np.int64, len(ranked))
+    order = np.arange(2 * counts.sum()).reshape(2, -1).T.ravel()
+    return WordArray(encode(both)).take(order), 2 * counts
 
 
 def _in_chunks(
-    function: Callable[[NDArray[np.intp]], Result], items: NDArray[np.integer], workers: Workers
+    function: Callable[[NDArray[np.intp]], Result],
+    items: NDArray[np.integer],
+    size: int,
+    workers: Workers,
 ) -> list[tuple[NDArray[np.intp], Result]]:
-    chunks = [items[at : at + _CHUNK].astype(np.intp) for at in range(0, len(items), _CHUNK)]
+    chunks = [items[at : at + size].astype(np.intp) for at in range(0, len(items), size)]
     return list(zip(chunks, workers.map("comparing names", function, chunks), strict=True))

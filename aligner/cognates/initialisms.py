@@ -2,99 +2,110 @@
 
 import re
 import tomllib
+from collections import defaultdict
 from functools import cache
-from itertools import combinations, pairwise, repeat
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.cognates.skeletons import plain_spellings
 from aligner.corpus.evidence import Evidence
 from aligner.corpus.shards import Corpus, Shard
-from aligner.corpus.written_words import WrittenWords
-from bitext.arabic import fold
+from aligner.corpus.written_words import WrittenWords, spell_runs
+from bitext.kernels.compiling import kernel
+from bitext.languages import ARABIC
 from bitext.segmenter.clitics import load_clitics
+from bitext.text.code_points import Trait
+from bitext.text.folding import fold_words
+from bitext.text.vocabulary import bounds_of, distinct, expand_ranges, lengths_of
+from bitext.text.word_array import WordArray, WordIndex
+
+Ints = NDArray[np.int32]
+Longs = NDArray[np.int64]
 
 _INITIALISM = re.compile(r"(?:[A-Z]\.?){2,6}")
+_MARKS = (".", "-")  # These may stand between the letters' names.
+_MARK = -1
+_BITS = 5  # Of a letter's number, which counts from 1.
 
 
-def letters_spelled(forms: list[str]) -> NDArray[np.int32]:
-    """For each form that is an initialism, a bit for each of its letters but the first."""
-    return np.array(
-        [_bits(f[1:]) if f.isupper() and _INITIALISM.fullmatch(f) else 0 for f in forms], np.int32
-    )
+def letters_spelled(forms: WordArray) -> Ints:
+    """For each form that is an initialism, the numbers of its letters, with the first lowest."""
+    some = forms.traits.some & (Trait.UPPER | Trait.LOWER | Trait.DIGIT)
+    which = (some == Trait.UPPER).nonzero()[0]
+    spelled = np.zeros(len(forms), np.int32)
+    if len(which):
+        spelled[which] = [_packed(f) if _INITIALISM.fullmatch(f) else 0 for f in forms.take(which)]
+    return spelled
 
 
-def letters_named(plain: list[str]) -> NDArray[np.int32]:
-    """For each plain spelling, a bit for each letter whose name it could be a piece of."""
-    return np.fromiter(map(_pieces_of_names().get, plain, repeat(0)), np.int32, len(plain))
-
-
-def match_initialisms(
-    corpus: Corpus, shard: Shard, spelled: NDArray[np.int32], named: NDArray[np.int32]
-) -> Evidence:
-    """Join each initialism to all the words that spell it. The bits are by form, on either side."""
+def match_initialisms(corpus: Corpus, shard: Shard, spelled: Ints) -> Evidence:
+    """Join each initialism to all the words that spell it. `spelled` is by source form."""
     source, target = corpus.source, corpus.target
-    forms = source.segments.form_ids[source.rows[shard.source.rows]]
-    places = np.flatnonzero(spelled[forms])
-    found: list[tuple[int, int]] = []
-    if len(places):
-        words = WrittenWords.of(target, shard.target)
-        pieces = target.segments.form_ids[target.rows[shard.target.rows]]
-        sentences = shard.source.bounds.searchsorted(places, side="right") - 1
-        of_word = np.bitwise_and.reduceat(named[pieces], words.first[:-1])
-        offered = np.bitwise_or.reduceat(of_word, words.bounds[:-1])
-        hopeful = spelled[forms[places]] & ~offered[sentences] == 0
-        places, sentences = places[hopeful], sentences[hopeful]
-        lines: dict[int, str] = {}
-        for place, n in zip(places.tolist(), sentences.tolist(), strict=True):
-            first = words.bounds[n]
-            if n not in lines:
-                edges = words.first[first : words.bounds[n + 1] + 1]
-                written = [target.segments.forms[f] for f in pieces[edges[0] : edges[-1]].tolist()]
-                spans = pairwise((edges - edges[0]).tolist())
-                lines[n] = fold(" ".join(["".join(written[a:b]) for a, b in spans]))
-            letters = source.segments.forms[forms[place]].replace(".", "")
-            found += [(place, words.head[first + word]) for word in _spelling(letters, lines[n])]
-    sources, targets = np.array(found, np.int64).reshape(-1, 2).T
-    return Evidence(shard.cells(sources, targets), np.ones(len(found), np.float32))
+    letters = spelled.take(source.segments.form_ids.take(source.rows.take(shard.source.rows)))
+    if not len(places := letters.nonzero()[0]):
+        return Evidence.none()
+    sentence_of = shard.source.bounds.searchsorted(places, side="right") - 1
+    sentences, words = distinct(sentence_of), WrittenWords.of(target, shard.target)
+    sizes = lengths_of(words.bounds)[sentences]
+    word = expand_ranges(words.bounds[sentences], sizes)
+    forms = target.segments.form_ids.take(target.rows.take(shard.target.rows))
+    written = spell_runs(
+        target.segments.form_array, forms, words.first[word], lengths_of(words.first)[word]
+    )
+    index, letters_named = _letter_names()
+    named = letters_named.take(index.find(fold_words(written, ARABIC)), axis=0)
+    kept = named[:, 0] != _MARK
+    word, named, bounds = word[kept], named[kept], bounds_of(kept)[bounds_of(sizes)]
+    arguments = letters[places], sentences.searchsorted(sentence_of), bounds, named
+    found = np.empty((2, len(places)), np.int64)
+    while (size := _find_runs(*arguments, found)) > found.shape[1]:
+        found = np.empty((2, size), np.int64)
+    cells = shard.cells(places[found[0, :size]], words.head[word[found[1, :size]]])
+    return Evidence(cells, np.ones(size, np.float32))
 
 
-def _spelling(letters: str, line: str) -> list[int]:
-    """The positions of the words that name these letters in a row, perhaps with marks between."""
-    names, proclitics = _letter_names()
-    if not all(any(name in line for name in names[letter]) for letter in letters):
-        return []
-    words = [(at, word) for at, word in enumerate(line.split(" ")) if word not in (".", "-")]
-    positions = []
-    for start in range(len(words) - len(letters) + 1):
-        (_, head), *rest = run = words[start : start + len(letters)]
-        if all(
-            word in names[letter] for (_, word), letter in zip(rest, letters[1:], strict=True)
-        ) and any(
-            head.endswith(name) and head.removesuffix(name) in proclitics
-            for name in names[letters[0]]
-        ):
-            positions += [at for at, _ in run]
-    return positions
+def _packed(initialism: str) -> int:
+    letters = initialism.replace(".", "")
+    return sum(_number(letter) << _BITS * place for place, letter in enumerate(letters))
 
 
-def _bits(letters: str) -> int:
-    return sum(1 << ord(letter) - ord("A") for letter in set(letters) - {"."})
+def _number(letter: str) -> int:
+    return ord(letter) - ord("A") + 1
 
 
 @cache
-def _pieces_of_names() -> dict[str, int]:
-    pieces: dict[str, int] = {}
-    for letter, names in _letter_names()[0].items():
-        for name in plain_spellings(names):
-            for first, end in combinations(range(len(name) + 1), 2):
-                pieces[name[first:end]] = pieces.get(name[first:end], 0) | _bits(letter)
-    return pieces
+def _letter_names() -> tuple[WordIndex, Ints]:
+    """Words, and a row of bits for each and for any other: the letters that it names.
 
-
-@cache
-def _letter_names() -> tuple[dict[str, list[str]], set[str]]:
+    The first column is for the word as it stands. In the second, a clitic may come before the name.
+    """
     names = tomllib.loads(Path(__file__).with_name("letter_names.toml").read_text("utf-8"))
-    return names, {"".join(prefix.forms) for prefix in load_clitics().prefixes}
+    proclitics = {"".join(prefix.forms) for prefix in load_clitics().prefixes}
+    rows = defaultdict(lambda: [0, 0], {mark: [_MARK, 0] for mark in _MARKS})
+    for letter, spellings in names.items():
+        for name in spellings:
+            rows[name][0] |= 1 << _number(letter)
+            for proclitic in proclitics:
+                rows[proclitic + name][1] |= 1 << _number(letter)
+    return WordIndex(list(rows)), np.array([*rows.values(), [0, 0]], np.int32)
+
+
+@kernel
+def _find_runs(spelled: Ints, sentence: Longs, bounds: Longs, named: Ints, found: Longs) -> int:
+    """List (initialism, word) for the words that name its letters in a row; return their number.
+
+    Columns past the end of `found` are counted but not written.
+    """
+    size = 0
+    for initialism in range(len(spelled)):
+        end = bounds[sentence[initialism] + 1]
+        for first in range(bounds[sentence[initialism]], end):
+            left, word = np.int64(spelled[initialism]), first
+            while word < end and named[word, int(word == first)] >> (left & (1 << _BITS) - 1) & 1:
+                left, word = left >> _BITS, word + 1
+            for linked in range(first, first if left else word):
+                if size < found.shape[1]:
+                    found[0, size], found[1, size] = initialism, linked
+                size += 1
+    return size

@@ -7,6 +7,7 @@ part of some names (الجزائر, Algeria). So a stem is also read with its ne
 import re
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +16,11 @@ from aligner.cognates.skeletons import NO_SKELETON, Ints, joined, plain_spelling
 from aligner.corpus.written_words import IS_PROCLITIC
 from bitext.segmenter import Kind, Segments
 from bitext.segmenter.clitics import load_clitics
+from bitext.text.code_points import Trait, decode, encode
+from bitext.text.word_array import WordArray
 
 _DIGIT_GROUPING = re.compile(r"(?<=\d)[,.](?=\d)")
+_SHORTEST_STEM = 3
 
 
 class Reading(IntEnum):
@@ -31,36 +35,51 @@ class Readings:
     """Reading r of the table's row t has the number `t * len(Reading) + r`."""
 
     segments: Segments
-    plain: list[str]  # For each form.
+    plain: WordArray  # For each form.
     skeletons: Ints  # (rows, readings); NO_SKELETON where a row has no such reading.
-    hyphen: int  # Its form, or -1.
 
     @classmethod
     def of(cls, segments: Segments, with_clitics: bool) -> "Readings":
-        plain = [
-            _DIGIT_GROUPING.sub("", word) if word[:1].isdigit() else word
-            for word in plain_spellings(segments.forms)
-        ]
+        plain = _without_digit_grouping(plain_spellings(segments.form_array))
         own = skeletons_of(plain)[segments.form_ids]
         skeletons = np.full((len(own), len(Reading)), NO_SKELETON, np.int32)
         skeletons[:, Reading.STEM] = np.where(segments.kind == Kind.WORD, own, NO_SKELETON)
         if with_clitics:
             _add_clitic_readings(segments, plain, own, skeletons)
-        return cls(segments, plain, skeletons, plain.index("-") if "-" in plain else -1)
+        return cls(segments, plain, skeletons)
 
-    def spell(self, readings: NDArray[np.integer]) -> list[str]:
-        forms, form_ids = self.segments.forms, self.segments.form_ids
+    def spell(self, readings: NDArray[np.integer]) -> WordArray:
         rows, ways = np.divmod(readings, len(Reading))
         before, after = ways == Reading.WITH_CLITIC_BEFORE, ways == Reading.WITH_PRONOUN
+        forms, two = self.segments.form_ids, before | after
+        first, second = forms[rows - before], forms[rows + after]
+        # A reading of one segment has it first, and nothing of the second.
         cut = ways == Reading.LESS_FIRST_LETTER
-        columns = form_ids[rows - before], form_ids[rows + after], before | after, cut
-        return [
-            forms[first] + forms[second] if two else forms[first][start:]
-            for first, second, two, start in zip(*(c.tolist() for c in columns), strict=True)
-        ]
+        skipped = cut, np.where(two, 0, self.segments.form_array.lengths[second])
+        return self.segments.form_array.take(
+            np.column_stack([first, second]).ravel(),
+            np.column_stack(skipped).ravel(),
+            np.arange(2 * len(rows)) % 2 == 1,
+        )
 
 
-def _add_clitic_readings(segments: Segments, plain: list[str], own: Ints, skeletons: Ints) -> None:
+def _without_digit_grouping(words: WordArray) -> WordArray:
+    first, every = words.traits.first, words.traits.every
+    which = (first & ~every & Trait.DIGIT).nonzero()[0]
+    if not len(which):
+        return words
+    text = _DIGIT_GROUPING.sub("", decode(words.take(which).codes))
+    return words.replaced(which, WordArray(encode(text)))
+
+
+@cache
+def _clitic_letters() -> WordArray:
+    return WordArray.of(
+        [letters for letters in load_clitics().written_prefixes if len(letters) == 1]
+    )
+
+
+def _add_clitic_readings(segments: Segments, plain: WordArray, own: Ints, skeletons: Ints) -> None:
     kind = segments.kind
     word = kind == Kind.WORD
     same_token = np.ones(len(kind) + 1, bool)
@@ -74,10 +93,9 @@ def _add_clitic_readings(segments: Segments, plain: list[str], own: Ints, skelet
     rows = np.flatnonzero(same_token & word[:-1] & (kind[1:] == Kind.PRONOUN))
     skeletons[rows, Reading.WITH_PRONOUN] = joined(own[rows], own[rows + 1])
 
-    letters = load_clitics().written_prefixes
-    uncut = [n for n, form in enumerate(plain) if len(form) > 3 and form[0] in letters]
+    uncut = plain.affix_lengths(_clitic_letters(), _SHORTEST_STEM, False).nonzero()[0]
     shortened = np.full(len(plain), NO_SKELETON, np.int32)
-    shortened[uncut] = skeletons_of([plain[form][1:] for form in uncut])
+    shortened[uncut] = skeletons_of(plain.take(uncut, 1))
     skeletons[may_hide_clitic, Reading.LESS_FIRST_LETTER] = shortened[
         segments.form_ids[may_hide_clitic]
     ]

@@ -18,7 +18,8 @@ from aligner.corpus.evidence import MOST_PARTNERS
 from bitext.arabic import fold
 from bitext.kernels.compiling import kernel
 from bitext.kernels.intrinsics import trailing_zeros
-from bitext.text.code_points import encode
+from bitext.text.code_points import decode, encode
+from bitext.text.word_array import Respelling, WordArray
 
 Ints = NDArray[np.int32]
 
@@ -30,17 +31,19 @@ _END = 15  # The class of the line feed between words.
 _ACCENTS = re.compile("[\u0300-\u036f\u0653-\u0655]")
 
 
-def plain_spellings(words: Sequence[str]) -> list[str]:
-    """Words as they are compared: folded, and without accents."""
-    text = unicodedata.normalize("NFD", fold("\n".join([*words, ""])))
-    return _ACCENTS.sub("", text).split("\n")[:-1]
+def _plain(text: str) -> str:
+    return _ACCENTS.sub("", unicodedata.normalize("NFD", fold(text)))
+
+
+plain_spellings = Respelling(_plain, lambda character: unicodedata.combining(character) > 0)
+"""Gives words as they are compared: folded, and without accents."""
 
 
 def skeletons_of(plain: Sequence[str]) -> Ints:
     classes, spellings = _consonants()
-    text = "\n".join([*plain, ""])
-    for pattern, letters in spellings:
-        text = pattern.sub(letters, text)
+    text = decode(WordArray.of(plain).codes)
+    for written, sounded in spellings.items():
+        text = text.replace(written, sounded)
     skeletons = np.zeros(len(plain), np.int32)
     _pack(classes.take(encode(text)), skeletons)
     return skeletons
@@ -57,14 +60,14 @@ def joined(first: Ints, second: Ints) -> Ints:
 
 
 @cache
-def _consonants() -> tuple[NDArray[np.uint8], list[tuple[re.Pattern[str], str]]]:
+def _consonants() -> tuple[NDArray[np.uint8], dict[str, str]]:
     table = tomllib.loads(Path(__file__).with_name("consonants.toml").read_text("utf-8"))
     classes = np.resize(np.arange(1, _END, dtype=np.uint8), sys.maxunicode + 1)
     classes[:128] = 0
     for number, letters in enumerate([table["silent"], *table["classes"]]):
         classes[[ord(letter) for letter in letters.replace(" ", "")]] = number
     classes[ord("\n")] = _END
-    return classes, [(re.compile(pattern), letters) for pattern, letters in table["spellings"]]
+    return classes, table["spellings"]
 
 
 @kernel

@@ -11,8 +11,11 @@ from aligner.cognates.similarity import strength_of_odds
 from aligner.cognates.skeletons import NO_SKELETON, Ints, consonant_counts, joined
 from aligner.corpus.evidence import Evidence
 from aligner.corpus.shards import Shard, ShardSide
+from aligner.corpus.written_words import spell_runs
 from bitext.segmenter import Kind
+from bitext.text.code_points import LINE_FEED
 from bitext.text.segmented import SegmentedText
+from bitext.text.word_array import WordArray
 from fsa_translit import Transliterator
 
 _FEWEST_CONSONANTS = 3
@@ -29,19 +32,21 @@ class _Runs(NamedTuple):
 
 
 class _Side(NamedTuple):
-    forms: list[str]
+    forms: WordArray
     form_ids: Ints  # For each place.
     single: _Runs
     double: _Runs
 
     def spell(self, runs: _Runs, chosen: Ints) -> list[str]:
         """Three strings for each run: the whole, its first word and its last."""
+        if not len(chosen):
+            return []
         first, last = runs.first[chosen], runs.last[chosen]
-        spellings: list[str] = []
-        for start, end in zip(first.tolist(), last.tolist(), strict=True):
-            parts = [self.forms[form] for form in self.form_ids[start : end + 1].tolist()]
-            spellings += "".join(parts), parts[0], parts[-1]
-        return spellings
+        ones = np.ones_like(first)
+        starts, sizes = np.column_stack([first, first, last]), [last + 1 - first, ones, ones]
+        return spell_runs(
+            self.forms, self.form_ids, starts.ravel(), np.column_stack(sizes).ravel()
+        ).strings
 
 
 def match_split_names(
@@ -80,7 +85,11 @@ def _side(
     first, last = words[:-1], words[1:]
     # Only an article or a hyphen may stand between the two.
     article = kind[last - 1] == Kind.ARTICLE
-    hyphen = form_ids[last - 1] == readings.hyphen
+    plain = readings.plain
+    between = plain.bounds[form_ids[last - 1]]
+    hyphen = (plain.codes[between] == ord("-")) & (
+        plain.codes.take(between + 1, mode="clip") == LINE_FEED
+    )
     near = (last - first == 1) | ((last - first == 2) & (article | hyphen))
     near &= span.bounds.searchsorted(first, "right") == span.bounds.searchsorted(last, "right")
     first, last, article = first[near], last[near], article[near]
@@ -95,7 +104,7 @@ def _side(
         )
 
     return _Side(
-        text.segments.forms,
+        text.segments.form_array,
         form_ids,
         runs(words, words, skeletons[words]),
         runs(first, last, joined(skeletons[first], second)),

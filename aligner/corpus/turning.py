@@ -1,18 +1,15 @@
 """Turning round the pairs whose sides are in each other's language."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
 from bitext.languages import Language
-from bitext.languages.scripts import ranges_of
-from bitext.segmenter.characters import join_codes
-from bitext.text.vocabulary import (
-    TokenizedText,
-    bounds_of,
-    expand_ranges,
-    lengths_of,
-    number_strings,
-)
+from bitext.text.code_points import letters_of
+from bitext.text.folding import fold_words
+from bitext.text.vocabulary import TokenizedText, bounds_of, expand_ranges, lengths_of
+from bitext.text.word_array import WordArray, WordIndex
 
 Texts = tuple[TokenizedText, TokenizedText]
 
@@ -24,12 +21,21 @@ def wrong_way_round(texts: Texts, languages: tuple[Language, Language]) -> NDArr
     """Which pairs have the second of `languages` first, and the first second."""
     first, second = languages
     if first.script != second.script:
-        left, right = (_per_line(text, _script_votes(text.types, languages)) for text in texts)
-        return (left < 0) & (right > 0)
-    if first.common_words and second.common_words:
-        left, right = (_per_line(text, _word_votes(text.types, languages)) for text in texts)
-        return (left <= -_LEAD_WITHIN_A_SCRIPT) & (right >= _LEAD_WITHIN_A_SCRIPT)
-    return np.zeros(len(texts[0]), bool)
+        vote, lead = _script_votes, 1
+    elif first.common_words and second.common_words:
+        vote, lead = _word_votes, _LEAD_WITHIN_A_SCRIPT
+    else:
+        return np.zeros(len(texts[0]), bool)
+
+    def votes_of(text: TokenizedText, lines: NDArray[np.intp]) -> NDArray[np.int64]:
+        lengths = lengths_of(text.bounds)[lines]
+        ids = text.ids.take(expand_ranges(text.bounds[lines], lengths))
+        return lengths_of(bounds_of(vote(text.type_array, languages).take(ids))[bounds_of(lengths)])
+
+    turned = votes_of(texts[0], np.arange(len(texts[0]))) <= -lead
+    if len(lines := turned.nonzero()[0]):
+        turned[lines] = votes_of(texts[1], lines) >= lead
+    return turned
 
 
 def turn(texts: Texts, turned: NDArray[np.bool_]) -> Texts:
@@ -37,43 +43,41 @@ def turn(texts: Texts, turned: NDArray[np.bool_]) -> Texts:
     if not turned.any():
         return texts
     source, target = texts
-    types, numbers = number_strings(source.types + target.types)
-    ids = numbers[np.concatenate([source.ids, target.ids + len(source.types)])]
+    types, numbers = WordArray.joined([source.type_array, target.type_array]).numbered()
+    ids = numbers[np.concatenate([source.ids, target.ids + len(source.type_array)])]
     starts = np.stack([source.bounds[:-1], target.bounds[:-1] + len(source.ids)])
     lengths = np.stack([lengths_of(source.bounds), lengths_of(target.bounds)])
 
     def side(origin: NDArray[np.intp]) -> TokenizedText:
         lines = origin, np.arange(len(turned))
-        used, own = np.unique(
-            ids[expand_ranges(starts[lines], lengths[lines])], return_inverse=True
-        )
-        words = [types[word] for word in used.tolist()]
-        return TokenizedText(words, own.astype(np.int32), bounds_of(lengths[lines]))
+        running = ids.take(expand_ranges(starts[lines], lengths[lines]))
+        is_used = np.zeros(len(types), bool)
+        is_used[running] = True
+        own = (is_used.cumsum(dtype=np.int32) - 1).take(running)
+        return TokenizedText(types.take(is_used.nonzero()[0]), own, bounds_of(lengths[lines]))
 
     return side(turned.astype(np.intp)), side((~turned).astype(np.intp))
 
 
-def _per_line(text: TokenizedText, votes: NDArray[np.int8]) -> NDArray[np.int64]:
-    return lengths_of(bounds_of(votes[text.ids])[text.bounds])
-
-
-def _script_votes(words: list[str], languages: tuple[Language, Language]) -> NDArray[np.int8]:
+def _script_votes(words: WordArray, languages: tuple[Language, Language]) -> NDArray[np.int8]:
     """Above zero for a word in the first language's script, and below for one in the second's.
 
     Text in any script quotes Latin names and codes, so a word in another script counts for more.
     """
-    codes, bounds = join_codes(words)
-    side_of = np.zeros(int(codes.max(initial=0)) + 1, np.int8)
-    for language, sign in zip(languages, (1, -1), strict=True):
-        for first, last in ranges_of(language.writing.all_letters):
-            side_of[ord(first) : ord(last) + 1] += sign
-    letters = np.add.reduceat(side_of[codes], bounds[:-1], dtype=np.int32)
+    first, second = (letters_of(language.writing)[words.codes] for language in languages)
+    letters = np.add.reduceat((first - second).view(np.int32), words.bounds[:-1])
     weights = [1 if language.script == "Latn" else 3 for language in languages]
     return np.where(letters > 0, weights[0], np.where(letters < 0, -weights[1], 0)).astype(np.int8)
 
 
-def _word_votes(words: list[str], languages: tuple[Language, Language]) -> NDArray[np.int8]:
-    first, second = languages
-    votes = dict.fromkeys(first.common_words - second.common_words, 1)
-    votes |= dict.fromkeys(second.common_words - first.common_words, -1)
-    return np.array([votes.get(word, 0) for word in first.fold_all(words)], np.int8)
+def _word_votes(words: WordArray, languages: tuple[Language, Language]) -> NDArray[np.int8]:
+    index, votes = _common_words(*languages)
+    return votes.take(index.find(fold_words(words, languages[0])))
+
+
+@cache
+def _common_words(first: Language, second: Language) -> tuple[WordIndex, NDArray[np.int8]]:
+    """The words that are common in just one language, and the vote of each and of any other."""
+    words = sorted(first.common_words ^ second.common_words)
+    votes = [1 if word in first.common_words else -1 for word in words]
+    return WordIndex(words), np.array([*votes, 0], np.int8)

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from aligner.corpus.shards import ShardSide
 from bitext.segmenter import Kind
 from bitext.text.segmented import SegmentedText
-from bitext.text.vocabulary import bounds_of
+from bitext.text.vocabulary import bounds_of, expand_ranges
+from bitext.text.word_array import WordArray
 
 PROCLITICS = (Kind.CONJUNCTION, Kind.PREPOSITION, Kind.FUTURE, Kind.ARTICLE)
 IS_PROCLITIC = np.isin(np.arange(len(Kind)), PROCLITICS)
@@ -49,3 +50,13 @@ class WrittenWords(NamedTuple):
             tokens[token][start:end]
             for token, start, end in zip(text.token[first], starts, ends, strict=True)
         ]
+
+
+def spell_runs(
+    forms: WordArray, ids: NDArray[np.int32], first: NDArray[np.integer], sizes: NDArray[np.integer]
+) -> WordArray:
+    """Write the forms of each run `ids[first:first + size]` together, as one word."""
+    places = expand_ranges(first, sizes)
+    ends_word = np.zeros(len(places), bool)
+    ends_word[sizes.cumsum() - 1] = True
+    return forms.take(ids.take(places), ends_word=ends_word)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,9 @@ from bitext.kernels.grouping import best_in_groups
 from bitext.languages import ARABIC, ENGLISH, Language
 from bitext.languages.scripts import LATIN
 from bitext.segmenter import Kind
+from bitext.text.code_points import letters_of
 from bitext.text.vocabulary import distinct, expand_ranges, join_keys, lengths_of, split_keys
+from bitext.text.word_array import WordArray
 
 # An entry's terms match cut or uncut in any combination, or else both by family.
 _SOURCE_WAYS, _TARGET_WAYS = np.array([(0, 0), (0, 1), (1, 0), (1, 1), (2, 2)]).T
@@ -70,14 +73,11 @@ class Lexicon:
         cls, entries: Sequence[Entry], languages: tuple[Language, Language] = (ENGLISH, ARABIC)
     ) -> "Lexicon":
         """Where the `languages` differ in script, an entry's terms may come in either order."""
-        terms = [(source, target) for source, target, _ in entries]
-        # Terms in any script quote Latin, so it is the other script that tells the sides apart.
-        side = int(languages[1].script != LATIN)
+        terms = [WordArray.of(list(map(itemgetter(side), entries))) for side in (0, 1)]
         if languages[0].script != languages[1].script:
-            holds = languages[side].writing.letter_runs.search
-            terms = [t[::-1] if holds(t[1 - side]) and not holds(t[side]) else t for t in terms]
-        source, source_nodes = Phrases.build([term for term, _ in terms], languages[0])
-        target, target_nodes = Phrases.build([term for _, term in terms], languages[1])
+            terms = _in_order(terms, languages)
+        source, source_nodes = Phrases.build(terms[0], languages[0])
+        target, target_nodes = Phrases.build(terms[1], languages[1])
         weights = np.array([entry.weight for entry in entries], np.float32)  # None becomes NaN.
         unweighted = np.isnan(weights)
         weights[unweighted] = _by_ambiguity(source_nodes[0], target_nodes[0])[unweighted]
@@ -93,10 +93,9 @@ class Lexicon:
         """Prepare to search a corpus: each of its distinct forms and lemmas is looked up once."""
         word_ids = []
         for side, phrases in enumerate((self.source, self.target)):
-            forms = corpus.texts[side].segments.forms
+            forms = corpus.texts[side].segments.form_array
             lemmas = corpus.analyses[side].lemmas if corpus.analyses else forms
-            ways = phrases.ids_of(forms), phrases.ids_of(lemmas), phrases.ids_of(lemmas, True)
-            word_ids.append(ways)
+            word_ids.append(phrases.ids_of(forms, lemmas))
         return Lookup(self, corpus, word_ids)
 
 
@@ -144,6 +143,15 @@ class Lookup:
         following[:-1] += text.segments.kind[rows[1:]] == Kind.ARTICLE
         following[following >= span.bounds[1:].repeat(lengths_of(span.bounds))] = -1
         return phrases.find(keys, following)
+
+
+def _in_order(terms: list[WordArray], languages: tuple[Language, Language]) -> list[WordArray]:
+    """Terms in any script quote Latin, so it is the other script that tells the sides apart."""
+    side = int(languages[1].script != LATIN)
+    letters = letters_of(languages[side].writing)
+    holds = [np.add.reduceat(letters[words.codes], words.bounds[:-1]) > 0 for words in terms]
+    turned = (holds[1 - side] & ~holds[side]).nonzero()[0]
+    return [terms[n].replaced(turned, terms[1 - n].take(turned)) for n in (0, 1)]
 
 
 def _by_ambiguity(source: Ints, target: Ints) -> NDArray[np.floating]:

@@ -1,26 +1,33 @@
 """One side of a lexicon, as a trie of folded words, and finding its phrases in running text."""
 
-import re
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bitext.kernels.compiling import kernel
 from bitext.kernels.grouping import find_keys
 from bitext.languages import Language
 from bitext.segmenter import Kind
+from bitext.segmenter.characters import clean_tokens
+from bitext.text.code_points import LINE_FEED, CharacterTable, Codes, decode
+from bitext.text.folding import fold_words
 from bitext.text.segmented import segment_text
-from bitext.text.vocabulary import TokenizedText, bounds_of, join_keys, lengths_of, number_strings
+from bitext.text.vocabulary import TokenizedText, bounds_of, join_keys, lengths_of
+from bitext.text.word_array import WordArray, WordIndex
 
 LONGEST_PHRASE = 12
 """In segments, not counting Arabic articles. A longer entry is never matched."""
 
 Ints = NDArray[np.int32]
+
+_SPACE, _A, _Z = b" az"
+_PLAIN_SPACES = CharacterTable(lambda c: _SPACE if c.isspace() and c != "\n" else ord(c))
 
 
 class Occurrences(NamedTuple):
@@ -36,7 +43,7 @@ class Phrases:
     """Edge e joins a node and a word, and leads to node e + 1. Node 0 is the empty phrase."""
 
     language: Language
-    words: dict[str, int]
+    words: WordIndex
     edges: NDArray[np.int64]
 
     @classmethod
@@ -45,17 +52,20 @@ class Phrases:
 
         A word alone may look as if it had a clitic (وزير) where its lemma shows that it has none.
         """
-        lines = [" ".join(term.split()) for term in terms]
-        text = segment_text(TokenizedText.from_lines(lines), language)
-        table = text.segments
-        uncut = language.clean("\n".join(lines)).split("\n")[: len(lines)]
-        uncut = language.fold_all(uncut)
-        words, ids = number_strings(language.fold_all(table.forms) + uncut + family_keys(uncut))
+        spaced = _PLAIN_SPACES[WordArray.of(terms).codes]
+        text = segment_text(
+            TokenizedText.from_utf8(decode(spaced).encode("utf-8", "surrogatepass")), language
+        )
+        table, single = text.segments, lengths_of(text.text.bounds) == 1
+        tokens = clean_tokens(text.text.type_array, language.spelling)
+        uncut = fold_words(WordArray(tokens.codes, tokens.bounds), language)
+        forms = fold_words(table.form_array, language)
+        words, ids = WordArray.joined([forms, uncut, family_keys(uncut)]).numbered()
         kept = table.kind[text.rows] != Kind.ARTICLE
         cut_ids, bounds = ids[table.form_ids[text.rows[kept]]], bounds_of(kept)[text.bounds]
-        sequence = np.concatenate([cut_ids, ids[len(table.forms) :]])
-        starts = np.concatenate([bounds[:-1], len(cut_ids) + np.arange(2 * len(lines))])
-        single = lengths_of(text.text.bounds) == 1
+        sequence = np.concatenate([cut_ids, ids[len(forms) :]])
+        token = len(cut_ids) + np.append(text.text.ids, 0)[text.text.bounds[:-1]]
+        starts = np.concatenate([bounds[:-1], token, token + len(uncut)])
         lengths = np.concatenate([lengths_of(bounds), single, single])
         lengths[lengths > LONGEST_PHRASE] = 0
 
@@ -66,14 +76,13 @@ class Phrases:
             level, which = np.unique(steps, return_inverse=True)
             nodes[going] = len(edges) + 1 + which
             edges = np.concatenate([edges, level])
-        index = {word: number for number, word in enumerate(words)}
-        return cls(language, index, edges), nodes.reshape(3, -1)
+        return cls(language, WordIndex(words), edges), nodes.reshape(3, -1)
 
-    def ids_of(self, words: Sequence[str], families: bool = False) -> Ints:
-        folded = self.language.fold_all(words)
-        keys = family_keys(folded) if families else folded
-        index, unknown = self.words, len(self.words)
-        return np.array([index.get(word, unknown) for word in keys], np.int32)
+    def ids_of(self, forms: Sequence[str], lemmas: Sequence[str]) -> tuple[Ints, Ints, Ints]:
+        """The ids of some forms, of some lemmas, and of those lemmas' families."""
+        folded = fold_words(lemmas, self.language)
+        ways = fold_words(forms, self.language), folded, family_keys(folded)
+        return self.words.find(ways[0]), self.words.find(ways[1]), self.words.find(ways[2])
 
     def find(self, keys: Ints, following: NDArray[np.intp]) -> Occurrences:
         """`keys` holds the ids of each place's form, lemma and family, in three rows.
@@ -110,15 +119,45 @@ class Phrases:
         return np.bincount(self.edges >> 32, minlength=len(self.edges) + 1) > 0
 
 
-def family_keys(folded: list[str]) -> list[str]:
-    """Return the key that each folded word shares with the words derived from it."""
-    text = "\n".join([*folded, ""])
-    for pattern in _family_patterns():
-        text = pattern.sub("", text)
-    return [f" {key}" for key in text.split("\n")[:-1]]  # No word starts with a space.
+def family_keys(folded: Sequence[str]) -> WordArray:
+    """Return the key that each folded word shares with the words derived from it.
+
+    A key starts with a space, which no word does.
+    """
+    rules, prefixes, endings, weak = _family_rules()
+    words = WordArray.of(folded)
+    words = words.cut(words.affix_lengths(prefixes, rules["left_by_prefix"], False), words.lengths)
+    ends = words.bounds[1:] - 1 - words.affix_lengths(endings, rules["left_by_ending"], True)
+    codes, bounds = np.empty(len(words.codes) + len(words), np.uint32), np.zeros_like(words.bounds)
+    is_weak = weak[words.codes]
+    _write_families(words.codes, words.bounds, ends, is_weak, rules["latin_letters"], codes, bounds)
+    return WordArray(codes[: bounds[-1]], bounds)
 
 
 @cache
-def _family_patterns() -> list[re.Pattern[str]]:
+def _family_rules() -> tuple[dict[str, Any], WordArray, WordArray, CharacterTable]:
     rules = tomllib.loads(Path(__file__).with_name("families.toml").read_text("utf-8"))
-    return [re.compile(pattern, re.MULTILINE) for pattern in rules["remove"]]
+    prefixes, endings = (WordArray.of(rules[name].split()) for name in ("prefixes", "endings"))
+    return rules, prefixes, endings, CharacterTable(rules["weak_letters"].__contains__)
+
+
+@kernel
+def _write_families(
+    letters: Codes,
+    starts: NDArray[np.int64],
+    ends: NDArray[np.int64],
+    is_weak: Codes,
+    most_latin: int,
+    codes: Codes,
+    bounds: NDArray[np.int64],
+) -> None:
+    size = 0
+    for word in range(len(ends)):
+        codes[size], size, latin = _SPACE, size + 1, 0
+        for at in range(starts[word], ends[word]):
+            if at == starts[word] or not is_weak[at]:
+                codes[size], size = letters[at], size + 1
+                latin = latin + 1 if _A <= letters[at] <= _Z else 0
+        size -= max(latin - most_latin, 0)
+        codes[size], size = LINE_FEED, size + 1
+        bounds[word + 1] = size

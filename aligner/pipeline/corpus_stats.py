@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from aligner.corpus.shards import Corpus, Fault
+from aligner.statistical.model import Frequencies
 from aligner.statistical.stems import StemmedText
-from bitext.text.vocabulary import lengths_of
+from bitext.text.vocabulary import expand_ranges, lengths_of
 
 _LINES_NAMED = 20
 _TURNED = Fault(
@@ -55,25 +56,22 @@ class Skipped:
 class CorpusStats:
     """Counts of the pairs that are aligned. `words` has the frequencies of each side's stems."""
 
-    words: Sequence[Counter[str]] = field(default_factory=lambda: (Counter(), Counter()))
+    words: Sequence[Frequencies] = field(default_factory=lambda: [Frequencies.none()] * 2)
     sizes: list[int] = field(default_factory=list)  # The pairs of each part.
     cells: int = 0
 
     @classmethod
     def of(cls, corpus: Corpus, stems: Sequence[StemmedText]) -> "CorpusStats":
-        counts, cells = [np.zeros(len(text.stems), np.int64) for text in stems], 0
-        for shard in map(corpus.shard, corpus.shard_indices):
-            cells += int(lengths_of(shard.source.bounds) @ lengths_of(shard.target.bounds))
-            for text, span, frequency in zip(stems, shard.spans, counts, strict=True):
-                np.add.at(frequency, text.ids[span.rows], 1)
-        words = [
-            Counter({stem: n for stem, n in zip(text.stems, frequency.tolist(), strict=True) if n})
-            for text, frequency in zip(stems, counts, strict=True)
-        ]
-        return cls(words, [sum(map(len, corpus.shard_lines))], cells)
+        lines = np.concatenate([np.empty(0, np.int64), *corpus.shard_lines])
+        lengths = [lengths_of(text.bounds)[lines] for text in corpus.texts]
+        words = []
+        for text, sizes, stemmed in zip(corpus.texts, lengths, stems, strict=True):
+            counts = np.bincount(stemmed.ids[expand_ranges(text.bounds[lines], sizes)])
+            seen = np.flatnonzero(counts)
+            words.append(Frequencies(stemmed.stems.take(seen), counts[seen]))
+        return cls(words, [len(lines)], int(lengths[0] @ lengths[1]))
 
     def add(self, later: "CorpusStats") -> None:
-        for ours, theirs in zip(self.words, later.words, strict=True):
-            ours.update(theirs)
+        self.words = list(map(Frequencies.plus, self.words, later.words))
         self.sizes += later.sizes
         self.cells += later.cells

@@ -17,6 +17,7 @@ from bitext.errors import UserError
 from bitext.languages import ARABIC, Language, detect_pair, language_named
 from bitext.languages.detection import FEWEST_WORDS_TO_TELL
 from bitext.segmenter import Kind, Segmenter
+from bitext.text.folding import fold_words, stem_words
 from bitext.text.lines import PathLike
 from bitext.text.segmented import segment_text
 from bitext.text.vocabulary import TokenizedText
@@ -130,5 +131,5 @@ def _ids(
     """The model's number for each running word of the lines."""
     text = segment_text(TokenizedText.from_lines(lines), language)
     table = text.segments
-    ids = counts.ids_of((language.fold_all if lemmas else language.stem_all)(table.forms))
+    ids = counts.ids_of((fold_words if lemmas else stem_words)(table.form_array, language))
     return ids[table.form_ids[text.rows[table.kind[text.rows] == Kind.WORD]]]

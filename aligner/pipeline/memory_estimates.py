@@ -36,6 +36,9 @@ def require_disk(workers: Workers, input_bytes: int, analysed: bool) -> None:
 
 def _model_bytes(stats: CorpusStats) -> int:
     """A word's partners grow about as the square root of its frequency."""
-    pairs = sum(frequency**0.5 for words in stats.words for frequency in words.values())
-    model = sum(map(len, stats.words)) * _BYTES_PER_WORD + int(pairs) * _BYTES_PER_PAIR
+    pairs = sum((side.counts**0.5).sum() for side in stats.words)
+    model = (
+        sum(len(side.words) for side in stats.words) * _BYTES_PER_WORD
+        + int(pairs) * _BYTES_PER_PAIR
+    )
     return model + min(stats.cells * _BYTES_PER_CELL, _WIDEST_PASS)

@@ -8,13 +8,15 @@ from numpy.typing import NDArray
 from bitext.kernels.compiling import kernel
 from bitext.kernels.intrinsics import pick
 
-Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
 
 UNIT = 2**24
 """Counts are multiples of 1 / UNIT."""
 MOST_WORDS = 2**24
 """In each language of a model."""
+
+SOURCE_SHIFT, TARGET_SHIFT = 40, 16
+"""Where a cell's two words lie in its key. The lowest bits are left for its count."""
 
 _DROPPED_BITS = 14
 
@@ -25,24 +27,37 @@ class Counts(NamedTuple):
     jumps: Longs  # (2, JUMP_ROWS, JUMPS): from source words, from target words.
 
     @classmethod
-    def of(cls, source: Ints, target: Ints, counts: NDArray[np.float32], jumps: Longs) -> "Counts":
-        """Add up cells in any order, each with its two words and a count below 2.
+    def of(cls, keys: Longs, counts: NDArray[np.float32], jumps: Longs) -> "Counts":
+        """Add up cells in any order, each with its key and a count below 2. Both are overwritten.
 
         A cell is sorted as one number, several times faster than by its index. That leaves 16 bits
         of its count: three significant digits.
         """
-        cells = np.empty(len(counts), np.uint64)
-        _pack(source, target, counts.view(np.uint32), cells)
-        cells.sort()
-        pairs, links = cells.view(np.int64), np.empty(len(cells), np.int64)
-        size = _sum_runs(pairs, links)
-        return cls(pairs[:size].copy(), links[:size].copy(), jumps)
+        bits = counts.view(np.uint32)
+        bits >>= _DROPPED_BITS
+        keys |= bits
+        keys.view(np.uint64).sort()
+        links = np.empty(len(keys), np.int64)
+        size = _sum_runs(keys, links)
+        return cls(keys[:size].copy(), links[:size].copy(), jumps)
 
 
 def add_counts(left: Counts, right: Counts) -> Counts:
+    if not len(left.pairs):
+        return right._replace(jumps=left.jumps + right.jumps)
     pairs, links = (np.empty(len(left.pairs) + len(right.pairs), np.int64) for _ in range(2))
     size = _merge(left.pairs, left.links, right.pairs, right.links, pairs, links)
     return Counts(pairs[:size], links[:size], left.jumps + right.jumps)
+
+
+def prune(
+    counts: Counts, least: float, sizes: tuple[int, int]
+) -> tuple[Longs, NDArray[np.float32], list[Longs]]:
+    """The pairs whose count is above `least`, their counts, and each side's links by word."""
+    pairs, links = np.empty(len(counts.pairs), np.int64), np.empty(len(counts.pairs), np.float32)
+    linked = [np.zeros(size, np.int64) for size in sizes]
+    size = _prune(counts.pairs, counts.links, int(least * UNIT), pairs, links, *linked)
+    return pairs[:size].copy(), links[:size].copy(), linked
 
 
 def to_units(counts: NDArray[np.float32]) -> Longs:
@@ -54,23 +69,36 @@ def from_units(counts: NDArray[np.number]) -> NDArray[np.float32]:
 
 
 @kernel
-def _pack(source: Ints, target: Ints, bits: NDArray[np.uint32], cells: NDArray[np.uint64]) -> None:
-    for k in range(len(cells)):
-        pair = np.int64(source[k]) * MOST_WORDS + target[k]
-        cells[k] = np.uint64(pair) << np.uint64(16) | np.uint64(bits[k] >> _DROPPED_BITS)
-
-
-@kernel
 def _sum_runs(cells: Longs, links: Longs) -> int:
     """Turn sorted cells into distinct pairs, in place, and return their number."""
     last, previous, summed = -1, -1, 0
     for cell in cells:
-        pair = (cell >> 40 & MOST_WORDS - 1) << 32 | cell >> 16 & MOST_WORDS - 1
+        pair = (cell >> SOURCE_SHIFT & MOST_WORDS - 1) << 32 | cell >> TARGET_SHIFT & MOST_WORDS - 1
         count = np.uint32((cell & 0xFFFF) << _DROPPED_BITS).view(np.float32)
         summed = int(count * np.float32(UNIT)) + pick(pair == previous, summed, 0)
         last, previous = last + (pair != previous), pair
         cells[np.uint64(last)], links[np.uint64(last)] = pair, summed
     return last + 1
+
+
+@kernel
+def _prune(
+    pairs: Longs,
+    links: Longs,
+    least: int,
+    kept: Longs,
+    counts: NDArray[np.float32],
+    of_source: Longs,
+    of_target: Longs,
+) -> int:
+    size = 0
+    for k in range(len(pairs)):
+        count = pick(links[k] > least, links[k], 0)
+        of_source[np.uint64(pairs[k] >> 32)] += count
+        of_target[np.uint32(pairs[k])] += count
+        kept[size], counts[size] = pairs[k], np.float32(count) * np.float32(1 / UNIT)
+        size += count > 0
+    return size
 
 
 @kernel

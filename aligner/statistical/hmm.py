@@ -11,15 +11,16 @@ so that squares of lanes can be transposed. Inner loops use unsigned indices, wh
 test for negative ones.
 """
 
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.statistical.counts import UNIT
-from aligner.statistical.index import PairIndex, pair_count
+from aligner.statistical.counts import SOURCE_SHIFT, TARGET_SHIFT, UNIT
+from aligner.statistical.index import SENTENCE_COLUMNS, PairIndex, fill_matrix
 from bitext.kernels.compiling import kernel, lean_kernel
-from bitext.kernels.intrinsics import trailing_zeros
+from bitext.kernels.intrinsics import prefetch, trailing_zeros
 from bitext.kernels.simd import (
     BAND,
     LANES,
@@ -42,6 +43,8 @@ OWN_JUMPS = 300
 """How many of the commonest words have jump probabilities of their own."""
 JUMP_ROWS = OWN_JUMPS + 2
 """The sentence's start, those words, and all other words."""
+
+PLACE_BITS = 16
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
@@ -93,6 +96,7 @@ class Query(NamedTuple):
 
     use_jumps: bool
     count_jumps: bool
+    by_word: bool
     least_sum: float
     least_product: float
 
@@ -108,6 +112,7 @@ class PassBuffers(NamedTuple):
     arriving: Floats
     used: Floats
     row_scales: Floats
+    words: Longs  # A table for each sentence.
 
 
 def workspace(source_lengths: Longs, target_lengths: Longs) -> PassBuffers:
@@ -115,7 +120,9 @@ def workspace(source_lengths: Longs, target_lengths: Longs) -> PassBuffers:
     source, target = source_lengths + 3 * LANES, target_lengths + 3 * LANES
     cells, longest = int((source * target).max()), int(max(source.max(), target.max()))
     sizes = [cells] * 4 + [3 * longest] + [JUMPS * longest] * 4 + [longest]
-    return PassBuffers(*map(aligned_zeros, sizes))
+    edges = list(accumulate((-(-size // LANES) * LANES for size in sizes), initial=0))
+    floats, words = aligned_zeros(edges[-1]), np.empty((2, longest, SENTENCE_COLUMNS), np.int64)
+    return PassBuffers(*(floats[first:end] for first, end in pairwise(edges)), words)  # type: ignore[call-arg, arg-type]
 
 
 @lean_kernel
@@ -132,6 +139,14 @@ def _clear(array: Floats, size: int) -> None:
 @lean_kernel
 def _jump_row(states: Ints, i: int) -> int:
     return min(states[i - 1], OWN_JUMPS) + 1 if i else 0
+
+
+@lean_kernel
+def _fetch(words: Ints, parameters: Parameters) -> None:
+    for word in words:
+        prefetch(parameters.scale, word)
+        prefetch(parameters.floor, word)
+        prefetch(parameters.null, word)
 
 
 @kernel
@@ -269,18 +284,6 @@ def _infer(
 
 
 @kernel
-def _look_up(source: Ints, target: Ints, index: PairIndex, matrix: Floats) -> None:
-    rows, slots, width = index.rows, index.slots, _width(len(target))
-    _clear(matrix, _width(len(source)) * width)
-    for i in range(len(source)):
-        node, cells = 2 * source[i], matrix[(i + 1) * width + 1 :]
-        row = rows[node]
-        for j in range(len(target)):
-            other = 2 * target[j] + 1
-            cells[j] = pair_count(slots, node, row, other, rows[np.uint64(other)])
-
-
-@kernel
 def list_posteriors(
     sources: Sentences,
     targets: Sentences,
@@ -290,13 +293,14 @@ def list_posteriors(
     query: Query,
     work: PassBuffers,
     jump_counts: Longs,
-    places: Ints,
+    keys: Longs,
     values: Floats,
 ) -> int:
     """List the likely cells of the `chosen` sentence pairs, and return their number.
 
-    A column of `places` is (sentence, i, j, source word, target word), and one of `values` is
-    (forward, reverse). Expected jumps are added to the two flat rows of `jump_counts`.
+    A cell's key has its two words, as `Counts` packs them, if the query is `by_word`. Otherwise it
+    is `(sentence << PLACE_BITS | i) << PLACE_BITS | j`. A column of `values` is (forward, reverse).
+    Expected jumps are added to the two flat rows of `jump_counts`.
     """
     forward, reverse, turned = work.forward, work.reverse, work.emission
     found = 0
@@ -304,7 +308,10 @@ def list_posteriors(
         source = sources.words[sources.bounds[n] : sources.bounds[n + 1]]
         target = targets.words[targets.bounds[n] : targets.bounds[n + 1]]
         height, width = _width(len(source)), _width(len(target))
-        _look_up(source, target, tables.pairs, reverse)
+        _fetch(source, tables.source)
+        _fetch(target, tables.target)
+        _clear(reverse, height * width)
+        fill_matrix(source, target, tables.pairs, reverse, width, work.words, work.row_scales)
         for hint in range(hints.bounds[n], hints.bounds[n + 1]):
             reverse[(hints.source[hint] + 1) * width + hints.target[hint] + 1] += hints.weight[hint]
         _transpose(reverse, height, width, forward)
@@ -313,15 +320,19 @@ def list_posteriors(
         _transpose(forward, width, height, turned)
         least_sum = spread(query.least_sum)
         least_product = spread(query.least_product / (len(source) * len(target)))
+        columns = work.words[0, :, 0]
+        for j in range(len(target)):
+            columns[j + 1] = np.int64(target[j]) << TARGET_SHIFT if query.by_word else j
         for i in range(len(source)):
             row = (i + 1) * width
+            key = (n << PLACE_BITS | i) << PLACE_BITS
+            key = np.int64(source[i]) << SOURCE_SHIFT if query.by_word else key
             for k in range(row, row + width, LANES):
                 one, other = load(turned, k), load(reverse, k)
                 likely = above(one + other, least_sum) | above(one * other, least_product)
                 while likely:
                     cell, at = np.uint64(k + trailing_zeros(likely)), np.uint64(found)
-                    places[0, at], places[1, at], places[2, at] = n, i, np.int64(cell) - row - 1
-                    places[3, at], places[4, at] = source[i], target[np.uint32(places[2, at])]
+                    keys[at] = key | columns[cell - np.uint64(row)]
                     values[0, at], values[1, at] = turned[cell], reverse[cell]
                     likely, found = likely & likely - 1, found + 1
     return found

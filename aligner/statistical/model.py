@@ -1,9 +1,9 @@
 """What EM learns, kept as counts, and the probabilities that follow from them."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from bitext.kernels.simd import BAND, REACH
 from bitext.storage.model_checks import check_indices, check_shapes, check_sorted
 from bitext.storage.model_folders import Arrays, pack_strings, unpack_strings
 from bitext.text.vocabulary import split_keys
+from bitext.text.word_array import WordArray, WordIndex
 
 Floats = NDArray[np.float32]
 
@@ -28,6 +29,22 @@ _JUMP_SMOOTHING = 100.0
 _FIRST_FAR_JUMP = 0.1
 _NEAR = np.exp(-0.5 * abs(np.arange(BAND) - REACH - 1))
 _FIRST_JUMPS = np.append(_NEAR / _NEAR.sum() * (1 - _FIRST_FAR_JUMP), _FIRST_FAR_JUMP)
+
+
+class Frequencies(NamedTuple):
+    """Distinct words, and how often each occurs."""
+
+    words: WordArray
+    counts: NDArray[np.int64]
+
+    @classmethod
+    def none(cls) -> "Frequencies":
+        return cls(WordArray.of([]), np.empty(0, np.int64))
+
+    def plus(self, other: "Frequencies") -> "Frequencies":
+        words, ids = WordArray.joined([self.words, other.words]).numbered()
+        counts = np.bincount(ids, np.append(self.counts, other.counts), len(words))
+        return Frequencies(words, counts.astype(np.int64))
 
 
 @dataclass(frozen=True)
@@ -44,18 +61,18 @@ class WordCounts:
         none = np.empty(0, np.float32)
         return cls([], none, none, np.zeros((JUMP_ROWS, JUMPS), np.float32))
 
-    def meeting(self, occurrences: Mapping[str, int]) -> "WordCounts":
+    def meeting(self, occurrences: Frequencies) -> "WordCounts":
         """Add these occurrences. New words follow the old, by frequency and then by spelling."""
-        words, frequency = list(occurrences), np.fromiter(occurrences.values(), np.int64)
+        words, frequency = occurrences
         ids, known = self.ids_of(words), len(self.words)
-        new = np.flatnonzero(ids == known).tolist()
+        new = np.flatnonzero(ids == known)
         if known + len(new) >= MOST_WORDS:
             raise UserError(f"a language may have at most {MOST_WORDS:,} distinct stems or lemmas")
-        alphabetical = np.array(sorted(new, key=words.__getitem__), int)
+        alphabetical = new[_alphabetical_order(words.take(new))]
         order = alphabetical[np.argsort(-frequency[alphabetical], kind="stable")]
         added = np.bincount(ids, frequency, known + 1)[:known]
         return WordCounts(
-            self.words + [words[word] for word in order.tolist()],
+            self.words + words.take(order).strings,
             np.append(self.frequency + added, frequency[order]).astype(np.float32),
             np.pad(self.linked, (0, len(order))),
             self.jumps,
@@ -66,17 +83,16 @@ class WordCounts:
         """Two rows, `frequency` and `linked`, each with a zero for the unknown word."""
         return np.pad(np.stack([self.frequency, self.linked]), ((0, 0), (0, 1)))
 
-    def ids_of(self, words: list[str]) -> NDArray[np.int32]:
-        index, unknown = self._index, len(self.words)
-        return np.array([index.get(word, unknown) for word in words], np.int32)
+    def ids_of(self, words: Sequence[str]) -> NDArray[np.int32]:
+        return self._index.find(words)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle the counts without what is cached."""
         return WordCounts, (self.words, self.frequency, self.linked, self.jumps)
 
     @cached_property
-    def _index(self) -> dict[str, int]:
-        return {word: number for number, word in enumerate(self.words)}
+    def _index(self) -> WordIndex:
+        return WordIndex(self.words)
 
     def parameters(self, smoothing: float) -> Parameters:
         frequency = np.append(self.frequency, 1).astype(float)
@@ -113,9 +129,12 @@ class AlignmentModel:
 
     @cached_property
     def tables(self) -> Tables:
+        return self.make_tables()
+
+    def make_tables(self, threads: int | None = 1) -> Tables:
         sizes = len(self.source.words) + 1, len(self.target.words) + 1
         smoothing = _PAIR_SMOOTHING * sum(sizes) / 2
-        index = PairIndex.of(self.pairs, self.counts, max(sizes))
+        index = PairIndex.of(self.pairs, self.counts, max(sizes), threads)
         return Tables(self.source.parameters(smoothing), self.target.parameters(smoothing), index)
 
     def to_arrays(self) -> Arrays:
@@ -150,6 +169,14 @@ class AlignmentModel:
             check_shapes(arrays, {**counts, f"{name}_jumps": ("float32", JUMP_ROWS, JUMPS)})
             check_indices("pairs", ids, len(side.words))
         return cls(source, target, arrays["pairs"], arrays["pair_counts"][:-1])
+
+
+def _alphabetical_order(words: WordArray) -> NDArray[np.intp]:
+    """Arrays order the words by their first letters, which leaves little for Python's sort."""
+    places = np.minimum(words.bounds[:-1, None] + np.arange(6), words.bounds[1:, None] - 1)
+    letters = words.codes[places].astype(np.int64).reshape(-1, 2, 3)
+    rough = np.lexsort((letters << np.array([42, 21, 0])).sum(axis=2).T[::-1])
+    return rough[sorted(range(len(words)), key=words.take(rough).strings.__getitem__)]
 
 
 def _normalised(counts: NDArray[np.floating]) -> NDArray[np.floating]:

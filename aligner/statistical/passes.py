@@ -23,6 +23,7 @@ _LEAST_POSTERIOR = 0.02
 _LEAST_AGREEMENT = 0.02
 """A cell is counted if it has this share of what it would get with no knowledge at all."""
 _CELLS_AT_A_TIME = 500_000
+_PLACE = (1 << hmm.PLACE_BITS) - 1
 
 
 class PairBatch(NamedTuple):
@@ -82,12 +83,13 @@ def count_links(
     """
 
     def count(sentences: NDArray[np.int64]) -> Counts:
-        query = Query(use_jumps, use_jumps, np.inf, _LEAST_AGREEMENT)
-        places, (forward, reverse), jumps = _infer(batch, sentences, tables, query)
-        agreed = forward * reverse
+        query = Query(use_jumps, use_jumps, True, np.inf, _LEAST_AGREEMENT)
+        keys, (agreed, reverse), jumps = _infer(batch, sentences, tables, query)
+        agreed *= reverse
         if softened:  # Square roots, unlike powers, give the same bits on every machine.
-            agreed = np.sqrt(agreed * np.sqrt(agreed))
-        return Counts.of(places[3], places[4], agreed, jumps)
+            agreed *= np.sqrt(agreed, out=reverse)
+            np.sqrt(agreed, out=agreed)
+        return Counts.of(keys, agreed, jumps)
 
     cuts = np.flatnonzero(np.diff(np.multiply(*batch.lengths(chosen)).cumsum() // _CELLS_AT_A_TIME))
     return add_in_tree(map(count, np.split(chosen, cuts + 1)), add_counts)
@@ -95,20 +97,26 @@ def count_links(
 
 def decode(batch: PairBatch, tables: Tables) -> Posteriors:
     every = np.arange(len(batch.source.bounds) - 1)
-    places, values, _ = _infer(batch, every, tables, Query(True, False, _LEAST_POSTERIOR, np.inf))
-    counts = tables.pairs.counts(places[3], places[4])
+    query = Query(True, False, False, _LEAST_POSTERIOR, np.inf)
+    keys, values, _ = _infer(batch, every, tables, query)
+    columns = keys >> 2 * hmm.PLACE_BITS, keys >> hmm.PLACE_BITS & _PLACE, keys & _PLACE
+    cells = Cells(*(column.astype(np.int32) for column in columns))
+    source, target = (
+        side.words.take(side.bounds.take(cells.sentence) + at)
+        for side, at in ((batch.source, cells.source), (batch.target, cells.target))
+    )
     forward, reverse = values.copy()
-    return Posteriors(Cells(*places[:3].copy()), forward, reverse, counts)
+    return Posteriors(cells, forward, reverse, tables.pairs.counts(source, target))
 
 
 def _infer(
     batch: PairBatch, chosen: NDArray[np.int64], tables: Tables, query: Query
-) -> tuple[NDArray[np.int32], NDArray[np.float32], NDArray[np.int64]]:
-    """The places and values of `hmm.list_posteriors`, and the expected jumps."""
+) -> tuple[NDArray[np.int64], NDArray[np.float32], NDArray[np.int64]]:
+    """The keys and values of `hmm.list_posteriors`, and the expected jumps."""
     sources, targets = batch.lengths(chosen)
     capacity = int(sources @ targets)  # Only what is written takes up memory.
-    places, values = np.empty((5, capacity), np.int32), np.empty((2, capacity), np.float32)
+    keys, values = np.empty(capacity, np.int64), np.empty((2, capacity), np.float32)
     jumps = np.zeros((2, hmm.JUMP_ROWS * hmm.JUMPS), np.int64)
     work = hmm.workspace(sources, targets)
-    size = hmm.list_posteriors(*batch, chosen, tables, query, work, jumps, places, values)
-    return places[:, :size], values[:, :size], jumps.reshape(2, -1, hmm.JUMPS)
+    size = hmm.list_posteriors(*batch, chosen, tables, query, work, jumps, keys, values)
+    return keys[:size], values[:, :size], jumps.reshape(2, -1, hmm.JUMPS)

@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 from aligner.analysis import Analysis
 from aligner.corpus.shards import Corpus
 from bitext.segmenter import Kind
+from bitext.text.folding import fold_words, stem_words
 from bitext.text.segmented import SegmentedText
-from bitext.text.vocabulary import distinct, number_strings
+from bitext.text.vocabulary import distinct
+from bitext.text.word_array import WordArray
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class RunningIds:
 class StemmedText:
     """Running segment s counts as the word `stems[ids[s]]`."""
 
-    stems: list[str]
+    stems: WordArray
     ids: RunningIds
 
 
@@ -41,24 +43,27 @@ def stems_of(corpus: Corpus) -> list[StemmedText]:
 
 def stems_in(text: SegmentedText) -> StemmedText:
     segments = text.segments
-    stems, ids = _numbered(text.language.stem_all(segments.forms), segments.form_ids, segments.kind)
+    stems, ids = _numbered(
+        stem_words(segments.form_array, text.language), segments.form_ids, segments.kind
+    )
     return StemmedText(stems, RunningIds(ids, text.rows))
 
 
 def lemmas_in(analysis: Analysis) -> StemmedText:
     stems, ids = _numbered(
-        analysis.written_in.fold_all(analysis.lemmas), analysis.lemma_ids, analysis.kind
+        fold_words(analysis.lemmas, analysis.written_in), analysis.lemma_ids, analysis.kind
     )
     return StemmedText(stems, RunningIds(np.arange(len(stems), dtype=np.int32), ids))
 
 
 def _numbered(
-    words: list[str], ids: NDArray[np.int32], kind: NDArray[np.uint8]
-) -> tuple[list[str], NDArray[np.int32]]:
+    words: WordArray, ids: NDArray[np.int32], kind: NDArray[np.uint8]
+) -> tuple[WordArray, NDArray[np.int32]]:
     # An attached pronoun is not the free word that is spelled like it.
     attached = kind == Kind.PRONOUN
     pronouns = distinct(ids[attached])
-    stems, numbers = number_strings(words + [f"+{words[word]}" for word in pronouns.tolist()])
-    numbered = numbers[ids]
+    marked = WordArray.of([f"+{word}" for word in words.take(pronouns)])
+    stems, numbers = WordArray.joined([words, marked]).numbered()
+    numbered = numbers.take(ids)
     numbered[attached] = numbers[len(words) + pronouns.searchsorted(ids[attached])]
     return stems, numbered

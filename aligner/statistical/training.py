@@ -12,13 +12,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.statistical.counts import UNIT, Counts, add_counts, from_units, to_units
+from aligner.statistical.counts import Counts, add_counts, from_units, prune, to_units
 from aligner.statistical.hmm import Tables
 from aligner.statistical.model import AlignmentModel, WordCounts
 from aligner.statistical.passes import PairBatch, count_links
 from bitext.runtime.scratch import Storage
 from bitext.runtime.workers import Workers
-from bitext.text.vocabulary import expand_ranges, split_keys
+from bitext.text.vocabulary import expand_ranges
 
 _NEGLIGIBLE = 2e-3
 _TASKS_PER_THREAD = 10
@@ -94,7 +94,7 @@ def train(
     for number, this in enumerate(schedule, 1):
         step = f"pass {number} of {len(schedule)}, {'HMM' if this.use_jumps else 'IBM 1'}"
         share = min(this.most_cells / cells, 1)
-        sample = [task for task in tasks if len(task.chosen(share))]
+        sample = [task for task in tasks if share == 1 or len(task.chosen(share))]
         if share not in frames:
             frames[share] = _with_frequencies_of(known, start, sample, share, workers)
         expect = partial(_expect, step, model or frames[share], sample, share, this, workers)
@@ -115,7 +115,7 @@ def _expect(
     this: Pass,
     workers: Workers,
 ) -> Counts:
-    count = partial(_count_task, tables=model.tables, share=share, this=this)
+    count = partial(_count_task, tables=model.make_tables(workers.threads), share=share, this=this)
     return workers.total(step, count, tasks, add_counts)
 
 
@@ -125,17 +125,13 @@ def _count_task(task: Task, tables: Tables, share: float, this: Pass) -> Counts:
 
 def _maximise(frame: AlignmentModel, counts: Counts, least: float) -> AlignmentModel:
     """`frame` gives the words and their frequencies."""
-    kept = counts.links > least * UNIT
-    pairs, links = counts.pairs[kept], counts.links[kept]
-
-    def estimated(
-        language: WordCounts, words: NDArray[np.int32], jumps: NDArray[np.int64]
-    ) -> WordCounts:
-        linked = np.bincount(words, links, len(language.words))
-        return replace(language, linked=from_units(linked), jumps=from_units(jumps))
-
-    source, target = map(estimated, frame.sides, split_keys(pairs), counts.jumps)
-    return AlignmentModel(source, target, pairs, from_units(links))
+    sizes = len(frame.source.words), len(frame.target.words)
+    pairs, links, linked = prune(counts, least, sizes)
+    source, target = (
+        replace(language, linked=from_units(of_words), jumps=from_units(jumps))
+        for language, of_words, jumps in zip(frame.sides, linked, counts.jumps, strict=True)
+    )
+    return AlignmentModel(source, target, pairs, links)
 
 
 def _with_frequencies_of(

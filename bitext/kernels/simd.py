@@ -7,6 +7,7 @@ processor has, in one fixed order, so every machine gets the same bits. Nothing 
 
 import operator
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,18 @@ def _shuffle(builder: Any, low: Any, high: Any, order: Iterable[int]) -> Any:
     return builder.shuffle_vector(low, high, mask)
 
 
+def _fold(builder: Any, vector: Any, combine: Callable[[Any, Any], Any]) -> Any:
+    half = LANES // 2
+    while half:
+        swapped = _shuffle(builder, vector, vector, [lane ^ half for lane in range(LANES)])
+        vector, half = combine(vector, swapped), half // 2
+    return builder.extract_element(vector, ir.IntType(32)(0))
+
+
+def _greater(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", left, right), left, right)
+
+
 @intrinsic
 def load(typing_context: Any, array: Any, index: Any) -> Any:
     """`array[index:index + LANES]` of a contiguous float32 array."""
@@ -89,11 +102,7 @@ def total(typing_context: Any, value: Any) -> Any:
     """The sum of the lanes, by folding halves together."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector, half = arguments[0], LANES // 2
-        while half:
-            swapped = _shuffle(builder, vector, vector, [lane ^ half for lane in range(LANES)])
-            vector, half = builder.fadd(vector, swapped), half // 2
-        return builder.extract_element(vector, ir.IntType(32)(0))
+        return _fold(builder, arguments[0], builder.fadd)
 
     return types.float32(_lanes), generate
 
@@ -103,8 +112,7 @@ def positive(typing_context: Any, value: Any) -> Any:
     """Each lane, or zero where it is negative."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        zero = _VECTOR([0.0] * LANES)
-        return builder.select(builder.fcmp_ordered(">", arguments[0], zero), arguments[0], zero)
+        return _greater(builder, arguments[0], _VECTOR([0.0] * LANES))
 
     return _lanes(_lanes), generate
 
@@ -118,6 +126,49 @@ def above(typing_context: Any, value: Any, limit: Any) -> Any:
         return builder.zext(builder.bitcast(greater, ir.IntType(LANES)), ir.IntType(64))
 
     return types.int64(_lanes, _lanes), generate
+
+
+@intrinsic
+def count_above(typing_context: Any, value: Any, limit: Any) -> Any:
+    """In how many lanes `value` is greater than `limit`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        greater = builder.bitcast(builder.fcmp_ordered(">", *arguments), ir.IntType(LANES))
+        return builder.zext(builder.ctpop(greater), ir.IntType(64))
+
+    return types.int64(_lanes, _lanes), generate
+
+
+@intrinsic
+def maximum(typing_context: Any, left: Any, right: Any) -> Any:
+    """The greater of each two lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _greater(builder, *arguments)
+
+    return _lanes(_lanes, _lanes), generate
+
+
+@intrinsic
+def greatest(typing_context: Any, value: Any) -> Any:
+    """The greatest of the lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _fold(builder, arguments[0], partial(_greater, builder))
+
+    return types.float32(_lanes), generate
+
+
+@intrinsic
+def widen(typing_context: Any, array: Any, index: Any) -> Any:
+    """As `load`, for an array of small signed integers."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        integers = ir.VectorType(ir.IntType(array.dtype.bitwidth), LANES).as_pointer()
+        address = builder.bitcast(_address(context, builder, array, *arguments), integers)
+        return builder.sitofp(builder.load(address, align=1), _VECTOR)
+
+    return _lanes(array, types.intp), generate
 
 
 @intrinsic

@@ -78,11 +78,9 @@ class Language:
 
     def stem_all(self, words: Sequence[str]) -> list[str]:
         """Keys that group the related forms of clean `words`. Numbers are kept whole."""
-        text = "\n".join([*self.fold_all(words), ""])
-        if any(ending[-1] in text for ending in self.stem_endings):  # The pattern is slow.
-            text = self._ending.sub("", text)
-        bare = text.split("\n")[:-1]
-        return [word if word[-1:].isdigit() else word[: self.stem_letters] for word in bare]
+        from bitext.text.folding import stem_words  # It needs Numba, which is slow to import.
+
+        return stem_words(words, self).strings
 
     def is_typical(self, folded: str) -> bool:
         """Whether a folded word points to this language, among those of its script."""
@@ -92,11 +90,6 @@ class Language:
         """The contents of `name`.toml in the language's folder, or nothing if it has none."""
         path = self.folder / f"{name}.toml" if self.folder else None
         return read_rules(path) if path and path.exists() else {}
-
-    @cached_property
-    def _ending(self) -> re.Pattern[str]:
-        endings = "|".join(map(re.escape, self.stem_endings))
-        return re.compile(f"(?<=.{{{self.shortest_stem}}})(?:{endings})$", re.MULTILINE)
 
     @cached_property
     def _telltale(self) -> re.Pattern[str]:

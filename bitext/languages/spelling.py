@@ -52,6 +52,10 @@ class Orthography:
     def fold_letters(self, cleaned: str) -> str:
         return _replace(cleaned, self.folded)
 
+    def folds_in_context(self, character: str) -> bool:
+        """Whether a character may be folded as a part of a longer sequence."""
+        return character != "\n" and any(len(old) != 1 for old, _ in self.folded)
+
     def fold_all(self, words: Sequence[str]) -> list[str]:
         return self.fold("\n".join(words)).split("\n") if words else []
 

@@ -1,11 +1,14 @@
 """Running one function over the shards of a job, on threads or on a cluster."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import reduce
+from itertools import count
 from typing import TYPE_CHECKING, TypedDict, TypeVar, Unpack
 
 from bitext.errors import UserError
@@ -40,11 +43,15 @@ def thread_count(threads: int | None) -> int:
 
 
 def map_shards(
-    function: Callable[[Shard], Result], shards: Iterable[Shard], threads: int | None = None
+    function: Callable[[Shard], Result],
+    shards: Iterable[Shard],
+    threads: int | None = None,
+    ahead: int = 0,
 ) -> Iterator[Result]:
     """Yield `function(shard)` in the shards' order, whatever the number of threads.
 
-    Only a few shards are drawn or wait at a time, so memory does not grow with their number.
+    Only one shard for each thread, and `ahead` more, are drawn before their turn, so memory does
+    not grow with their number.
     """
     workers = thread_count(threads)
     if workers == 1 or (isinstance(shards, Sized) and len(shards) <= 1):
@@ -55,12 +62,19 @@ def map_shards(
     try:
         for shard in shards:
             pending.append(pool.submit(function, shard))
-            if len(pending) > workers:
+            if len(pending) > workers + ahead:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def for_each(
+    function: Callable[[Shard], None], shards: Sequence[Shard], threads: int | None
+) -> None:
+    """Call `function` on all the shards, in any order."""
+    deque(map_shards(function, shards, threads, ahead=len(shards)), maxlen=0)
 
 
 @dataclass(frozen=True)
@@ -134,14 +148,28 @@ class Workers:
         add: Callable[[Result, Result], Result],
     ) -> Result:
         """The sum of `spread`'s results. `add` must give the same bits in any order."""
-        if self.cluster is None:
-            return add_in_tree(self.map(step, function, shards), add)
-        return self.cluster.total(
-            function, shards, add, lambda done: self.progress(step, done, len(shards))
-        )
+        if self.cluster is not None:
+            return self.cluster.total(
+                function, shards, add, lambda done: self.progress(step, done, len(shards))
+            )
+        sums, lock = dict[int, Result](), threading.Lock()  # By the log of their number of shards.
+
+        def add_shard(shard: Shard) -> None:
+            value = function(shard)
+            for level in count():
+                with lock:
+                    if level not in sums:
+                        sums[level] = value
+                        return
+                    other = sums.pop(level)
+                value = add(other, value)
+
+        done = map_shards(add_shard, shards, self.threads, ahead=len(shards))
+        deque(self._reporting(step, shards, done), maxlen=0)
+        return reduce(add, (sums.pop(level) for level in sorted(sums)))
 
     def _reporting(
-        self, step: str, shards: Iterable[Shard], results: Iterator[Result]
+        self, step: str, shards: Iterable[object], results: Iterator[Result]
     ) -> Iterator[Result]:
         total = len(shards) if isinstance(shards, Sized) else 0
         self.progress(step, 0, total)
@@ -156,9 +184,9 @@ _ALONE = Workers(threads=1)
 def add_in_tree(values: Iterable[Result], add: Callable[[Result, Result], Result]) -> Result:
     """Add one or more values in a balanced tree, so that each is copied only a few times."""
     sums: list[Result] = []
-    for count, value in enumerate(values, 1):
-        while count % 2 == 0:
-            value, count = add(sums.pop(), value), count // 2
+    for number, value in enumerate(values, 1):
+        while number % 2 == 0:
+            value, number = add(sums.pop(), value), number // 2
         sums.append(value)
     value = sums.pop()
     while sums:

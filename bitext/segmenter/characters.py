@@ -15,6 +15,7 @@ from bitext.languages.spelling import Orthography
 from bitext.segmenter.kernels import ARABIC, DIGIT, LETTER, MARK, SPACE, SYMBOL
 from bitext.text.code_points import Codes, encode
 from bitext.text.vocabulary import bounds_of
+from bitext.text.word_array import WordArray
 
 _CLASS_OF_CATEGORY = {"L": LETTER, "N": DIGIT, "M": MARK, "Z": SPACE}
 _ARABIC_LETTER = re.compile(f"[{arabic.LETTERS}]")
@@ -25,9 +26,9 @@ _CODE_POINTS = 0x110000
 
 @dataclass(frozen=True)
 class CleanText:
-    """Token t is `codes[bounds[t]:bounds[t + 1]]`, the last of which is a space.
+    """Token t is `codes[bounds[t]:bounds[t + 1]]`, the last of which is a line feed.
 
-    `offsets` gives each code's place in its raw token; that of the space is the token's length.
+    `offsets` gives each code's place in its raw token; that of the line feed is the token's length.
     """
 
     codes: Codes
@@ -42,18 +43,18 @@ def join_codes(tokens: Sequence[str]) -> tuple[Codes, NDArray[np.int64]]:
     return encode(" ".join([*tokens, ""])), bounds_of(lengths + 1)
 
 
-def clean_tokens(tokens: Sequence[str], spelling: Orthography) -> CleanText:
+def clean_tokens(tokens: WordArray, spelling: Orthography) -> CleanText:
     """What `spelling.clean` does to each token, done in bulk and with offsets."""
     table = _table_of(spelling)
-    codes, bounds = join_codes(tokens)
-    cleaning = table.how_to_clean(codes)
+    cleaning = table.how_to_clean(tokens.codes)
     respelled: dict[int, list[int]] = {}
-    if (complex_places := (cleaning == _COMPLEX).nonzero()[0]).size:
-        tokens = list(tokens)
-        for t in set((bounds.searchsorted(complex_places, "right") - 1).tolist()):
-            tokens[t], respelled[t] = table.clean_by_clusters(tokens[t])
-        codes, bounds = join_codes(tokens)
-        cleaning = table.how_to_clean(codes)
+    if len(complex_places := (cleaning == _COMPLEX).nonzero()[0]):
+        which = tokens.owners(complex_places)
+        cleaned, raw_places = zip(*map(table.clean_by_clusters, tokens.take(which)), strict=True)
+        respelled = dict(zip(which.tolist(), raw_places, strict=True))
+        tokens = tokens.replaced(which, cleaned)
+        cleaning = table.how_to_clean(tokens.codes)
+    codes, bounds = tokens.codes, tokens.bounds
     offsets = np.arange(len(codes), dtype=np.int32)
     offsets -= bounds[:-1].astype(np.int32).repeat(bounds[1:] - bounds[:-1])
     for t, raw_offsets in respelled.items():

@@ -68,9 +68,7 @@ def features_of(
         clitics.suffix_table,
         clitics.pool,
         _features()[1],
-        stems.buckets,
-        stems.keys,
-        stems.entries,
+        *stems.arrays,
         np.empty(int((end - start).max()) + clitics.most_added, np.uint32),
         facts,
     )

@@ -12,14 +12,22 @@ from bitext.text.code_points import Codes
 
 Keys = NDArray[np.uint32]
 
+_SPARE_KEYS = 3
+
 
 class KeyTable:
     """Small numbers under sorted 32-bit hashes. It holds no words, and what it lacks is 0."""
 
     def __init__(self, keys: Keys, entries: NDArray[np.integer]) -> None:
-        self.keys, self.entries = keys, entries.astype(np.int32)
-        self.buckets = np.zeros((1 << 16) + 1, np.int32)
-        np.cumsum(np.bincount(keys >> 16, minlength=1 << 16), out=self.buckets[1:])
+        buckets = np.zeros((1 << 16) + 1, np.int32)
+        np.cumsum(np.bincount(keys >> 16, minlength=1 << 16), out=buckets[1:])
+        # What kernels read: where the keys with each upper half start, the keys, and the entries.
+        self.arrays = (
+            buckets,
+            np.append(keys, np.full(_SPARE_KEYS, 0xFFFFFFFF, np.uint32)),
+            np.pad(entries.astype(np.int32), (0, _SPARE_KEYS)),
+        )
+        self.keys, self.entries = (array[:-_SPARE_KEYS] for array in self.arrays[1:])
 
     @classmethod
     def numbering(cls, keys: Keys) -> "KeyTable":
@@ -28,7 +36,7 @@ class KeyTable:
 
     def look_up(self, keys: Keys) -> NDArray[np.int32]:
         found = np.empty(keys.shape, np.int32)
-        kernels.look_up(keys.ravel(), self.buckets, self.keys, self.entries, found.ravel())
+        kernels.look_up(keys.ravel(), *self.arrays, found.ravel())
         return found
 
 
@@ -98,8 +106,8 @@ class Ranking:
             generator.shuffle(self._batches)
             for features, groups, right, importance in self._batches:
                 odds = np.exp(weights[features].sum(axis=1))
-                l2_penalty = importance * (_shares(odds * right, groups) - _shares(odds, groups))
-                gradient = np.bincount(features.ravel(), l2_penalty.repeat(features.shape[1]))
+                errors = importance * (_shares(odds * right, groups) - _shares(odds, groups))
+                gradient = np.bincount(features.ravel(), errors.repeat(features.shape[1]))
                 moved = (gradient != 0).nonzero()[0]
                 squares[moved] += gradient[moved] ** 2
                 weights[moved] += self.STEP * gradient[moved] / np.sqrt(squares[moved])

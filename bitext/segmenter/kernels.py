@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.kernels.compiling import kernel
+from bitext.kernels.compiling import kernel, lean_kernel
+from bitext.kernels.intrinsics import pick
 from bitext.kernels.wrapping import unsigned_shift, wrapping_add, wrapping_multiply
 from bitext.segmenter.segments import Kind
 
@@ -103,12 +104,18 @@ def _hash(letters: Array, start: Index, end: Index) -> int:
     return unsigned_shift(wrapping_multiply(state, _MIXER), 32)
 
 
-@kernel
+@lean_kernel
 def _look_up(key: Index, buckets: Array, keys: Array, entries: Array) -> int:
-    for at in range(buckets[key >> 16], buckets[(key >> 16) + 1]):
-        if keys[at] == key:
-            return int(entries[at])
-    return 0
+    """`keys` ends with some that are the greatest possible. Few buckets need the loop."""
+    at = buckets[np.uint64(key >> 16)]
+    at += (
+        np.int64(keys[np.uint64(at)] < key)
+        + (keys[np.uint64(at + 1)] < key)
+        + (keys[np.uint64(at + 2)] < key)
+    )
+    while keys[np.uint64(at)] < key:
+        at += 1
+    return pick(keys[np.uint64(at)] == key, entries[np.uint64(at)], 0)
 
 
 @kernel

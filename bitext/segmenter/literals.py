@@ -9,15 +9,18 @@ from numpy.typing import NDArray
 from bitext.segmenter.characters import CleanText
 from bitext.segmenter.kernels import DIGIT, LETTER, SYMBOL
 from bitext.segmenter.segments import LITERALS
-from bitext.text.scanner import Kind, Span, literals_by_index
+from bitext.text.code_points import TRAITS, CharacterTable, Trait
+from bitext.text.scanner import Kind, Span, literals_by_index, may_open_literals
 from bitext.text.vocabulary import join_keys, lengths_of
+from bitext.text.word_array import WordArray
 
 Literals = Mapping[int, Sequence[Span]]
 """The literals of some tokens, by each token's index."""
 
 _SILENT = "\u00ad"
 _LIKE_PUNCTUATION = (Kind.TAG, Kind.ENTITY, Kind.EMOJI, Kind.ACCELERATOR)
-_PROSE_MARKS = ".,;:!?()\"'،؛؟«»“”"
+_PROSE_MARKS = ".,;:!?()\"'،؛؟«»“”\n"
+_IN_A_WORD, _SIGN = 1, 2
 _WITHIN_A_RANGE = "-–‑/×"
 
 
@@ -55,20 +58,56 @@ class Protected(NamedTuple):
         return cls(start[spelled], end[spelled], content[spelled], literal[spelled], inner)
 
 
-def scan_tokens(tokens: Sequence[str]) -> Literals:
-    """Nearly all tokens are a word or a whole number between marks, which need no protection."""
-    return literals_by_index(["" if t.strip(_PROSE_MARKS).isalnum() else t for t in tokens])
+def scan_tokens(tokens: WordArray) -> Literals:
+    """Find the literals of each token by itself.
+
+    Tokens that differ only in their digits are scanned as one, so a span's text may have others.
+    """
+    which = _unusual(tokens)
+    if not len(which):
+        return {}
+    unusual = tokens.take(which)
+    codes = unusual.codes
+    is_digit = (codes > ord("0")) & (codes <= ord("9"))
+    is_digit[1:] &= TRAITS[codes[:-1]] & Trait.ALPHABETIC == 0  # As in mp3, it is part of a name.
+    codes[is_digit] = ord("1")
+    shapes, ids = unusual.numbered()
+    found = literals_by_index(shapes.strings)
+    pairs = zip(which.tolist(), ids.tolist(), strict=True)
+    return {token: found[shape] for token, shape in pairs if shape in found}
 
 
-def without_accelerators(tokens: Sequence[str], literals: Literals) -> Sequence[str]:
+def opening_tokens(tokens: WordArray) -> NDArray[np.intp]:
+    """The tokens that may open a literal that goes on past a space."""
+    which = tokens.owners((_ROLES[tokens.codes] == _SIGN).nonzero()[0])
+    return which[may_open_literals(tokens.take(which).strings)] if len(which) else which
+
+
+def without_accelerators(tokens: WordArray, literals: Literals) -> WordArray:
     """The mark in Sa&ve gives way to an invisible character, so that no offset moves."""
-    marks = [(t, span) for t, spans in literals.items() for span in spans if _is_silent(span)]
+    marks = [(t, s.start) for t, spans in literals.items() for s in spans if _is_silent(s)]
     if not marks:
         return tokens
-    tokens = list(tokens)
-    for t, mark in marks:
-        tokens[t] = tokens[t][: mark.start] + _SILENT + tokens[t][mark.end :]
-    return tokens
+    token, start = np.array(marks).T
+    codes = tokens.codes.copy()
+    codes[tokens.bounds[token] + start] = ord(_SILENT)
+    return WordArray(codes, tokens.bounds)
+
+
+def _unusual(tokens: WordArray) -> NDArray[np.intp]:
+    """Nearly all tokens are a word or a whole number between marks. These are the others."""
+    weights = _ROLES[tokens.codes]
+    weights[1:] -= weights[1:] & weights[:-1] & _IN_A_WORD  # A run of letters counts once.
+    return (np.add.reduceat(weights, tokens.bounds[:-1]) > _IN_A_WORD).nonzero()[0]
+
+
+def _role(character: str) -> int:
+    if character in _PROSE_MARKS:
+        return 0
+    return _IN_A_WORD if character.isalnum() else _SIGN
+
+
+_ROLES = CharacterTable(_role)
 
 
 def _is_silent(span: Span) -> bool:

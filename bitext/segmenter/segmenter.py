@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from bitext.errors import UserError
 from bitext.languages import ARABIC, Language, language_named
+from bitext.runtime.workers import map_shards
 from bitext.segmenter import evidence, kernels
 from bitext.segmenter.characters import CleanText, clean_tokens
 from bitext.segmenter.clitics import load_clitics
@@ -18,9 +19,9 @@ from bitext.segmenter.segments import Segments
 from bitext.storage.model_checks import check_shapes, check_sorted, feature_signature, opening
 from bitext.storage.model_folders import Arrays, load_folder, save_folder
 from bitext.storage.opened_models import cache_by_folder
-from bitext.text.code_points import Codes, number_runs
+from bitext.text.code_points import Codes
 from bitext.text.lines import PathLike
-from bitext.text.vocabulary import in_blocks
+from bitext.text.word_array import WordArray
 
 _KIND, _VERSION = "segmenter", 1
 _BATCH = 1024  # words whose features are held at once, few enough to stay in the processor's cache
@@ -79,7 +80,10 @@ class Segmenter:
 
 
 def segment_tokens(
-    tokens: Iterable[str], language: str | Language = ARABIC, literals: Literals | None = None
+    tokens: Iterable[str],
+    language: str | Language = ARABIC,
+    literals: Literals | None = None,
+    threads: int | None = 1,
 ) -> Segments:
     """Cut tokens into words, clitics, numbers and punctuation.
 
@@ -87,10 +91,11 @@ def segment_tokens(
         tokens: What stands between spaces. Give each distinct one once: context plays no part.
         language: A tag, a folder or a `Language`. Arabic's rules also serve for English.
         literals: What the scanner found in the tokens, if they were scanned within their lines.
+        threads: How many threads to use. None is one for each core.
     """
     language = language_named(language)
     clitics = _opened(language.segmenter) if language.segmenter else None
-    return _segment(tokens, language, clitics, literals)
+    return _segment(tokens, language, clitics, literals, threads)
 
 
 _opened = cache_by_folder(Segmenter.load)
@@ -101,12 +106,14 @@ def _segment(
     language: Language,
     clitics: Segmenter | None,
     given: Literals | None = None,
+    threads: int | None = 1,
 ) -> Segments:
     if isinstance(tokens, str):
         raise UserError("expected a list of tokens, not one string")
-    tables = []
-    for number, batch in enumerate(list(in_blocks(tokens, _TOKENS_AT_A_TIME)) or [[]]):
-        first = number * _TOKENS_AT_A_TIME
+    words = WordArray.of(tokens if isinstance(tokens, list | WordArray) else list(tokens))
+
+    def segment_from(first: int) -> Segments:
+        batch = words.part(first, first + _TOKENS_AT_A_TIME)
         literals: Literals = (
             scan_tokens(batch)
             if given is None
@@ -119,7 +126,10 @@ def _segment(
         )
         uncut = np.zeros((len(pieces.start), 2), np.int32)
         affixes = clitics.choose_affixes(text.codes, pieces) if clitics else uncut
-        tables.append(_tabulate(text, pieces, affixes, protected))
+        return _tabulate(text, pieces, affixes, protected)
+
+    firsts = range(0, max(len(words), 1), _TOKENS_AT_A_TIME)
+    tables = list(map_shards(segment_from, firsts, threads))
     return tables[0] if len(tables) == 1 else Segments.joined(tables)
 
 
@@ -143,7 +153,7 @@ def _tabulate(
         kinds,
         forms,
     )
-    spelled = number_runs(forms[:size], "\n")
+    distinct, form_ids = WordArray(forms[:size]).numbered()
     first, last = edges[:, :rows]
     literal = np.zeros(len(text.codes), np.uint8)
     literal[protected.start] = protected.literal
@@ -154,7 +164,7 @@ def _tabulate(
         start=offsets[first],
         end=offsets[last],
         kind=kinds[:rows],
-        form_ids=spelled.ids,
-        forms=spelled.strings,
+        form_ids=form_ids,
+        form_array=distinct,
         literal=literal[first],
     )

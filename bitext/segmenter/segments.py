@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bitext.text import scanner
-from bitext.text.vocabulary import bounds_of, number_strings
+from bitext.text.vocabulary import bounds_of
+from bitext.text.word_array import WordArray
 
 
 class Kind(IntEnum):
@@ -48,20 +48,25 @@ class Segments:
     end: NDArray[np.int32]
     kind: NDArray[np.uint8]
     form_ids: NDArray[np.int32]
-    forms: list[str]
+    form_array: WordArray
     literal: NDArray[np.uint8]
 
     @classmethod
     def joined(cls, tables: Sequence["Segments"]) -> "Segments":
         """One table for the tokens of several."""
-        forms, numbers = number_strings(chain.from_iterable(table.forms for table in tables))
-        firsts = bounds_of(np.array([len(table.forms) for table in tables]))
+        forms, numbers = WordArray.joined([table.form_array for table in tables]).numbered()
+        firsts = bounds_of(np.array([len(table.form_array) for table in tables]))
         columns = (
             (np.diff(t.bounds), t.start, t.end, t.kind, numbers[first:][t.form_ids], t.literal)
             for t, first in zip(tables, firsts, strict=False)
         )
         sizes, start, end, kind, form_ids, literal = map(np.concatenate, zip(*columns, strict=True))
         return cls(bounds_of(sizes).astype(np.int32), start, end, kind, form_ids, forms, literal)
+
+    @property
+    def forms(self) -> list[str]:
+        """The distinct forms, as strings."""
+        return self.form_array.strings
 
     def forms_of(self, token: int) -> list[str]:
         rows = slice(self.bounds[token], self.bounds[token + 1])

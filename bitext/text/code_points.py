@@ -1,22 +1,21 @@
 """Text as an array of code points, which kernels can read."""
 
-from typing import NamedTuple
+import re
+import sys
+import unicodedata
+from collections.abc import Callable
+from enum import IntEnum
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.kernels.compiling import kernel
-from bitext.kernels.wrapping import wrapping_multiply
+from bitext.languages import ARABIC
+from bitext.languages.scripts import Script
 
 Codes = NDArray[np.uint32]
 
-
-class NumberedRuns(NamedTuple):
-    """Run r is `strings[ids[r]]`, and its separator stands at `ends[r]`."""
-
-    strings: list[str]
-    ids: NDArray[np.int32]
-    ends: NDArray[np.int64]
+LINE_FEED = ord("\n")
 
 
 def encode(text: str) -> Codes:
@@ -27,50 +26,64 @@ def decode(codes: Codes) -> str:
     return str(codes.data, "utf-32-le", "surrogatepass")
 
 
-def number_runs(codes: Codes | NDArray[np.uint8], separator: str) -> NumberedRuns:
-    """Number the runs that each end with `separator`, in order of first sight.
+def number_runs(
+    utf8: NDArray[np.uint8], separator: str
+) -> tuple[list[str], NDArray[np.int32], NDArray[np.int64]]:
+    """The distinct runs that end with `separator`, each run's number, and where each ends."""
+    from bitext.text.word_array import number_spans
 
-    `codes` holds code points or UTF-8 bytes. It is overwritten.
-    """
-    ends = np.flatnonzero(codes == ord(separator))
-    ids, starts = np.empty(len(ends), np.int32), np.empty(len(ends), np.int64)
-    size = _number(codes, ends, np.zeros(2 << len(ends).bit_length(), np.int32), starts, ids)
-    encoding = "utf-8" if codes.itemsize == 1 else "utf-32-le"
-    return NumberedRuns(
-        str(codes[:size].data, encoding, "surrogatepass").split(separator)[:-1], ids, ends
-    )
+    ends = np.flatnonzero(utf8 == ord(separator))
+    runs, ids = number_spans(utf8, np.append(0, ends + 1)[:-1], ends)
+    text, edges = decode(runs.codes), runs.bounds.tolist()
+    return [text[a : b - 1] for a, b in zip(edges, edges[1:], strict=False)], ids, ends  # noqa: RUF007
 
 
-@kernel
-def _number(
-    codes: Codes | NDArray[np.uint8],
-    ends: NDArray[np.int64],
-    slots: NDArray[np.int32],
-    starts: NDArray[np.int64],
-    ids: NDArray[np.int32],
-) -> int:
-    """Fill `ids`, move the distinct runs to the front of `codes`, and return their total length."""
-    found = size = first = 0
-    for run in range(len(ends)):
-        length = ends[run] + 1 - first
-        state = 0
-        for at in range(first, first + length):
-            state = wrapping_multiply(state ^ codes[np.uint64(at)], 0x2545F4914F6CDD1D)
-        slot = (state >> 32) & (len(slots) - 1)
-        while slots[slot]:
-            known, same = starts[slots[slot] - 1], 0
-            while (
-                same < length and codes[np.uint64(known + same)] == codes[np.uint64(first + same)]
-            ):
-                same += 1
-            if same == length:
-                break
-            slot = (slot + 1) & (len(slots) - 1)
-        if not slots[slot]:
-            for k in range(length):
-                codes[size + k] = codes[first + k]
-            starts[found], slots[slot] = size, found + 1
-            found, size = found + 1, size + length
-        ids[run] = slots[slot] - 1
-        first += length
-    return size
+class CharacterTable:
+    """Applies a function of one character to arrays. It is called once for each that is met."""
+
+    def __init__(self, function: Callable[[str], int]) -> None:
+        self._function = function
+        self._values = np.zeros(sys.maxunicode + 1, np.uint32)  # One more than the function's.
+
+    def __getitem__(self, codes: Codes) -> NDArray[np.uint32]:
+        values = self._values.take(codes)
+        if np.count_nonzero(values) < len(values):
+            for code in np.bincount(codes[values == 0]).nonzero()[0].tolist():
+                self._values[code] = self._function(chr(code)) + 1
+            values = self._values.take(codes)
+        values -= np.uint32(1)
+        return values
+
+
+@cache
+def letters_of(script: Script) -> CharacterTable:
+    """One for a letter of `script`, and zero for any other character."""
+    return CharacterTable(lambda character: script.letter_runs.match(character) is not None)
+
+
+class Trait(IntEnum):
+    """Bits for what `str`'s methods say of a character. `ARABIC` is a letter of that script."""
+
+    ALPHABETIC = 1
+    DIGIT = 2
+    ALPHANUMERIC = 4
+    UPPER = 8
+    LOWER = 16
+    TITLE = 32
+    ASCII = 64
+    ASCII_DIGIT = 128
+    ARABIC = 256
+
+
+_TESTS: dict[Trait, Callable[[str], object]] = {
+    Trait.ALPHABETIC: str.isalpha,
+    Trait.DIGIT: str.isdigit,
+    Trait.ALPHANUMERIC: str.isalnum,
+    Trait.UPPER: str.isupper,
+    Trait.LOWER: str.islower,
+    Trait.TITLE: lambda character: unicodedata.category(character) == "Lt",
+    Trait.ASCII: str.isascii,
+    Trait.ASCII_DIGIT: re.compile("[0-9]").match,
+    Trait.ARABIC: ARABIC.writing.letter_runs.match,
+}
+TRAITS = CharacterTable(lambda character: sum(t for t, test in _TESTS.items() if test(character)))

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 from bitext.kernels.compiling import kernel
 from bitext.languages import Language, detect_language
 from bitext.segmenter import Kind, Segments, segment_tokens
+from bitext.segmenter.literals import opening_tokens
 from bitext.text import scanner
-from bitext.text.scanner import Span, find_literals, may_open_literals
-from bitext.text.vocabulary import TokenizedText, bounds_of, distinct, lengths_of
+from bitext.text.scanner import Span, find_literals
+from bitext.text.vocabulary import TokenizedText, bounds_of, distinct, expand_ranges, lengths_of
+from bitext.text.word_array import WordArray
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,10 @@ class SegmentedText:
 
 
 def segment_text(
-    text: TokenizedText, language: Language | None = None, by_token: bool = False
+    text: TokenizedText,
+    language: Language | None = None,
+    by_token: bool = False,
+    threads: int | None = 1,
 ) -> SegmentedText:
     """Cut `text` by the rules of its `language`, which is detected unless it is given.
 
@@ -74,16 +79,18 @@ def segment_text(
     types of their own in the result's `text`. With `by_token`, each token is read by itself.
     """
     language = language or detect_language(text.sample())
-    segments = segment_tokens(text.types, language)
+    segments = segment_tokens(text.type_array, language, threads=threads)
     if not by_token and (places := _in_spaced_literals(text)):
         variants = list(dict.fromkeys(places.values()))
-        numbers = {variant: len(text.types) + n for n, variant in enumerate(variants)}
+        numbers = {variant: len(text.type_array) + n for n, variant in enumerate(variants)}
         ids, tokens = text.ids.copy(), [token for token, _ in variants]
         ids[list(places)] = [numbers[variant] for variant in places.values()]
         literals = dict(enumerate(spans for _, spans in variants))
         segments = Segments.joined([segments, segment_tokens(tokens, language, literals)])
-        text = TokenizedText(text.types + tokens, ids, text.bounds)
-    size = int(lengths_of(segments.bounds)[text.ids].sum())
+        text = TokenizedText(
+            WordArray.joined([text.type_array, WordArray.of(tokens)]), ids, text.bounds
+        )
+    size = int(lengths_of(segments.bounds).take(text.ids).sum())
     rows, token = np.empty(size, np.int32), np.empty(size, np.int32)
     bounds = np.zeros(len(text) + 1, np.int64)
     _run_together(text.ids, text.bounds, segments.bounds, rows, token, bounds)
@@ -92,14 +99,18 @@ def segment_text(
 
 def _in_spaced_literals(text: TokenizedText) -> dict[int, tuple[str, tuple[Span, ...]]]:
     """The running tokens that share a literal with a neighbour, each with its part of all."""
-    opens = np.zeros(len(text.types), bool)
-    opens[may_open_literals(text.types)] = True
+    types = text.type_array
     found: dict[int, tuple[str, tuple[Span, ...]]] = {}
-    if not opens.any():
+    opening = opening_tokens(types)
+    if not len(opening):
         return found
-    lines = text.bounds.searchsorted(np.flatnonzero(opens[text.ids]), "right") - 1
-    for line in distinct(lines).tolist():
-        tokens = text.tokens(line)
+    opens = np.zeros(len(types), bool)
+    opens[opening] = True
+    lines = distinct(text.bounds.searchsorted(opens.take(text.ids).nonzero()[0], "right") - 1)
+    sizes = lengths_of(text.bounds)[lines]
+    running = iter(types.take(text.ids[expand_ranges(text.bounds[lines], sizes)]))
+    for line, size in zip(lines.tolist(), sizes.tolist(), strict=True):
+        tokens = list(islice(running, size))
         starts = list(accumulate((len(token) + 1 for token in tokens), initial=0))
         parts, shared = defaultdict(list), set[int]()
         for span in find_literals(" ".join(tokens)):

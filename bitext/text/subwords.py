@@ -10,7 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from bitext.text.code_points import decode
 from bitext.text.vocabulary import TokenizedText, bounds_of, lengths_of
+from bitext.text.word_array import WordArray
 
 _OPENS = "\u2581"
 _JOINT = re.compile(r"(?<=[^ ])@@(?: (?:##(?=\w))?|$)|(?:^| )##(?=\w)")
@@ -29,8 +31,7 @@ class Subwords:
     @classmethod
     def of(cls, pieces: TokenizedText) -> "Subwords | None":
         """Join the pieces, or return None if there are none. Each line may use either mark."""
-        listed = "\n".join(["", *pieces.types, ""])
-        if not any(mark in listed for mark in (_OPENS, "@@", "##")) or not _MARKED.search(listed):
+        if not _has_marks(pieces.type_array):
             return None
         lines = [join_pieces(" ".join(pieces.tokens(line))) for line in range(len(pieces))]
         words = TokenizedText.from_lines(lines)
@@ -62,6 +63,14 @@ class Subwords:
         )
         first = np.maximum(first, self.first_piece[line])
         return first - self.first_piece[line], starts.searchsorted(offset + end) - first
+
+
+def _has_marks(pieces: WordArray) -> bool:
+    codes = pieces.codes
+    places = ((codes == ord(_OPENS)) | (codes == ord("@")) | (codes == ord("#"))).nonzero()[0]
+    if not len(places):
+        return False
+    return _MARKED.search("\n" + decode(pieces.take(pieces.owners(places)).codes)) is not None
 
 
 def join_pieces(line: str) -> str:

@@ -3,22 +3,25 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count, islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bitext.kernels.compiling import kernel
 from bitext.storage.digests import hash_lines
-from bitext.text.code_points import number_runs
+from bitext.text.code_points import LINE_FEED
+from bitext.text.word_array import WordArray, number_spans
 
 Number = TypeVar("Number", bound=np.integer)
 Item = TypeVar("Item")
 
 _LINES_IN_A_BLOCK = 4_096
 _SAMPLE = 4_000
+_IS_BLANK = np.array([chr(code) in " \t\n" for code in range(256)])
 
 
 def in_blocks(lines: Iterable[Item], size: int = _LINES_IN_A_BLOCK) -> Iterator[list[Item]]:
@@ -89,13 +92,31 @@ def _expand(
         size += lengths[run]
 
 
+class _StringsOnDemand:
+    """A field that reads as a list of strings, and may be given as a `WordArray`."""
+
+    def __get__(self, text: "TokenizedText | None", owner: type) -> list[str]:
+        if text is None:
+            raise AttributeError  # This tells `dataclass` that there is no default.
+        words = text.__dict__["_types"]
+        return words.strings if isinstance(words, WordArray) else words
+
+    def __set__(self, text: "TokenizedText", words: list[str] | WordArray) -> None:
+        text.__dict__["_types"] = words
+
+
 @dataclass(frozen=True)
 class TokenizedText:
     """Line n holds the tokens `types[t] for t in ids[bounds[n]:bounds[n + 1]]`."""
 
-    types: list[str]
-    ids: NDArray[np.int32]
-    bounds: NDArray[np.int64]
+    types: _StringsOnDemand = _StringsOnDemand()  # noqa: RUF009
+    ids: NDArray[np.int32] = field()
+    bounds: NDArray[np.int64] = field()
+
+    @cached_property
+    def type_array(self) -> WordArray:
+        """The distinct tokens, for work on all of them at once."""
+        return WordArray.of(self.__dict__["_types"])
 
     @classmethod
     def from_lines(cls, lines: Iterable[str]) -> "TokenizedText":
@@ -107,21 +128,26 @@ class TokenizedText:
     @classmethod
     def from_utf8(cls, text: bytes) -> "TokenizedText":
         """Tokenise the bytes that `join_lines` gives."""
-        line_ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
-        spaced = np.frombuffer(bytearray(text.replace(b"\t", b" ")), np.uint8)
-        spaced[line_ends] = ord(" ")
-        types, ids, ends = number_runs(spaced, " ")
-        if "" in types:
-            del types[empty := types.index("")]
-            ids, ends = ids[kept := ids != empty], ends[kept]
-            ids -= ids > empty
-        return cls(types, ids, np.append(0, ends.searchsorted(line_ends, "right")))
+        utf8 = np.frombuffer(bytearray(text), np.uint8)
+        ends = (utf8 <= ord(" ")).nonzero()[0]
+        ends = ends[_IS_BLANK.take(utf8.take(ends))]
+        starts = np.zeros_like(ends)
+        np.add(ends[:-1], 1, out=starts[1:])
+        is_token = starts < ends
+        bounds = np.append(0, is_token.cumsum()[utf8.take(ends) == LINE_FEED])
+        types, ids = number_spans(utf8, starts[is_token], ends[is_token])
+        return cls(types, ids, bounds)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the text without what is cached."""
+        return TokenizedText, (self.__dict__["_types"], self.ids, self.bounds)
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
     def tokens(self, line: int) -> list[str]:
-        return [self.types[t] for t in self.ids[self.bounds[line] : self.bounds[line + 1]].tolist()]
+        types = self.types
+        return [types[t] for t in self.ids[self.bounds[line] : self.bounds[line + 1]].tolist()]
 
     def sample(self) -> str:
         """Tokens from all through the text, enough to tell its language by."""

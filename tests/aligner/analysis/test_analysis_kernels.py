@@ -12,6 +12,7 @@ from aligner.analysis import compound_kernels, crf_kernels, tagger_kernels
 from aligner.analysis.morphology import ANY_CLASS, morphology_of
 from aligner.analysis.spelling import Spellings
 from aligner.analysis.tagger import neighbours
+from bitext.kernels.simd import LANES
 from bitext.languages import language_named
 from bitext.text.code_points import decode
 
@@ -25,23 +26,23 @@ def paths(scores, transitions):
         yield path, total + sum(transitions[a, b] for a, b in pairwise(path))
 
 
-@given(SEEDS)
-def test_viterbi_finds_a_best_path(seed):
-    chance, labels, bounds = np.random.default_rng(seed), 3, np.array([0, 4, 4, 5])
+@given(SEEDS, st.sampled_from([(3, 4), (17, 2)]))
+def test_viterbi_finds_a_best_path(seed, sizes):
+    chance, (labels, cut) = np.random.default_rng(seed), sizes
+    lines = list(pairwise([*range(0, 5, cut), 5]))
+    bounds = np.array([0, *(first for first, _ in lines), 5])
     entry = chance.integers(0, 3, 5, np.int32)
     weights = chance.integers(-20, 20, (6, labels), np.int8)
     weights[0] = 0
     transitions = chance.integers(-15, 15, (labels, labels), np.int32)
     single, places = chance.integers(0, 6, (4, 5), np.int32), np.arange(5)
     joint = chance.integers(0, 6, (5, 2), np.int32)
-    by_entry = np.zeros((4, 5, labels), np.int16)
+    by_entry = np.zeros((4 + LANES, 5, labels), np.int16)
     tagger_kernels.score_entries(single, places, weights, by_entry)
-    found, beam = np.empty(5, np.uint8), int(np.ptp(transitions, axis=0).max())
-    lattice, window = np.empty((5, labels), np.int32), neighbours(entry, bounds, 3)
-    tagger_kernels.best_labels(
-        window, bounds, by_entry, joint, weights, transitions, beam, lattice, found
-    )
-    for first, last in (0, 4), (4, 5):
+    found, padded_weights = np.empty(5, np.uint8), tagger_kernels.Weights.of(weights, transitions)
+    lattice, window = np.empty((5, len(padded_weights.start)), "f4"), neighbours(entry, bounds, 3)
+    tagger_kernels.best_labels(window, bounds, by_entry, joint, padded_weights, lattice, found)
+    for first, last in lines:
         padded = [3, 3, *entry[first:last], 3, 3]
         rows = [
             [*single[padded[word : word + 5], places], *joint[first + word]]

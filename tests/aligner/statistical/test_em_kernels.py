@@ -4,7 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aligner.statistical import hmm
-from aligner.statistical.counts import MOST_WORDS, UNIT, Counts, add_counts
+from aligner.statistical.counts import (
+    MOST_WORDS,
+    SOURCE_SHIFT,
+    TARGET_SHIFT,
+    UNIT,
+    Counts,
+    add_counts,
+)
 from aligner.statistical.index import PairIndex
 from aligner.statistical.passes import PairBatch, count_links, decode
 from bitext.kernels.simd import BAND, REACH
@@ -115,8 +122,9 @@ def test_an_index_of_full_rows_stays_small():
 @given(st.lists(st.tuples(word, st.integers(1, 9))), st.integers(0, 20))
 def test_counts_add_up_however_they_are_grouped(rows, cut):
     def counts(some):
-        words, eighths = np.array(some, np.int32).reshape(-1, 2).T.copy()
-        return Counts.of(MOST_WORDS - 61 + words, words, np.float32(eighths / 8), np.ones(1))
+        words, eighths = np.array(some, np.int64).reshape(-1, 2).T.copy()
+        keys = (MOST_WORDS - 61 + words) << SOURCE_SHIFT | words << TARGET_SHIFT
+        return Counts.of(keys, np.float32(eighths / 8), np.ones(1))
 
     total = add_counts(counts(rows[:cut]), counts(rows[cut:]))
     expected = {key: sum(n for other, n in rows if other == key) for key, _ in sorted(rows)}
