@@ -1,41 +1,20 @@
-"""Time `lexicon` and `glossary` beside `align`, and measure `lexicon` and `check-terms`.
+"""The accuracy of `lexicon` and `check-terms`. The suite times them.
 
-    python -m experiments.benchmarks.glossary DATA WORK [--pairs N] [--only time|accuracy]
-
-DATA is the folder of public data. The timed text is the English-Arabic training text, followed by
-the New Testament and then by itself again if it is too short.
+python -m experiments.benchmarks.glossary DATA
 """
 
 import argparse
 import re
-from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 
 import smt
 from bitext.languages import ARABIC
-from bitext.storage.output import write_lines
-from bitext.text.lines import read_lines
-from experiments.common import print_table, smt_suite, table, training_parts
+from experiments.common import print_table, table, training_parts
 
 Text = tuple[list[str], list[str]]
 
 REPLACED = 1_000
-
-
-def timing(data: Path, work: Path, pairs: int) -> None:
-    files = [work / "text.en", work / "text.ar"]
-    for file in files:
-        names = f"en-ar/train{file.suffix}.gz", f"gold/bible{file.suffix}.gz"
-        lines = [line for name in names for line in read_lines(data / name)]
-        write_lines(file, islice(cycle(lines), pairs))
-    smt_suite("glossary", data / "software/text.tsv")  # This compiles the kernels.
-    costs = {name: smt_suite(name, *files) for name in ("align", "lexicon", "glossary")}
-    rows = [
-        [name, cost.seconds, f"{cost.seconds / costs['align'].seconds:.2f}", round(cost.megabytes)]
-        for name, cost in costs.items()
-    ]
-    print_table(f"{pairs:,} pairs", ["command", "seconds", "against align", "MB"], rows)
 
 
 def first_translations(data: Path) -> None:
@@ -97,16 +76,9 @@ def checking(data: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("work", type=Path)
-    parser.add_argument("--pairs", type=int, default=100_000)
-    parser.add_argument("--only", choices=["time", "accuracy"])
-    arguments = parser.parse_args()
-    arguments.work.mkdir(exist_ok=True)
-    if arguments.only != "accuracy":
-        timing(arguments.data, arguments.work, arguments.pairs)
-    if arguments.only != "time":
-        first_translations(arguments.data)
-        checking(arguments.data)
+    data = parser.parse_args().data
+    first_translations(data)
+    checking(data)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,12 @@
 """Every command and its Python call, beside its peer, on inputs of several sizes and shapes.
 
-    python -m experiments.benchmarks.suite DATA [--usual PAIRS] [--only COMMAND]...
+    python -m experiments.benchmarks.suite DATA [NAME]... [--usual PAIRS] [--part PART]...
 
-Peers that are not on PATH are left out: eflomal-align, atools, uroman, sacrebleu, and Moses'
-programs in MOSES_HOME. With the default size it takes about ten minutes on two cores.
+A NAME is one of `jobs.py`, or a pattern such as 'align*'. Peers that are not on PATH are left out:
+eflomal-align, atools, hunalign, uroman, lmplz, sacrebleu, and Moses' programs in MOSES_HOME. With
+no names or options it takes about six minutes on two cores.
+
+The serial share is that of the largest input, as `serial_share.py` defines it.
 """
 
 import argparse
@@ -13,143 +16,33 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from contextlib import chdir
+from fnmatch import fnmatch
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from experiments.benchmarks import workloads
-from experiments.common import PROGRAMS, Cost, measure, print_table, smt_suite
+from experiments.benchmarks.jobs import BY_NAME, JOBS, MOSES, Job
+from experiments.common import PROGRAMS, ROOT, Cost, measure, print_table, smt_suite
+from smt.cli import main as commands
 
-
-class Job(NamedTuple):
-    """Files are those of `workloads.write_files`, and what earlier jobs wrote."""
-
-    name: str
-    command: str
-    call: str
-    peer: str = ""
-    shaped: bool = False  # Whether it is also run on the unusual shapes.
-
-
-_EFLOMAL = "eflomal-align -s source -t target -f forward -r reverse --overwrite"
-_MOSES = (
-    "train-model.perl -root-dir moses -corpus corpus -f f -e e -alignment grow-diag-final-and "
-    "-reordering msd-bidirectional-fe -lm 0:5:{here}/lm.arpa:8 -external-bin-dir {home}/tools "
-    "-mgiza -mgiza-cpus {cores} -cores {cores} -parallel"
-)
-_TEXTS = "'source', 'target'"
-JOBS = [
-    Job(
-        "align",
-        "align source target -o links --save aligner",
-        f"smt.align({_TEXTS})",
-        _EFLOMAL,
-        True,
-    ),
-    Job(
-        "align, statistical",
-        "align source target --method statistical -o statistical",
-        f"smt.align({_TEXTS}, method='statistical')",
-        _EFLOMAL,
-        True,
-    ),
-    Job(
-        "align, rules", "align source target --method rules", f"smt.align({_TEXTS}, method='rules')"
-    ),
-    Job(
-        "align --model",
-        "align source target --model aligner",
-        f"smt.align({_TEXTS}, model='aligner')",
-    ),
-    Job("lexicon", "lexicon source target", f"list(smt.mine_lexicon({_TEXTS}))", shaped=True),
-    Job("mine-names", "mine-names source target", f"smt.mine_names({_TEXTS})"),
-    Job(
-        "score",
-        "score statistical links",
-        "aligner.score('statistical', 'links')",
-        "atools -i statistical -j links -c fmeasure",
-    ),
-    Job(
-        "symmetrize",
-        "symmetrize statistical links",
-        "aligner.symmetrize(read_links('statistical'), read_links('links'), 'grow-diag-final-and')",
-        "atools -i statistical -j links -c grow-diag-final-and",
-    ),
-    Job(
-        "view",
-        "view source target links -o page.html",
-        f"list(view.page_lines(view.read_pictures('links', {_TEXTS})))",
-    ),
-    Job("project", "project labels target", "smt.project('labels', 'target')"),
-    Job("analyze", "analyze target", "aligner.analyze('target')", shaped=True),
-    Job("pairs", "pairs memory.tmx", "list(read_pairs('memory.tmx'))"),
-    Job(
-        "translit",
-        "translit <names",
-        "smt.load_transliterator().transliterate(list(read_lines('names')))",
-        "uroman -i names -l ara",
-    ),
-    Job(
-        "translit, neural",
-        "translit --backend neural <names",
-        "smt.load_transliterator('neural').transliterate(list(read_lines('names')))",
-    ),
-    Job(
-        "translit-train",
-        "translit-train name-pairs -o romaniser",
-        "smt.train_transliterator('name-pairs', 'romaniser', overwrite=True)",
-    ),
-    Job(
-        "translit-eval",
-        "translit-eval name-pairs",
-        "fsa.evaluate(smt.load_transliterator(), fsa.read_pairs('name-pairs'))",
-    ),
-    Job(
-        "lm train",
-        "lm train target --order 5 -o lm.arpa",
-        "lm.write_arpa(lm.train_language_model('target', order=5), 'lm.arpa')",
-        "lmplz -o 5 -S 1G --discount_fallback --skip_symbols --text target --arpa peer.arpa",
-        True,
-    ),
-    Job("lm score", "lm score lm.arpa target", "lm.score_text(lm.read_arpa('lm.arpa'), 'target')"),
-    Job(
-        "moses-train",
-        "moses-train source target --no-tune -o model",
-        f"smt.moses_train({_TEXTS}, 'model', tune_rounds=0, overwrite=True)",
-        _MOSES,
-        True,
-    ),
-    Job(
-        "prepare",
-        "prepare model source",
-        "load_preparers(Path('model'))[0].prepare_lines(list(read_lines('source')))",
-    ),
-    Job(
-        "translate",
-        "translate model input",
-        "smt.Translator('model').translate('input')",
-        shaped=True,
-    ),
-    Job(
-        "bootstrap",
-        "bootstrap reference baseline system --samples 1000",
-        "smt.bootstrap('reference', {'a': 'baseline', 'b': 'system'}, samples=1000)",
-        "sacrebleu reference -i baseline system --paired-bs -tok intl -f text -q",
-        True,
-    ),
-]
+PARTS = {
+    "sizes": "each command on the three sizes, and its Python call on the first two",
+    "starts": "the shortest commands",
+    "large-calls": "with sizes, the Python calls on the largest input too",
+    "shapes": "text of unusual shapes",
+    "threads": "one thread against two, on the largest input",
+    "memory": "the peak under --memory, on the largest input",
+}
 
 # The call is first made untimed on the small input, so that importing is not counted.
 _CALL = """
 import os, sys, time
 from pathlib import Path
-import aligner, fsa_translit as fsa, smt
+import fsa_translit as fsa, smt
 from aligner import view
 from bitext import read_lines
-from bitext.links import read_links
-from bitext.parallel import read_pairs
-from smt import lm
 from smt.translation.model_folder import load_preparers
 for folder in sys.argv[2:]:
     os.chdir(folder)
@@ -157,16 +50,45 @@ for folder in sys.argv[2:]:
     exec(sys.argv[1])
     print(time.perf_counter() - start)
 """
+# Sampling costs about 2%, which spares a second run of the largest input.
+_SAMPLED = """
+import sys
+sys.path.append(sys.argv[1])
+from experiments.benchmarks import serial_share
+share = serial_share.profile(lambda: serial_share.run_command(sys.argv[2:])).serial_share
+print(share, file=open("serial-share", "w"), flush=True)
+"""
+_PREPARED: set[tuple[str, Path]] = set()
 
 
-def run_command(job: Job) -> Cost:
+def run_command(job: Job, folder: Path, *options: str, sampled: bool = False) -> Cost:
+    """Run a job, after any that it needs and that have not run in this folder."""
+    for needed in job.needs:
+        if (needed, folder) not in _PREPARED:
+            run_command(BY_NAME[needed], folder)
     command, _, stdin = job.command.partition(" <")
-    return measure(PROGRAMS / "smt-suite", *command.split(), stdin=stdin or None, quiet=True)
+    program = (sys.executable, "-c", _SAMPLED, ROOT) if sampled else (PROGRAMS / "smt-suite",)
+    given = str(folder / stdin) if stdin else None
+    cost = measure(*program, *command.split(), *options, stdin=given, quiet=True, cwd=folder)
+    _PREPARED.add((job.name, folder))
+    return cost
 
 
 def run_calls(job: Job, folders: list[Path]) -> list[float]:
+    if not job.call:
+        return []
     arguments = sys.executable, "-c", _CALL, job.call, folders[0], *folders
-    return list(map(float, subprocess.check_output(arguments).split()))[1:]
+    return list(map(float, subprocess.check_output(arguments, stderr=subprocess.DEVNULL).split()))[
+        1:
+    ]
+
+
+def takes(job: Job, option: str) -> bool:
+    """Tell whether the job's command has an option."""
+    name, second = job.command.split()[:2]
+    command = commands.commands[name]
+    command = getattr(command, "commands", {}).get(second, command)
+    return any(parameter.name == option for parameter in command.params)
 
 
 @cache
@@ -181,12 +103,13 @@ def run_peer(command: str, folder: Path) -> Cost | None:
         program := shutil.which(command.split()[0], path=os.pathsep.join(map(str, places)))
     ):
         return None
-    if command == _MOSES:
+    if command == MOSES:
         if folder.name == "ten times":  # That would take longer than all the rest.
             return None
-        _write_moses_corpus()
+        with chdir(folder):
+            _write_moses_corpus()
     filled = command.format(here=folder, home=home, cores=os.cpu_count())
-    return measure(program, *shlex.split(filled)[1:], quiet=True)
+    return measure(program, *shlex.split(filled)[1:], quiet=True, cwd=folder)
 
 
 def _write_moses_corpus() -> None:
@@ -200,47 +123,56 @@ def _write_moses_corpus() -> None:
         Path(name).write_text("".join(" ".join(p[side]) + "\n" for p in pairs), "utf-8")
 
 
-def compare_sizes(jobs: list[Job], folders: list[Path]) -> dict[str, Cost]:
-    """Sorted by the gap to the peer on the largest input that it ran. Return the usual costs."""
-    rows, usual = [], {}
+def tabulate(
+    title: str, header: list[str], jobs: list[Job], row: Callable[[Job], list[str]]
+) -> None:
+    """Print a row for each job as soon as it is known. One that fails does not stop the rest."""
+
+    def named_row(job: Job) -> list[str]:
+        try:
+            return [job.name, *row(job)]
+        except subprocess.CalledProcessError:
+            return [job.name, "failed", *[""] * (len(header) - 1)]
+
+    print_table(title, ["command", *header], ())
     for job in jobs:
-        ours, theirs = [], []
-        for folder in folders:
-            with chdir(folder):
-                ours.append(run_command(job))
-                theirs.append(run_peer(job.peer, folder))
+        print(f"| {' | '.join(named_row(job))} |", flush=True)
+
+
+def compare_sizes(jobs: list[Job], folders: list[Path], large_calls: bool) -> None:
+    def row(job: Job) -> list[str]:
+        is_sampled = sys.platform == "linux" and takes(job, "threads")
+        run_command(job, folders[0])  # This compiles any kernels.
+        ours = [run_command(job, f, sampled=is_sampled and f == folders[-1]) for f in folders]
+        theirs = [run_peer(job.peer, folder) for folder in folders]
         ratios = [
             peer.seconds / own.seconds for own, peer in zip(ours, theirs, strict=True) if peer
         ]
-        usual[job.name] = ours[1]
-        cells = [
-            job.name,
-            " / ".join(f"{cost.seconds:.1f}" for cost in ours),
-            " / ".join(f"{seconds:.2g}" for seconds in run_calls(job, folders[:2])),
+        return [
+            " / ".join(f"{cost.seconds:.2f}" for cost in ours),
+            " / ".join(f"{time:.2g}" for time in run_calls(job, folders[: 2 + large_calls])),
             " / ".join(f"{cost.megabytes:.0f}" for cost in ours),
+            f"{float((folders[-1] / 'serial-share').read_text()):.0%}" if is_sampled else "all",
             job.peer.partition(" ")[0] if ratios else "",
             " / ".join(f"{ratio:.2g}" for ratio in ratios),
         ]
-        print(*cells, file=sys.stderr)
-        rows.append((ratios[-1] if ratios else 1e9 - ours[-1].seconds, cells))
-    header = "command", "seconds", "Python call", "peak MiB", "peer", "times its speed"
-    print_table("Small / usual / ten times", header, (cells for _, cells in sorted(rows)))
-    return usual
+
+    header = ["seconds", "Python call", "peak MiB", "serial share", "peer", "times its speed"]
+    tabulate("Small / usual / ten times", header, jobs, row)
 
 
-def compare_shapes(jobs: list[Job], folders: list[Path], usual: dict[str, Cost]) -> None:
-    def row(job: Job) -> list[object]:
-        cells: list[object] = [job.name]
+def compare_shapes(jobs: list[Job], usual: Path, folders: list[Path]) -> None:
+    def row(job: Job) -> list[str]:
+        cells, seconds = [], run_command(job, usual).seconds
         for folder in folders:
-            with chdir(folder):
-                try:
-                    cells.append(run_command(job).seconds / usual[job.name].seconds)
-                except subprocess.CalledProcessError:
-                    cells.append("refused")
+            try:
+                cells.append(f"{run_command(job, folder).seconds / seconds:.1f}")
+            except subprocess.CalledProcessError:
+                cells.append("refused")
         return cells
 
-    header = "command", *(folder.name for folder in folders)
-    print_table("Time, as a multiple of the usual", header, (row(j) for j in jobs if j.shaped))
+    header, shaped = [folder.name for folder in folders], [job for job in jobs if job.shaped]
+    tabulate("Time, as a multiple of the usual", header, shaped, row)
 
 
 def compare_starts(work: Path) -> None:
@@ -254,40 +186,47 @@ def compare_starts(work: Path) -> None:
 
 
 def compare_threads(jobs: list[Job], folder: Path) -> None:
-    def row(job: Job) -> list[object]:
-        overwrite = " --overwrite" * ("--save" in job.command or job.name == "moses-train")
-        one, two = (
-            run_command(job._replace(command=f"{job.command}{overwrite} --threads {n}"))
-            for n in (1, 2)
-        )
-        return [job.name, one.seconds, two.seconds, f"{one.seconds / two.seconds:.2f}"]
+    def row(job: Job) -> list[str]:
+        one, two = (run_command(job, folder, "--threads", n).seconds for n in "12")
+        return [f"{figure:.2f}" for figure in (one, two, one / two)]
 
-    with chdir(folder):
-        header = "command", "one thread", "two", "ratio"
-        long = (
-            job
-            for job in jobs
-            if job.name in ("align", "align, statistical", "lexicon", "lm train")
-        )
-        print_table("Threads, on the largest input", header, map(row, long))
+    threaded = [job for job in jobs if takes(job, "threads")]
+    tabulate("Threads, on the largest input", ["one thread", "two", "ratio"], threaded, row)
+
+
+def compare_budgets(jobs: list[Job], folder: Path, budgets: list[str]) -> None:
+    def peak(job: Job, budget: str) -> str:
+        try:
+            return f"{run_command(job, folder, '--memory', budget).megabytes:.0f}"
+        except subprocess.CalledProcessError:
+            return "refused"
+
+    limited = [job for job in jobs if takes(job, "memory")]
+    title = "Peak MiB under --memory, on the largest input"
+    tabulate(title, budgets, limited, lambda job: [peak(job, budget) for budget in budgets])
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("data", type=Path)
-    parser.add_argument("--usual", type=int, default=10_000, metavar="PAIRS")
+    parser.add_argument("names", nargs="*", metavar="NAME")
+    parser.add_argument("--usual", type=int, default=5_000, metavar="PAIRS")
+    described = "\n".join(f"{name}: {meaning}" for name, meaning in PARTS.items())
     parser.add_argument(
-        "--only", action="append", choices=[job.name for job in JOBS], metavar="COMMAND"
+        "--part", action="append", choices=PARTS, help=f"{described}\ndefault: the first two"
     )
-    parser.add_argument(
-        "--part",
-        action="append",
-        choices=["starts", "shapes", "threads"],
-        help="besides the sizes; default: all",
+    parser.add_argument("--memory", action="append", metavar="SIZE", help="default: 500M")
+    options = parser.parse_intermixed_args()
+    if unknown := [name for name in options.names if not any(fnmatch(n, name) for n in BY_NAME)]:
+        parser.error(f"no job is called {unknown[0]}. Choose from {', '.join(BY_NAME)}")
+    jobs = [job for job in JOBS if any(fnmatch(job.name, name) for name in options.names)]
+    jobs = jobs or [job for job in JOBS if not job.by_name_only]
+    data, parts = (
+        options.data.resolve(),
+        options.part or ["sizes", *["starts"] * (not options.names)],
     )
-    arguments = parser.parse_args()
-    data, parts = arguments.data.resolve(), arguments.part or ["starts", "shapes", "threads"]
-    jobs = [job for job in JOBS if job.name in (arguments.only or [job.name])]
     with tempfile.TemporaryDirectory() as temporary:
         work = Path(temporary)
 
@@ -295,16 +234,18 @@ def main() -> None:
             workloads.write_files(sides, data, work / name)
             return work / name
 
-        folders = [written(*size) for size in workloads.sizes(data, arguments.usual, work)]
-        usual = compare_sizes(jobs, folders)
+        folders = [written(*size) for size in workloads.sizes(data, options.usual, work)]
+        if {"sizes", "large-calls"} & {*parts}:
+            compare_sizes(jobs, folders, "large-calls" in parts)
         if "starts" in parts:
             compare_starts(work)
         if "shapes" in parts:
-            compare_shapes(
-                jobs, [written(*s) for s in workloads.shapes(data, arguments.usual)], usual
-            )
+            shapes = [written(*shape) for shape in workloads.shapes(data, options.usual)]
+            compare_shapes(jobs, folders[1], shapes)
         if "threads" in parts:
             compare_threads(jobs, folders[-1])
+        if "memory" in parts:
+            compare_budgets(jobs, folders[-1], options.memory or ["500M"])
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """Inputs for timing: three sizes of ordinary text, and text of shapes that nothing was tuned to."""
 
+import json
+import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 from xml.sax.saxutils import escape
@@ -11,6 +13,8 @@ from bitext.text.lines import read_lines
 from experiments.benchmarks.enlarging import enlarge
 
 SMALL = 100
+_UNTRANSLATED = 0.05
+_NAME = re.compile(r"(?<= )[A-Z][a-z]+(?: [A-Z][a-z]+)*")
 Sides = list[list[str]]
 
 
@@ -63,6 +67,15 @@ def write_files(sides: Sides, data: Path, folder: Path) -> None:
         write_lines(folder / name, map(" ".join, kept))
     labelled = ([f"{w} {'B-X' if w.istitle() else 'O'}" for w in line.split()] for line in source)
     write_lines(folder / "labels", ("\n".join([*(rows or ["- O"]), ""]) for rows in labelled))
+    records = (
+        {"text": line, "label": [[*m.span(), "X"] for m in _NAME.finditer(line)]} for line in source
+    )
+    write_lines(folder / "spans.jsonl", map(json.dumps, records))
+    write_lines(folder / "tagged", (_NAME.sub(r"<b>\g<0></b>", escape(line)) for line in source))
+    write_lines(folder / "pairs", (" ||| ".join(pair) for pair in zip(*sides, strict=True)))
+    for name, side in ("document", source), ("translation", target):
+        write_lines(folder / name, (line for line in side if random.random() > _UNTRANSLATED))
+    (folder / "empty.dic").touch()
     unit = '<tu><tuv xml:lang="en"><seg>{}</seg></tuv><tuv xml:lang="ar"><seg>{}</seg></tuv></tu>'
     units = (
         unit.format(*(escape("".join(filter(str.isprintable, s))) for s in p))
@@ -75,6 +88,16 @@ def write_files(sides: Sides, data: Path, folder: Path) -> None:
     random.shuffle(names)
     write_lines(folder / "name-pairs", map("\t".join, names[: max(len(source) // 5, SMALL)]))
     write_lines(folder / "names", (row[1] for row in islice(reversed(names), len(source) // 10)))
+    register = islice(read_lines(data / "names/matching/test-list.txt.gz"), len(source))
+    queries = islice(read_lines(data / "names/matching/test-queries.tsv"), len(source) // 25)
+    write_lines(folder / "register", register)
+    write_lines(folder / "queries", (row.partition("\t")[0] for row in queries))
+    for name, treebank in ("ar.conllu", "ar-pud"), ("en.conllu", "en-ewt-train"):
+        sentences = (
+            "\n".join(read_lines(data / f"treebanks/{treebank}.conllu.gz")).strip().split("\n\n")
+        )
+        chosen = islice(cycle(sentences), max(len(source) // 10, SMALL))
+        write_lines(folder / name, (f"{sentence}\n" for sentence in chosen))
 
 
 def _news(data: Path) -> Sides:

@@ -1,6 +1,6 @@
-"""The speed of `symmetrize` on a million lines, and of a page of 10,000 pairs.
+"""How quickly a page of 10,000 aligned pairs answers in a browser.
 
-    python -m experiments.benchmarks.link_tools DATA WORK
+    python -m experiments.benchmarks.page DATA WORK
 
 It needs Selenium, Chromium and its driver, and takes about twenty seconds on two cores.
 """
@@ -59,9 +59,6 @@ def time_page(path: Path) -> list[list[object]]:
 
 def main() -> None:
     data, work = data_and_work(__doc__)
-    ways = (data / f"moses/links/{way}.links.gz" for way in ("forward", "reverse"))
-    cost = smt_suite("symmetrize", *(repeated(way, 1_000_000, work) for way in ways))
-    print_table("Symmetrising a million lines", ["seconds", "MB"], [cost])
     texts = (repeated(data / f"en-ar/train.{side}.gz", 10_000, work) for side in ("en", "ar"))
     page = work / "page.html"
     smt_suite("align", *texts, "--format", "html", "-o", page)
