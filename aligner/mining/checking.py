@@ -115,6 +115,8 @@ class _Checker:
     def problems(self, line: int, found: list[Found]) -> Iterator[TermProblem]:
         words = self._target.line(line)
         numbers = list(dict.fromkeys(each.term for each in found))
+        if self._plainly_has_all(words, [self._terms[number] for number in numbers]):
+            return
         allowed = {n: self._places(words, self._terms[n].allowed) for n in numbers}
         covered = [place for places in allowed.values() for place in places]
         for number in numbers:
@@ -140,19 +142,35 @@ class _Checker:
                 if not self._is_there(words, term, uses, own, others):
                     yield self._problem(line, "missing", term, self._runs(words, own))
 
+    def _plainly_has_all(self, words: list[Word], terms: Sequence[Term]) -> bool:
+        """Most lines are settled by their words' own lemmas, with no other readings tried."""
+        if any(term.forbidden for term in terms):
+            return False
+        allowed = [self._places(words, term.allowed, plainly=True) for term in terms]
+        covered = [place for places in allowed for place in places if place[0] < place[1]]
+        return all(
+            any(not _is_inside(place, covered, strictly=True) for place in places)
+            for places in allowed
+        )
+
     def _essential(self, words: list[Word]) -> list[Word]:
         """Leave out the prepositions between a term's words, which vary with the sentence."""
         inner = [word for word in words[1:] if self._inflections.role(word) not in _OPTIONAL]
         return words[:1] + [word for word in inner if word.kind != Kind.PUNCTUATION]
 
-    def _places(self, words: list[Word], wordings: Sequence[str]) -> list[_Place]:
+    def _places(
+        self, words: list[Word], wordings: Sequence[str], plainly: bool = False
+    ) -> list[_Place]:
         """Find where any of these translations surely stands."""
         inflections, places = self._inflections, []
         gap = _GAP * inflections.has_spaces
         for opening, *rest in filter(None, map(self._words.__getitem__, wordings)):
-            for first in [
-                at for at, word in enumerate(words) if inflections.is_form(word, opening)
-            ]:
+            if plainly:
+                stem, lemma = opening.stem, opening.lemma
+                tried = [n for n, it in enumerate(words) if it.lemma == lemma or it.stem == stem]
+            else:
+                tried = inflections.lookalikes(words, opening)
+            for first in [at for at in tried if inflections.is_form(words[at], opening)]:
                 last = follow(inflections, words, first, rest, inflections.may_be_form, gap)
                 places += [] if last is None else [(first, last)]
         return places
@@ -183,7 +201,8 @@ class _Checker:
                 return True
             if _closed_up(linked, inflections) == _closed_up(wording, inflections):
                 return True
-            places = (at for at in range(len(words)) if at not in others or (rest and not own))
+            tried = own.union(inflections.lookalikes(words, opening))
+            places = (at for at in tried if at not in others or (rest and not own))
             if any(
                 follow(inflections, words, at, rest, is_form, gap) is not None
                 for at in places
@@ -214,7 +233,7 @@ class _Checker:
             source, target = self._source.of_segment[left], self._target.of_segment[right]
             stems = (self._source.head[source] == left) & (self._target.head[target] == right)
             found.append(np.stack([source, target])[:, stems])
-        joined = np.concatenate(found, axis=1)
+        joined = np.concatenate(found, axis=1, dtype=np.int64)
         return joined[:, np.argsort(joined[0], kind="stable")]
 
     def _runs(self, words: list[Word], linked: set[int]) -> list[_Place]:

@@ -1,8 +1,10 @@
 """The written words of a text, and the dictionary words that each may be a form of."""
 
-from functools import cache, cached_property
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property, lru_cache, partial
 from os.path import commonprefix
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +23,8 @@ from bitext.segmenter import Kind
 from bitext.segmenter.clitics import load_clitics
 from bitext.text.code_points import decode
 from bitext.text.segmented import SegmentedText
+
+Value = TypeVar("Value")
 
 _NOMINAL = CLASSES["noun"] | CLASSES["adjective"]
 _FUNCTION_TAGS = frozenset(["ADP", "CCONJ", "DET", "PART", "PRON", "PUNCT", "SCONJ"])
@@ -43,9 +47,12 @@ class Word(NamedTuple):
 
     @property
     def written(self) -> str:
-        if not self.proclitics and not self.pronoun:
-            return self.stem
-        return load_clitics().attach(self.proclitics, self.stem, self.pronoun)
+        return _attached(*self[:3]) if self.proclitics or self.pronoun else self.stem
+
+
+@lru_cache(1 << 16)
+def _attached(proclitics: tuple[str, ...], stem: str, pronoun: str) -> str:
+    return load_clitics().attach(proclitics, stem, pronoun)
 
 
 class RunningText:
@@ -63,15 +70,22 @@ class RunningText:
             columns += [analysis.lemma_ids[self.head], analysis.tags[self.head]]
         self.ids, examples = number_keys(*columns)
         table = text.segments
-        form_ids, kinds = table.form_ids[text.rows], table.kind[text.rows[self.head[examples]]]
-        spans = (places.tolist() for places in (self.first[examples], self.first[examples + 1]))
-        self.words = []
-        for first, end, head, kind in zip(*spans, self.head[examples].tolist(), kinds, strict=True):
-            forms = [table.forms[form] for form in form_ids[first:end].tolist()]
-            stem, pronoun = forms[head - first], "".join(forms[head - first + 1 :])
-            lemma = analysis.lemmas[analysis.lemma_ids[head]] if analysis else stem
-            tag = UPOS[analysis.tags[head]] if analysis else ""
-            self.words.append(Word(tuple(forms[: head - first]), stem, pronoun, lemma, tag, kind))
+        heads, forms = self.head[examples], np.array(table.forms, object)[table.form_ids[text.rows]]
+        stems = lemmas = forms[heads].tolist()
+        tags = [""] * len(heads)
+        if analysis:
+            lemmas = np.array(analysis.lemmas, object)[analysis.lemma_ids[heads]].tolist()
+            tags = np.array(UPOS, object)[analysis.tags[heads]].tolist()
+        running, places = forms.tolist(), heads.tolist()
+        firsts, ends = self.first[examples].tolist(), self.first[examples + 1].tolist()
+        proclitics = (
+            tuple(running[first:head]) for first, head in zip(firsts, places, strict=True)
+        )
+        pronouns = (
+            "".join(running[head + 1 : end]) for head, end in zip(places, ends, strict=True)
+        )
+        kinds = table.kind[text.rows[heads]].tolist()
+        self.words = list(map(Word, proclitics, stems, pronouns, lemmas, tags, kinds))
 
     def line(self, number: int) -> list[Word]:
         ids = self.ids[self.bounds[number] : self.bounds[number + 1]]
@@ -95,6 +109,21 @@ class RunningText:
         return " ".join(tokens)[start:]
 
 
+class _Memo(dict[str, Value]):
+    """The answers of a function that is much faster on many words at once than on each."""
+
+    def __init__(self, function: Callable[[list[str]], Iterable[Value]]) -> None:
+        self._function = function
+
+    def __missing__(self, word: str) -> Value:
+        self.fill([word])
+        return self[word]
+
+    def fill(self, words: Iterable[str]) -> None:
+        if new := [word for word in set(words) if word not in self]:
+            self.update(zip(new, self._function(new), strict=True))
+
+
 class Inflections:
     """Decides whether a word of a text is a form of a word of a term, in one language.
 
@@ -105,15 +134,39 @@ class Inflections:
         self._language, self._grammar = language, grammar_of(language)
         self._inflects = bool(language.rules("morphology"))
         self.has_spaces = not language.cuts_characters
-        self.key = cache(self._key)
+        self._folded, self._keys = _Memo(language.fold_all), _Memo(self._list_keys)
+        self.key = self._keys.__getitem__
         self.role = cache(self._role)
         self.term_keys = cache(self._term_keys)
         self.text_keys = cache(self._text_keys)
         self.possible_keys = cache(self._possible_keys)
         self._cuts = cache(self._list_cuts)
-        self._lemmas = cache(self._list_lemmas)
+        classes = CLASSES["noun"], _NOMINAL, ANY_CLASS
+        self._lemmas = {each: _Memo(partial(self._list_lemmas, each)) for each in classes}
         self._without_endings = cache(self._list_without_endings)
+        self._consonants = cache(self._list_consonants)
         self._skeletons = cache(self._list_skeletons)
+
+    def prepare(self, words: Sequence[Word]) -> None:
+        """Work out together what `role` and `text_keys` would for each of these words by itself."""
+        self._folded.fill(word.stem for word in words)
+        self._keys.fill(form for word in words for form in (word.stem, word.lemma, word.written))
+        if self._inflects:
+            unread = filter(self._may_be_unread_plural, words)
+            self._lemmas[CLASSES["noun"]].fill(self._folded[word.stem] for word in unread)
+
+    def lookalikes(self, words: Sequence[Word], term: Word) -> list[int]:
+        """List the places of the words that have most of the term's consonants, or its lemma.
+
+        No other word is worth the far slower tests below.
+        """
+        needed, fold = self._consonants(term), self._folded
+        fewest = len(needed) - max(len(needed) // 3, 1) if self._inflects else 0
+        return [
+            place
+            for place, word in enumerate(words)
+            if len(needed.intersection(fold[word.written])) >= fewest or word.lemma == term.lemma
+        ]
 
     def is_form(self, word: Word, term: Word) -> bool:
         """Whether `word` is `term` with clitics, or in another number or case."""
@@ -141,8 +194,8 @@ class Inflections:
         if not self._without_endings(ours).isdisjoint(self._without_endings(theirs)):
             return True
         wanted = theirs | {self.key(term.lemma)}
-        return any(not self._lemmas(cut, ANY_CLASS).isdisjoint(wanted) for cut in ours) or any(
-            not self._lemmas(form, _NOMINAL).isdisjoint(ours) for form in theirs
+        return any(not self._lemmas[ANY_CLASS][cut].isdisjoint(wanted) for cut in ours) or any(
+            not self._lemmas[_NOMINAL][form].isdisjoint(ours) for form in theirs
         )
 
     def is_related(self, word: Word, term: Word) -> bool:
@@ -153,15 +206,16 @@ class Inflections:
         ours, theirs = (set(family_keys(side)) for side in sides)
         return bool(ours & theirs or self._skeletons(word) & self._skeletons(term))
 
-    def _key(self, word: str) -> str:
-        folded = self._language.fold(word)
-        return self._grammar.variant_keys([folded])[0] or folded
+    def _list_keys(self, words: list[str]) -> Iterable[str]:
+        folded = self._language.fold_all(words)
+        variants = self._grammar.variant_keys(folded)
+        return (variant or word for variant, word in zip(variants, folded, strict=True))
 
     def _role(self, word: Word) -> Role | None:
         """Return the role of a word that is no ordinary one."""
         if word.kind == Kind.PUNCTUATION:
             return Role.HYPHEN if word.stem in HYPHENS else Role.BREAK
-        return self._grammar.role_of_word.get(self._language.fold(word.stem))
+        return self._grammar.role_of_word.get(self._folded[word.stem])
 
     def _term_keys(self, term: Word) -> frozenset[str]:
         """A term's first letter may be no clitic, whatever the segmenter says: وزير, بيانات."""
@@ -177,16 +231,25 @@ class Inflections:
             forms.add(word._replace(proclitics=word.proclitics[1:], pronoun="").written)
         if word.tag not in ("ADJ", "ADV") or language.is_arabic:  # Later is not late.
             forms.add(word.lemma)
-        folded = language.fold(word.stem)
+        folded = self._folded[word.stem]
         if not self._inflects:
             shortest = max(len(folded) - _STRICT_ENDING * self.has_spaces, _SHORTEST_STEM + 1)
             forms |= {folded[:size] for size in range(shortest, len(folded))}
-        elif word.lemma == word.stem and folded.endswith(self._noun_endings):
-            # The analyser leaves a rare word as it is, and so it does the plurals of a heading.
-            is_rare = general_language(language).folded_counts[folded] < _FAMILIAR
-            lemmas = self._lemmas(folded, CLASSES["noun"]) if is_rare or word.tag == "PROPN" else ()
+        elif self._may_be_unread_plural(word):
+            lemmas = self._lemmas[CLASSES["noun"]][folded]
             forms |= {lemma for lemma in lemmas if _only_ends_otherwise(folded, lemma)}
         return frozenset(map(self.key, forms))
+
+    def _may_be_unread_plural(self, word: Word) -> bool:
+        """The analyser leaves a rare word as it is, and so it does the plurals of a heading."""
+        folded = self._folded[word.stem]
+        if word.lemma != word.stem or not folded.endswith(self._noun_endings):
+            return False
+        return word.tag == "PROPN" or self._general_counts[folded] < _FAMILIAR
+
+    @cached_property
+    def _general_counts(self) -> Counter[str]:
+        return general_language(self._language).folded_counts
 
     def _possible_keys(self, word: Word) -> frozenset[str]:
         """List also what `word` is if the segmenter has cut it wrongly."""
@@ -205,6 +268,10 @@ class Inflections:
         bare = {form.removesuffix(ending) for form in forms for ending in ("", *endings)}
         return frozenset(self._grammar.keys([stem for stem in bare if len(stem) >= shortest]))
 
+    def _list_consonants(self, term: Word) -> frozenset[str]:
+        stem = self._folded[term.stem]
+        return frozenset(stem).intersection(self._grammar.translation_keys([stem])[0])
+
     def _list_skeletons(self, word: Word) -> frozenset[str]:
         folded = self._language.fold_all([word.stem, word.lemma])
         return frozenset(self._grammar.translation_keys(folded))
@@ -221,17 +288,27 @@ class Inflections:
                 if written.endswith(ending):
                     stems |= {rest.removesuffix(ending) + free for rest in rests}
         long_enough = {stem for stem in stems if len(stem) >= _SHORTEST_STEM - (len(written) == 3)}
-        return frozenset(map(self.key, long_enough | {written, word.stem}))
+        self._keys.fill(cuts := long_enough | {written, word.stem})
+        return frozenset(map(self.key, cuts))
 
-    def _list_lemmas(self, form: str, classes: int) -> frozenset[str]:
+    def _list_lemmas(self, classes: int, forms: list[str]) -> Iterable[frozenset[str]]:
         # Folding has made a final ta marbuta a ha, which the patterns tell apart.
         folded = self._language.spelling.folded
-        spellings = [form, *(form[:-1] + letter for letter, key in folded if key == form[-1:])]
+        spellings, owners = list(forms), list(range(len(forms)))
+        for number, form in enumerate(forms):
+            others = [form[:-1] + letter for letter, key in folded if key == form[-1:]]
+            spellings += others
+            owners += [number] * len(others)
         numbers = np.arange(len(spellings), dtype=np.int32)
         found = morphology_of(self._language).propose(
             Spellings.of(spellings), numbers, np.full_like(numbers, classes)
         )
-        return frozenset(map(self.key, decode(found.lemmas.letters).split()))
+        lemmas = decode(found.lemmas.letters).split("\n")
+        self._keys.fill(lemmas)
+        keys: list[set[str]] = [set() for _ in forms]
+        for spelling, lemma in zip(found.group.tolist(), lemmas, strict=False):
+            keys[owners[spelling]].add(self.key(lemma))
+        return map(frozenset, keys)
 
 
 @cache

@@ -8,7 +8,7 @@ import numpy as np
 
 from aligner.analysis import analyze
 from aligner.mining.inflections import Inflections, RunningText, Word
-from aligner.mining.terms.grammar import Role
+from aligner.mining.terms.grammar import HYPHENS, Role
 from bitext.languages import Language
 from bitext.text.lines import TextSource, read_lines
 from bitext.text.scanner import plain_text
@@ -103,9 +103,10 @@ class TermFinder:
 
     def find_in(self, text: RunningText) -> Iterator[tuple[int, list[Found]]]:
         """Yield each line of `text` that has terms, with those terms."""
+        self._inflections.prepare(text.words)
         keys, index = self._inflections.text_keys, self._by_first_key
         may_open = np.array([not index.keys().isdisjoint(keys(word)) for word in text.words], bool)
-        is_hyphen = np.array([self._inflections.role(w) == Role.HYPHEN for w in text.words], bool)
+        is_hyphen = np.array([word.stem in HYPHENS for word in text.words], bool)
         places = np.flatnonzero(may_open[text.ids] | np.roll(is_hyphen[text.ids], -1))
         lines, starts = np.unique(text.bounds.searchsorted(places, "right") - 1, return_index=True)
         for line, openings in zip(lines.tolist(), np.split(places, starts[1:]), strict=False):

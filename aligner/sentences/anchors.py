@@ -9,9 +9,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.sentences.evidence import Matcher, postings_from
+from aligner.sentences.evidence import Matcher, postings_from, shares_for_threads
 from bitext.kernels.compiling import kernel
 from bitext.kernels.grouping import is_among
+from bitext.runtime.workers import Workers
 from bitext.text.vocabulary import join_keys
 
 Ints = NDArray[np.int32]
@@ -26,7 +27,7 @@ _MOST_WEIGHT = 12.0
 _SURE_BEAD_WEIGHT = 3.0
 
 
-def find_anchors(matcher: Matcher, walls: Ints, earlier: Ints) -> Ints:
+def find_anchors(matcher: Matcher, walls: Ints, earlier: Ints, workers: Workers) -> Ints:
     """The heaviest chain of anchors that rises in both texts, as rows of source and target.
 
     `walls` has the sentences at which each pair of documents starts, and then their ends. The
@@ -35,9 +36,13 @@ def find_anchors(matcher: Matcher, walls: Ints, earlier: Ints) -> Ints:
     size, other_size = walls[:, -1].tolist()
     partners = np.full((size, _CANDIDATES), -1, np.int32)
     weights = np.zeros((size, _CANDIDATES))
-    products, met = np.zeros((2, other_size)), np.empty((2, other_size + 1), np.int32)
-    cursors = matcher.other_posting_bounds[:-1].copy()
-    _find_candidates(matcher, walls, cursors, products, met, partners, weights)
+
+    def search(lines: range) -> None:
+        products, met = np.zeros((2, other_size)), np.empty((2, other_size + 1), np.int32)
+        cursors, edges = matcher.other_posting_bounds[:-1].copy(), (lines.start, lines.stop)
+        _find_candidates(matcher, walls, edges, cursors, products, met, partners, weights)
+
+    list(workers.map("finding anchors", search, shares_for_threads(matcher.bounds, workers)))
     source, rank = np.nonzero(partners >= 0)
     target, weight = partners[source, rank], np.minimum(weights[source, rank], _MOST_WEIGHT)
 
@@ -63,18 +68,19 @@ def find_anchors(matcher: Matcher, walls: Ints, earlier: Ints) -> Ints:
 def _find_candidates(
     matcher: Matcher,
     walls: Ints,
+    edges: tuple[int, int],
     cursors: NDArray[np.int64],
     products: Floats,
     met: Ints,
     partners: Ints,
     weights: Floats,
 ) -> None:
-    """The target sentences, in the same pair of documents, that match each source sentence best."""
+    """Find the best matches, in its own document, of each source sentence within the `edges`."""
     of_sentence, of_word, sentences, word_sentences = products[0], products[1], met[0], met[1]
     for document in range(walls.shape[1] - 1):
         first, end = walls[0, document], walls[0, document + 1]
         low, high = walls[1, document], walls[1, document + 1]
-        for sentence in range(first, end):
+        for sentence in range(max(first, edges[0]), min(end, edges[1])):
             diagonal = low + (sentence - first) * (high - low) // (end - first)
             near_low = matcher.other_bounds[max(low, diagonal - _NEAR)]
             near_high = matcher.other_bounds[min(high, diagonal + _NEAR)]

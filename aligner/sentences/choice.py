@@ -11,7 +11,8 @@ Ints = NDArray[np.int32]
 Floats = NDArray[np.float64]
 
 # A logistic regression, fitted to development documents. See `calibrated_scores` for its features.
-_BIAS, _ODDS, _OWN_EVIDENCE, _NEARBY_EVIDENCE, _SIZE = -3.47, 0.44, 1.17, 4.3, -1.4
+_BIAS, _ODDS, _OWN_EVIDENCE, _NEARBY_EVIDENCE, _SIZE = -3.49, 0.42, 1.11, 4.09, -1.33
+_BESIDE_UNPAIRED = -0.88
 _SUREST = 0.9999
 _NEIGHBOURS = 7  # On each side.
 
@@ -50,7 +51,7 @@ def calibrated_scores(choice: Choice) -> Floats:
 
     A posterior says only that the lattice has nothing better, and is too sure of itself. So it is
     weighed with the bead's size, its evidence, and that of its neighbours, which is weak wherever
-    the texts are no translation.
+    the texts are no translation. An unpaired sentence beside a pair may really belong to it.
     """
     lattice, spans, path = choice.lattice, choice.lattice.spans, choice.path
     # A sentence can be left out at many cuts, which all come to the same.
@@ -64,10 +65,12 @@ def calibrated_scores(choice: Choice) -> Floats:
         evidence, window = choice.evidence[choice.pairs], 2 * _NEIGHBOURS + 1
         padded = np.pad(evidence.clip(-5, 10), _NEIGHBOURS, "symmetric")
         nearby = np.convolve(padded, np.full(window, 1 / window), "valid")
+        is_unpaired = np.pad(~is_pair, 1).astype(int)
         odds[is_pair] += (
             _BIAS
             + _OWN_EVIDENCE * np.tanh(evidence / 4)
             + _NEARBY_EVIDENCE * np.tanh(nearby / 4)
             + _SIZE * np.log(np.add(*spans.sizes)[choice.pairs] - 1)
+            + _BESIDE_UNPAIRED * (is_unpaired[:-2] + is_unpaired[2:])[is_pair]
         )
     return 1 / (1 + np.exp(-odds))

@@ -1,7 +1,7 @@
 """Which words of two texts translate each other: known pairs, cognates and learned pairs."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import repeat
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from aligner.lexicon.phrases import family_keys
 from aligner.pipeline.pretrained import Pretrained
 from aligner.sentences.words import SentenceWords
 from bitext.languages import ENGLISH, Language
+from bitext.runtime.workers import Workers
 from bitext.text.vocabulary import expand_ranges, join_keys, number_strings, split_keys
 
 Ints = NDArray[np.integer]
@@ -23,6 +24,7 @@ Floats = NDArray[np.floating]
 _SAME_SPELLING, _SAME_START, _SAME_CONSONANTS = 0.8, 0.3, 0.3
 _START_LETTERS, _FEWEST_CONSONANTS = 4, 3
 _MOST_LOOKALIKES = 12
+_NEGLIGIBLE = 0.002
 _OWN_WEIGHT = 0.65  # Of a well-known word's own translations, beside its family's.
 _HALF_KNOWN = 3.0  # How often the model must have seen a word to know it by half.
 
@@ -54,6 +56,11 @@ class Dictionary(NamedTuple):
             backward=self.backward * by_target[self.target],
         )
 
+    def at_least(self, probability: float) -> "Dictionary":
+        """Keep the pairs that are this likely in either direction."""
+        kept = np.maximum(self.forward, self.backward) >= probability
+        return Dictionary._make(column[kept] for column in self)
+
     def flipped(self) -> "Dictionary":
         return Dictionary(self.target, self.source, self.backward, self.forward)
 
@@ -63,15 +70,26 @@ def has_word_model(source: Language, target: Language) -> bool:
     return ENGLISH.code in (source.code, target.code) and source.is_arabic != target.is_arabic
 
 
-def initial_dictionary(source: SentenceWords, target: SentenceWords) -> Dictionary:
-    """What is known before any sentence is aligned: the shipped word model, and cognates."""
+def initial_dictionary(
+    source: SentenceWords, target: SentenceWords, workers: Workers
+) -> Dictionary:
+    """Gather what is known before any sentence is aligned: the shipped word model, and cognates.
+
+    A word that the model has seldom seen takes the translations of its family, such as the verb
+    of a verbal noun.
+    """
     if not has_word_model(source.language, target.language):
         return _cognates(source, target)
     if source.language.is_arabic:
-        return initial_dictionary(target, source).flipped()
-    cognates = _cognates(source, target)
-    known, source_trust, target_trust = _shipped_pairs(source, target)
-    return Dictionary.summed([known, cognates.scaled(1 - source_trust, 1 - target_trust)])
+        return initial_dictionary(target, source, workers).flipped()
+    Pretrained.shipped()  # It is loaded once, and not by each thread.
+    look_up = partial(_look_up, (source, target))
+    (related, _), (exact, seen) = workers.map("looking up words", look_up, (True, False))
+    trust = [count / (count + _HALF_KNOWN) for count in seen]
+    weights = [_OWN_WEIGHT * (share > 0) * (1 + share) / 2 for share in trust]
+    cognates = _cognates(source, target).scaled(1 - trust[0], 1 - trust[1])
+    related = related.scaled(1 - weights[0], 1 - weights[1])
+    return Dictionary.summed([exact.scaled(*weights), related, cognates])
 
 
 def _cognates(source: SentenceWords, target: SentenceWords) -> Dictionary:
@@ -135,23 +153,6 @@ def _known_pairs(families: bool) -> _KnownPairs:
     return _KnownPairs(ids, frequencies, ends[0], ends[1], model.counts)
 
 
-def _shipped_pairs(
-    english: SentenceWords, arabic: SentenceWords
-) -> tuple[Dictionary, Floats, Floats]:
-    """The known pairs, and how far each English and each Arabic word is known, from 0 to 1.
-
-    A word that the model has seldom seen takes the translations of its family, such as the verb
-    of a verbal noun.
-    """
-    texts = english, arabic
-    exact, seen = _look_up(texts, families=False)
-    related, _ = _look_up(texts, families=True)
-    trust = [count / (count + _HALF_KNOWN) for count in seen]
-    weights = [_OWN_WEIGHT * (share > 0) * (1 + share) / 2 for share in trust]
-    parts = [exact.scaled(*weights), related.scaled(1 - weights[0], 1 - weights[1])]
-    return Dictionary.summed(parts), trust[0], trust[1]
-
-
 def _look_up(texts: Sequence[SentenceWords], families: bool) -> tuple[Dictionary, list[Floats]]:
     """The model's pairs that occur in the texts, and how often the model has seen each word."""
     known = _known_pairs(families)
@@ -163,11 +164,15 @@ def _look_up(texts: Sequence[SentenceWords], families: bool) -> tuple[Dictionary
         seen.append(frequency[key])
         shares.append(text.counts / np.maximum(np.bincount(key, text.counts)[key], 1))
     pair, source = _join(known.source, keys[0])
-    kept, target = _join(known.target[pair], keys[1])
-    source, counts = source[kept], known.counts[pair[kept]]
-    forward = counts / (seen[0][source] + 1) * shares[1][target]
-    backward = counts / (seen[1][target] + 1) * shares[0][source]
-    return Dictionary(source, target, forward, backward), seen
+    forward = known.counts[pair] / (seen[0][source] + 1)
+    # Each pair of families stands for many pairs of words, most of them too unlikely to use.
+    targets = known.target[pair]
+    backward = known.counts[pair] / (known.frequencies[1][targets] + 1) * shares[0][source]
+    useful = np.flatnonzero(np.maximum(forward, backward) >= _NEGLIGIBLE)
+    kept, target = _join(targets[useful], keys[1])
+    kept = useful[kept]
+    found = Dictionary(source[kept], target, forward[kept] * shares[1][target], backward[kept])
+    return found.at_least(_NEGLIGIBLE), seen
 
 
 def _join(left: Ints, right: Ints, most: int | None = None) -> tuple[Ints, Ints]:

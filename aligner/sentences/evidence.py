@@ -22,6 +22,7 @@ from numpy.typing import NDArray
 from aligner.sentences.dictionary import Dictionary
 from aligner.sentences.words import SentenceWords
 from bitext.kernels.compiling import kernel
+from bitext.runtime.spooling.sharding import cut_evenly
 from bitext.runtime.workers import Workers
 from bitext.text.vocabulary import bounds_of, lengths_of
 
@@ -42,6 +43,7 @@ _WIDTH, _WIDTH_SHARE, _ANYWHERE = 2.2, 0.1, 0.1
 _MOST_MATCHES = 256  # For one word. More can only come from a huge or repetitive sentence.
 _UNSEEN_WORDS = 300  # Added to a text's length, since no word of a tiny text is known to be common.
 _LARGE = 1e150
+_MOST_SHARES, _SMALLEST_SHARE = 8, 20_000  # The second is in words.
 
 _SPREAD = 2.5
 _LEAST_VARIANCE = 0.004  # As a multiple of the spread.
@@ -191,6 +193,12 @@ class LengthModel(NamedTuple):
         scale = math.sqrt(self.ratio)
         source, target = source * scale + _PADDING, target / scale + _PADDING
         return np.log(target / source), self.spread * (2 / (source + target) + _LEAST_VARIANCE)
+
+
+def shares_for_threads(bounds: Longs, workers: Workers) -> list[range]:
+    """Divide the items between these bounds among a few threads, since each needs large buffers."""
+    size = int(bounds[-1]) // min(workers.capacity, _MOST_SHARES)
+    return cut_evenly(bounds, max(size, _SMALLEST_SHARE))
 
 
 def span_lengths(

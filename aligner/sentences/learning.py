@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.sentences.dictionary import Dictionary
-from aligner.sentences.evidence import Spans
+from aligner.sentences.evidence import Spans, shares_for_threads
 from aligner.sentences.words import SentenceWords
 from bitext.kernels.compiling import kernel
+from bitext.runtime.workers import Workers
 from bitext.text.vocabulary import bounds_of, expand_ranges, join_keys, split_keys
 
 Ints = NDArray[np.int32]
@@ -22,7 +23,11 @@ _FARTHEST = 30  # How many words from the diagonal a translation is sought.
 
 
 def learn_dictionary(
-    source: SentenceWords, target: SentenceWords, initial: Dictionary, beads: Spans
+    source: SentenceWords,
+    target: SentenceWords,
+    initial: Dictionary,
+    beads: Spans,
+    workers: Workers,
 ) -> Dictionary:
     """`initial`, corrected and extended by the words of these translations, which do not overlap.
 
@@ -37,8 +42,7 @@ def learn_dictionary(
     source_counts = np.bincount(source.ids[in_bead], minlength=len(source.vocabulary))
     order = np.argsort(initial.source, kind="stable")
     best_target = np.full(len(source.ids), -1, np.int32)
-    best_source = np.full(len(target.ids), -1, np.int32)
-    _choose_partners(
+    evidence = (
         *source.postings,
         windows,
         target.ids,
@@ -46,13 +50,23 @@ def learn_dictionary(
         bounds_of(np.bincount(initial.source, minlength=len(source.vocabulary))),
         initial.target[order].astype(np.int32),
         _KNOWN_ASSOCIATION * np.sqrt(initial.forward * initial.backward)[order],
-        np.zeros((2, len(target.vocabulary)), np.int32),
-        np.zeros(len(target.vocabulary)),
-        np.empty(len(target.vocabulary) + 1, np.int32),
-        np.zeros(len(target.ids)),
-        best_target,
-        best_source,
     )
+
+    def choose(words: range) -> tuple[Floats, Ints]:
+        size = len(target.vocabulary)
+        buffers = np.zeros((2, size), np.int32), np.zeros(size), np.empty(size + 1, np.int32)
+        strengths, sources = np.zeros(len(target.ids)), np.full(len(target.ids), -1, np.int32)
+        _choose_partners(
+            (words.start, words.stop), *evidence, *buffers, strengths, best_target, sources
+        )
+        return strengths, sources
+
+    shares = shares_for_threads(source.postings[0], workers) or [range(0)]
+    chosen = workers.map("learning words", choose, shares)
+    strongest, best_source = next(chosen)
+    for strengths, sources in chosen:
+        best_source = np.where(strengths > strongest, sources, best_source)
+        np.maximum(strongest, strengths, out=strongest)
     linked = np.flatnonzero(best_target >= 0)
     linked = linked[best_source[best_target[linked]] == linked]
     keys, links = np.unique(
@@ -86,6 +100,7 @@ def _windows(source: SentenceWords, target: SentenceWords, beads: Spans) -> Ints
 
 @kernel
 def _choose_partners(
+    words: tuple[int, int],
     posting_bounds: Longs,
     positions: Ints,
     windows: Ints,
@@ -101,13 +116,13 @@ def _choose_partners(
     best_target: Ints,
     best_source: Ints,
 ) -> None:
-    """Give each position of either text the position of its best partner, if it has one.
+    """Give each position of either text the position of its best partner, for a range of `words`.
 
     Association is G², the log-likelihood ratio of a pair's count to what chance would give, plus
     the strength of a pair that is already known. It fades with distance from the diagonal.
     """
     together, last_met = tallies[0], tallies[1]
-    for word in range(len(posting_bounds) - 1):
+    for word in range(words[0], words[1]):
         own = positions[posting_bounds[word] : posting_bounds[word + 1]]
         size = searched = occurrences = 0
         for position in own:

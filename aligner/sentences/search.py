@@ -66,13 +66,13 @@ def find_beads(
         vectors: What an encoder says, if there is one.
         workers: The threads to use.
     """
-    initial = dictionary = initial_dictionary(*texts)
+    initial = dictionary = initial_dictionary(*texts, workers)
     sure = np.empty((2, 0), np.int32) if vectors is None else vectors.anchors(walls)
     habits = _Habits.guessed(texts, hints)
     doubt = 1.0
     for done in range(1, _MOST_PASSES + 1):
         words = WordEvidence.of(*texts, dictionary)
-        anchors = find_anchors(words.forward, walls, sure)
+        anchors = find_anchors(words.forward, walls, sure, workers)
         band = Band.around(anchors, walls, is_wide=done > 1 and doubt > _LOST)
         cuts = likely_cuts(
             texts, walls, band, words, habits.lengths, habits.shapes, vectors, workers
@@ -88,7 +88,7 @@ def find_beads(
         if doubt < _SETTLED or done == _MOST_PASSES or (done >= _USUAL_PASSES and not is_improving):
             break
         beads = lattice.spans.take(choice.pairs)
-        dictionary = learn_dictionary(*texts, initial, beads)
+        dictionary = learn_dictionary(*texts, initial, beads, workers)
         sure = np.array([beads.source_start, beads.target_start])
         sure = sure[:, choice.posteriors[choice.pairs] > _SURE]
     return FoundBeads(lattice.spans.take(choice.path), calibrated_scores(choice))

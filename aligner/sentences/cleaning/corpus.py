@@ -28,10 +28,9 @@ from bitext.runtime.workers import Workers
 from bitext.text.vocabulary import join_lines
 
 PART_CHARACTERS = 12_000_000
-"""Each part learns from itself, so it is smaller only if a lone one would not fit in memory."""
+"""Each part learns from itself, so its size must not depend on the memory or the threads."""
 
 _PAIR_WEIGHT = 60  # What a pair costs besides its characters.
-_SMALLEST_PART = 200_000
 _LAST_PART = 1.25  # The last part may be this many times the size of the others.
 # A part's memory goes mostly to its vocabulary, which grows with the root of its characters.
 _FIXED_BYTES, _BYTES_PER_ROOT = 350 * MIB, 118_000
@@ -67,12 +66,10 @@ def clean_corpus(
         seed: Chooses those pairs.
         workers: The threads, memory and temporary folder.
     """
-    fitting = (max(workers.budget - _FIXED_BYTES, 0) // _BYTES_PER_ROOT) ** 2 / _LAST_PART
-    part_size = min(PART_CHARACTERS, max(int(fitting), _SMALLEST_PART))
-    cut = _cut_into_parts(blocks, part_size)
+    cut = _cut_into_parts(blocks, PART_CHARACTERS)
     first = list(islice(cut, 2))
     is_lone = len(first) == 1
-    largest = first[0].characters if is_lone else int(_LAST_PART * part_size)
+    largest = first[0].characters if is_lone else int(_LAST_PART * PART_CHARACTERS)
     workers = workers.within_memory(_FIXED_BYTES, _BYTES_PER_ROOT * math.isqrt(largest))
     inner = workers_for(first[0], workers) if is_lone else workers.alone()
     keep = (Storage.in_memory() if is_lone else Storage.on_disk(workers.scratch)).keep

@@ -12,7 +12,7 @@ from aligner.sentences.cleaning.features import PairFeatures, pair_features
 from aligner.sentences.cleaning.languages import swapped_pairs
 from aligner.sentences.cleaning.sides import Flags, Side
 from aligner.sentences.cleaning.verdicts import Verdict, Verdicts
-from aligner.sentences.dictionary import Dictionary, has_word_model, initial_dictionary
+from aligner.sentences.dictionary import has_word_model, initial_dictionary
 from aligner.sentences.evidence import Spans
 from aligner.sentences.learning import learn_dictionary
 from aligner.sentences.words import SentenceWords
@@ -59,10 +59,8 @@ def describe_pairs(source: Side, target: Side, usable: Flags, workers: Workers) 
     lines = np.flatnonzero(usable).astype(np.int32)
     lines = lines[number_keys(source.keys[lines], target.keys[lines])[1]]
     spans = Spans(lines, lines + 1, lines, lines + 1)
-    initial = initial_dictionary(left, right)
-    is_likely = np.maximum(initial.forward, initial.backward) >= _LEAST_INITIAL
-    initial = Dictionary._make(column[is_likely] for column in initial)
-    dictionary = learn_dictionary(left, right, initial, spans)
+    initial = initial_dictionary(left, right, workers).at_least(_LEAST_INITIAL)
+    dictionary = learn_dictionary(left, right, initial, spans, workers)
     return pair_features((left, right), dictionary, usable)
 
 

@@ -149,7 +149,7 @@ def test_repeated_pairs_are_learned_and_a_single_meeting_proves_nothing(random):
     source, target = text_of(sentences), text_of([code[words][::-1] for words in sentences])
     nothing = Dictionary(*np.empty((2, 0), np.int32), *np.empty((2, 0)))
     beads = spans_of([(n, n + 1, n, n + 1) for n in range(151)])
-    learned = learn_dictionary(source, target, nothing, beads)
+    learned = learn_dictionary(source, target, nothing, beads, Workers(1))
     strong = learned.forward > 0.4
     assert (code[learned.source[strong]] == learned.target[strong]).all()
     assert strong.sum() > 0.9 * WORDS
