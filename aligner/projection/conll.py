@@ -17,9 +17,9 @@ from aligner.projection.schemes import OUTSIDE, detect_scheme
 from aligner.projection.sentences import Flags, Ints, TokenizedSentence, per_token, token_lists
 from aligner.projection.spool import SpooledLines
 from bitext.errors import UserError
-from bitext.text.code_points import number_runs
 from bitext.text.lines import split_tokens
 from bitext.text.vocabulary import TokenizedText, bounds_of, lengths_of, number_strings
+from bitext.text.word_array import number_spans
 
 DOCUMENT_START = "-DOCSTART-"
 CONLLU_COLUMNS = {"lemma": 2, "upos": 3, "xpos": 4, "feats": 5, "deprel": 7}
@@ -262,9 +262,10 @@ def _batch(
     text: str, separator: str, before: _Progress, is_last: bool
 ) -> tuple[ColumnBatch, _Progress]:
     """Find the blocks of whole lines. Only the lines that are no plain rows are visited."""
-    types, ids, _ = number_runs(
-        np.frombuffer(bytearray(text, "utf-8", "surrogatepass"), "u1"), "\n"
-    )
+    utf8 = np.frombuffer(bytearray(text, "utf-8", "surrogatepass"), np.uint8)
+    line_ends = np.flatnonzero(utf8 == ord("\n"))
+    distinct, ids = number_spans(utf8, np.append(0, line_ends[:-1] + 1), line_ends)
+    types = distinct.strings
     cells = [_cells(line, separator) for line in types]
     kinds = np.array(list(map(_kind, types, cells, repeat(separator))), np.uint8)[ids]
     is_row, unusual = kinds == _Line.ROW, np.flatnonzero(kinds)

@@ -1,13 +1,18 @@
 """Amounts of memory: what users write, and what the machine has."""
 
 import re
+import sys
 from pathlib import Path
 
 from bitext.errors import UserError
 
 MIB, GIB = 2**20, 2**30
 
+SMALLEST_BUDGET = 250 * MIB
+"""What the libraries take before any text is read."""
+
 _SAFE_SHARE = 0.75
+_CROWDED_SHARE = 0.75
 _SIZE = re.compile(r"\s*(\d+\.?\d*|\.\d+)\s*(?:([KMGT])(?:i?B)?|(%))\s*", re.IGNORECASE)
 _CONTROL_GROUPS = Path("/sys/fs/cgroup")
 
@@ -24,6 +29,35 @@ def memory_budget(memory: int | str | None) -> int:
     return int(float(size[1]) * unit)
 
 
+def check_budget(needed: int, budget: int) -> None:
+    """Refuse a job that needs more bytes than it may use."""
+    if needed > budget:
+        raise UserError(
+            f"this needs about {describe_size(needed)} of memory, "
+            f"but --memory allows {describe_size(budget)}"
+        )
+
+
+class MemoryWatch:
+    """Tells when a process nears its budget, since the estimates that size the work may err."""
+
+    def __init__(self, budget: int) -> None:
+        check_budget(SMALLEST_BUDGET, budget)
+        # What a calling program already held is no part of the job.
+        self._limit = _CROWDED_SHARE * budget + max(_resident() - SMALLEST_BUDGET, 0)
+
+    def is_crowded(self) -> bool:
+        """Tell whether little room is left, even after freed memory goes back to the system."""
+        if _resident() < self._limit:
+            return False
+        if sys.platform == "linux":
+            import ctypes
+
+            # glibc keeps what each thread has freed, where no other thread can use it.
+            getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
+        return _resident() >= self._limit
+
+
 def machine_memory() -> int:
     """All that the machine has, or the limit of the container or batch job if that is less."""
     import psutil
@@ -34,6 +68,12 @@ def machine_memory() -> int:
 def describe_size(size: float) -> str:
     """A number of bytes as messages give it, such as `1.5 GiB`."""
     return f"{size / GIB:.1f} GiB" if size >= GIB else f"{size / MIB:.0f} MiB"
+
+
+def _resident() -> int:
+    import psutil
+
+    return int(psutil.Process().memory_info().rss)
 
 
 def _group_limits(membership: Path, root: Path = _CONTROL_GROUPS) -> list[int]:

@@ -154,12 +154,9 @@ def aligned_parts(
 
 
 def _room_for_parts(workers: Workers) -> threading.Semaphore:
-    """Admit as many parts as the memory allows to be mined at once, and at least one."""
-    try:
-        size = memory_estimates.part_size(workers) * _MEMORY_AGAINST_LINKING
-        return threading.Semaphore(memory_estimates.fitting(workers, size).capacity)
-    except UserError:  # Only the aligner knows whether the text is large enough to refuse.
-        return threading.Semaphore(1)
+    """Admit as many parts as the memory allows to be mined at once, or refuse the job."""
+    size = memory_estimates.part_size(workers) * _MEMORY_AGAINST_LINKING
+    return threading.Semaphore(memory_estimates.fitting(workers, size).capacity)
 
 
 def _in_turn(
