@@ -12,7 +12,7 @@ from itertools import count
 from typing import TYPE_CHECKING, TypedDict, TypeVar, Unpack
 
 from bitext.errors import UserError
-from bitext.runtime.memory_budget import describe_size, memory_budget
+from bitext.runtime.memory_budget import MemoryWatch, check_budget, describe_size, memory_budget
 from bitext.runtime.scratch import Scratch
 from bitext.text.lines import PathLike
 
@@ -24,8 +24,6 @@ Result = TypeVar("Result")
 
 Progress = Callable[[str, int, int], None]
 """Called with the name of a step, the units done and the units in all (0 if unknown)."""
-
-_ROOM_FOR_ERROR = 1.03  # Estimates of memory are rough, so a near miss runs, on one thread.
 
 
 def no_progress(step: str, done: int, total: int) -> None:
@@ -47,20 +45,25 @@ def map_shards(
     shards: Iterable[Shard],
     threads: int | None = None,
     ahead: int = 0,
+    is_crowded: Callable[[], bool] = bool,
 ) -> Iterator[Result]:
     """Yield `function(shard)` in the shards' order, whatever the number of threads.
 
     Only one shard for each thread, and `ahead` more, are drawn before their turn, so memory does
-    not grow with their number.
+    not grow with their number. While memory `is_crowded`, no shard starts beside another.
     """
     workers = thread_count(threads)
     if workers == 1 or (isinstance(shards, Sized) and len(shards) <= 1):
-        yield from map(function, shards)
+        for shard in shards:
+            is_crowded()  # Asking frees what it can.
+            yield function(shard)
         return
     pool = ThreadPoolExecutor(workers)
     pending: deque[Future[Result]] = deque()
     try:
         for shard in shards:
+            while is_crowded() and pending:
+                yield pending.popleft().result()
             pending.append(pool.submit(function, shard))
             if len(pending) > workers + ahead:
                 yield pending.popleft().result()
@@ -86,6 +89,7 @@ class Workers:
     memory: int | str | None = None
     scratch: Scratch = field(default_factory=Scratch)
     cluster: "Cluster | None" = None
+    is_crowded: Callable[[], bool] = bool
 
     @property
     def budget(self) -> int:
@@ -104,11 +108,7 @@ class Workers:
     def within_memory(self, shared: int, per_thread: int) -> "Workers":
         """Use only as many threads as fit in memory, or refuse the job. Both sizes are in bytes."""
         fitting = (self.budget - shared) // max(per_thread, 1)
-        if shared + per_thread > _ROOM_FOR_ERROR * self.budget:
-            raise UserError(
-                f"this needs about {describe_size(shared + per_thread)} of memory, "
-                f"but --memory allows {describe_size(self.budget)}"
-            )
+        check_budget(shared + per_thread, self.budget)
         return replace(self, threads=min(thread_count(self.threads), max(fitting, 1)))
 
     def require_disk(self, size: int) -> None:
@@ -126,7 +126,9 @@ class Workers:
         self, step: str, function: Callable[[Shard], Result], shards: Iterable[Shard]
     ) -> Iterator[Result]:
         """Yield `function(shard)` for each shard in order, computed on this process's threads."""
-        return self._reporting(step, shards, map_shards(function, shards, self.threads))
+        return self._reporting(
+            step, shards, map_shards(function, shards, self.threads, 0, self.is_crowded)
+        )
 
     def spread(
         self, step: str, function: Callable[[Shard], Result], shards: Iterable[Shard]
@@ -213,10 +215,13 @@ def open_workers(**resources: Unpack[Resources]) -> Iterator[Workers]:
     scratch, address = Scratch(resources.get("temp_dir")), resources.get("scheduler")
     if memory is not None:
         memory = memory_budget(memory)
+    is_crowded = bool if memory is None else MemoryWatch(memory).is_crowded
     cluster = None if address is None else _connect(address, scratch)
     terminated = False
     try:
-        yield Workers(threads, resources.get("progress", no_progress), memory, scratch, cluster)
+        yield Workers(
+            threads, resources.get("progress", no_progress), memory, scratch, cluster, is_crowded
+        )
     except SystemExit:
         terminated = True
         raise

@@ -78,9 +78,32 @@ def test_only_long_abandoned_folders_of_ours_are_swept(tmp_path):
 
 def test_an_estimate_just_over_the_budget_runs_on_one_thread():
     workers = Workers(threads=4, memory=1_000)
-    assert workers.within_memory(900, 110).threads == 1
+    assert workers.within_memory(900, 100).threads == 1
     with pytest.raises(UserError, match="needs about"):
         workers.within_memory(900, 200)
+
+
+def test_shards_run_one_at_a_time_while_memory_is_crowded(monkeypatch):
+    running, seen = set(), []
+
+    def work(shard):
+        running.add(shard)
+        time.sleep(0.002)
+        seen.append(len(running))
+        running.remove(shard)
+        return shard
+
+    monkeypatch.setattr(memory, "_resident", lambda: 0)
+    with open_workers(threads=4, memory="1G") as workers:
+        assert not workers.is_crowded()
+        monkeypatch.setattr(memory, "_resident", lambda: 2**30)
+        assert list(workers.map("", work, range(9))) == list(range(9))
+    assert max(seen) == 1
+
+
+def test_a_budget_that_no_job_fits_is_refused_before_any_work():
+    with pytest.raises(UserError, match="--memory allows 100 MiB"), open_workers(memory="100M"):
+        pass
 
 
 def test_sizes_and_refusals(tmp_path):
