@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.hybrid.network import LOG_ODDS_SCALE, Floats
-from bitext.kernels.compiling import kernel
-from bitext.text.vocabulary import join_keys, lengths_of
+from aligner.hybrid.traits import HEADS
+from bitext.kernels.compiling import kernel, lean_kernel
+from bitext.text.vocabulary import join_keys
 
 Ints = NDArray[np.int32]
 Bounds = NDArray[np.int64]
@@ -23,6 +24,8 @@ _NEIGHBOURS = np.array(
 _MARGIN = 3
 _SUMMARIES = 19
 CONTEXT_COLUMNS = _SUMMARIES + len(_NEIGHBOURS)
+FURTHER_CONTEXT_COLUMNS = 2 * HEADS + 1
+_SURELY_LINKED = 0.6
 
 # Columns of a word's summary.
 _SUM, _BEST, _SECOND, _PARTNER, _BEFORE, _AFTER = range(6)
@@ -41,16 +44,94 @@ class WordCells(NamedTuple):
         return join_keys(self.source, self.target)
 
 
-def describe_context(cells: WordCells, probability: Floats, into: Floats, column: int) -> None:
-    """Write `CONTEXT_COLUMNS` features into each cell's row of `into`, from `column` on."""
-    sources, targets = (int(lengths_of(bounds).max()) + 2 * _MARGIN for bounds in cells[3:])
-    buffers = (
-        np.empty(shape, np.float32) for shape in (sources * targets, (sources, 6), (targets, 6))
-    )
-    _describe(cells, probability, into, column, *buffers)
+class Picture(NamedTuple):
+    """The probabilities of one sentence pair's links, with a margin of zeros."""
+
+    grid: Floats
+    rows: Floats  # A summary of each source word.
+    columns: Floats
+    whole: Floats  # The share of the source that is linked, and of its links that keep the order.
+
+    @classmethod
+    def with_room(cls, sources: int, targets: int) -> "Picture":
+        height, width = sources + 2 * _MARGIN, targets + 2 * _MARGIN
+        shapes = height * width, (height, 6), (width, 6), 2
+        return cls(*(np.empty(shape, np.float32) for shape in shapes))
 
 
 @kernel
+def draw(cells: WordCells, n: int, probability: Floats, picture: Picture) -> None:
+    """Make `picture` that of sentence pair n."""
+    grid, rows, columns, whole = picture
+    down, across, width = _frame(cells, n)
+    sources, targets = cells.source_bounds[n + 1] - cells.source_bounds[n], width - 2 * _MARGIN
+    for at in range((sources + 2 * _MARGIN) * width):
+        grid[at] = 0
+    for summary, words in (rows, sources), (columns, targets):
+        for word in range(words + 2 * _MARGIN):
+            for column in range(6):
+                summary[word, column] = 0
+    for k in range(cells.bounds[n], cells.bounds[n + 1]):
+        i, j = np.uint32(cells.source[k] + down), np.uint32(cells.target[k] + across)
+        grid[np.uint64(i * width + j)] = probability[k]
+        _note(rows, i, j, probability[k])
+        _note(columns, j, i, probability[k])
+    _expect_partners(rows, sources, targets)
+    _expect_partners(columns, targets, sources)
+    covered, linked, in_order = np.float32(0), 1, 0
+    for i in range(_MARGIN, _MARGIN + sources):
+        covered += rows[i, _BEST] / np.float32(sources)
+        sure, step = rows[i, _BEST] > _SURELY_LINKED, rows[i, _PARTNER] - rows[i, _BEFORE]
+        linked, in_order = linked + sure, in_order + (sure & (step >= 0) & (step <= 2))
+    whole[0], whole[1] = covered, in_order / linked
+
+
+@lean_kernel
+def describe_context(
+    cells: WordCells, n: int, k: int, picture: Picture, into: Floats, at: int
+) -> None:
+    """Write cell k's `CONTEXT_COLUMNS` features into a flat array."""
+    down, across, width = _frame(cells, n)
+    i, j = cells.source[k] + down, cells.target[k] + across
+    row, own = into[at:], picture.grid[np.uint64(i * width + j)]
+    odds = (own + np.float32(0.002)) / (np.float32(1.002) - own)
+    row[0], row[1], row[2] = np.log(odds) / np.float32(LOG_ODDS_SCALE), own, picture.whole[0]
+    _describe_word(picture.rows, i, j, own, row, 3)
+    _describe_word(picture.columns, j, i, own, row, 11)
+    for step in range(len(_NEIGHBOURS)):
+        cell = (i + _NEIGHBOURS[step, 0]) * width + j + _NEIGHBOURS[step, 1]
+        row[_SUMMARIES + step] = picture.grid[np.uint64(cell)]
+
+
+@lean_kernel
+def describe_further_context(
+    cells: WordCells,
+    n: int,
+    k: int,
+    picture: Picture,
+    heads: tuple[NDArray[np.int8], NDArray[np.int8]],
+    into: Floats,
+    at: int,
+) -> None:
+    """Write how likely each word's heads are to be linked to the other word."""
+    down, across, width = _frame(cells, n)
+    i, j = np.uint32(cells.source[k]), np.uint32(cells.target[k])
+    row, cell = into[at:], (i + down) * width + j + across
+    for column in range(HEADS):
+        along, aside = heads[0][i, column], heads[1][j, column]
+        row[column] = picture.grid[np.uint64(cell + along * width)] * np.float32(along != 0)
+        row[HEADS + column] = picture.grid[np.uint64(cell + aside)] * np.float32(aside != 0)
+    row[2 * HEADS] = picture.whole[1]
+
+
+@lean_kernel
+def _frame(cells: WordCells, n: int) -> tuple[int, int, int]:
+    """What turns the numbers of words into a picture's rows and columns, and its width."""
+    width = cells.target_bounds[n + 1] - cells.target_bounds[n] + 2 * _MARGIN
+    return _MARGIN - cells.source_bounds[n], _MARGIN - cells.target_bounds[n], width
+
+
+@lean_kernel
 def _note(summary: Floats, word: int, partner: int, probability: float) -> None:
     summary[word, _SUM] += probability
     summary[word, _SECOND] = max(summary[word, _SECOND], min(summary[word, _BEST], probability))
@@ -65,69 +146,28 @@ def _expect_partners(summary: Floats, words: int, others: int) -> None:
     for step in range(words):
         word = _MARGIN + step
         summary[word, _BEFORE] = before
-        before = summary[word, _PARTNER] if summary[word, _BEST] > 0.6 else before
+        before = summary[word, _PARTNER] if summary[word, _BEST] > _SURELY_LINKED else before
         word = _MARGIN + words - 1 - step
         summary[word, _AFTER] = after
-        after = summary[word, _PARTNER] if summary[word, _BEST] > 0.6 else after
+        after = summary[word, _PARTNER] if summary[word, _BEST] > _SURELY_LINKED else after
 
 
-@kernel
+@lean_kernel
 def _squashed(distance: np.float32) -> np.float32:
     return distance / (abs(distance) + np.float32(3))
 
 
-@kernel
-def _summarise(
-    summary: Floats, word: int, partner: int, own: float, into: Floats, row: int, at: int
+@lean_kernel
+def _describe_word(
+    summary: Floats, word: int, partner: int, own: float, row: Floats, at: int
 ) -> None:
-    best = summary[word, _BEST]
-    into[row, at] = min(summary[word, _SUM] - own, np.float32(3))
-    into[row, at + 1] = summary[word, _SECOND] if own >= best else best
-    into[row, at + 2], into[row, at + 3] = summary[word - 1, _BEST], summary[word + 1, _BEST]
-    into[row, at + 4] = _squashed(summary[word, _PARTNER] - np.float32(partner))
-    into[row, at + 5] = _squashed(summary[word, _BEFORE] - np.float32(partner))
-    into[row, at + 6] = _squashed(summary[word, _AFTER] - np.float32(partner))
-    into[row, at + 7] = own / (best + np.float32(0.01))
-
-
-@kernel
-def _describe(
-    cells: WordCells,
-    probability: Floats,
-    into: Floats,
-    at: int,
-    grid: Floats,
-    rows: Floats,
-    columns: Floats,
-) -> None:
-    bounds, source, target, source_bounds, target_bounds = cells
-    for n in range(len(bounds) - 1):
-        sources, targets = (
-            source_bounds[n + 1] - source_bounds[n],
-            target_bounds[n + 1] - target_bounds[n],
-        )
-        down, across = _MARGIN - source_bounds[n], _MARGIN - target_bounds[n]
-        width = targets + 2 * _MARGIN
-        grid[: (sources + 2 * _MARGIN) * width] = 0
-        rows[: sources + 2 * _MARGIN] = 0
-        columns[:width] = 0
-        for k in range(bounds[n], bounds[n + 1]):
-            i, j = source[k] + down, target[k] + across
-            grid[i * width + j] = probability[k]
-            _note(rows, i, j, probability[k])
-            _note(columns, j, i, probability[k])
-        _expect_partners(rows, sources, targets)
-        _expect_partners(columns, targets, sources)
-        covered = np.float32(0)
-        for i in range(_MARGIN, _MARGIN + sources):
-            covered += rows[i, _BEST] / np.float32(sources)
-        for k in range(bounds[n], bounds[n + 1]):
-            i, j, own = source[k] + down, target[k] + across, probability[k]
-            odds = (own + np.float32(0.002)) / (np.float32(1.002) - own)
-            into[k, at], into[k, at + 1] = np.log(odds) / np.float32(LOG_ODDS_SCALE), own
-            into[k, at + 2] = covered
-            _summarise(rows, i, j, own, into, k, at + 3)
-            _summarise(columns, j, i, own, into, k, at + 11)
-            for step in range(len(_NEIGHBOURS)):
-                cell = (i + _NEIGHBOURS[step, 0]) * width + j + _NEIGHBOURS[step, 1]
-                into[k, np.uint64(at + _SUMMARIES + step)] = grid[np.uint64(cell)]
+    here, place = np.uint64(word), np.float32(partner)
+    best = summary[here, _BEST]
+    row[at] = min(summary[here, _SUM] - own, np.float32(3))
+    row[at + 1] = summary[here, _SECOND] if own >= best else best
+    row[at + 2] = summary[np.uint64(word - 1), _BEST]
+    row[at + 3] = summary[np.uint64(word + 1), _BEST]
+    row[at + 4] = _squashed(summary[here, _PARTNER] - place)
+    row[at + 5] = _squashed(summary[here, _BEFORE] - place)
+    row[at + 6] = _squashed(summary[here, _AFTER] - place)
+    row[at + 7] = own / (best + np.float32(0.01))

@@ -1,7 +1,7 @@
 """Fitting a network by Adam on the log loss."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -24,8 +24,8 @@ class LabelledLinks(NamedTuple):
         numbers, categories, labels, weights = map(np.concatenate, columns)
         return cls(Inputs(numbers, categories), labels, weights)
 
-    def take(self, which: NDArray[np.bool_] | NDArray[np.integer]) -> "LabelledLinks":
-        inputs = Inputs(self.inputs.numbers[which], self.inputs.categories[which])
+    def take(self, which: NDArray[np.integer]) -> "LabelledLinks":
+        inputs = Inputs(*(rows.take(which, axis=0) for rows in self.inputs))
         return LabelledLinks(inputs, self.labels[which], self.weights[which])
 
 
@@ -41,19 +41,40 @@ class Schedule:
     seed: int = 0
 
 
+def fit_network(examples: LabelledLinks, categories: int, schedule: Schedule) -> ScorerNetwork:
+    """A new network. It gives no weight to an input or a look that never varies in `examples`."""
+    numbers, looks = examples.inputs
+    start = ScorerNetwork.untrained(numbers.shape[1], categories, schedule.seed)
+    start.first[~numbers.any(axis=0)] = 0
+    varied = looks.compress((looks != looks[0]).any(axis=0), axis=1)
+    return descend(start, examples._replace(inputs=Inputs(numbers, varied)), schedule).rounded()
+
+
 def descend(start: ScorerNetwork, examples: LabelledLinks, schedule: Schedule) -> ScorerNetwork:
+    """Move `start` towards the examples. Only the table's rows that they use take part."""
+    used = np.zeros(len(start.table), bool)
+    used[examples.inputs.categories] = True
+    renumbered = (used.cumsum() - 1).astype(np.uint16)[examples.inputs.categories]
+    examples = examples._replace(inputs=examples.inputs._replace(categories=renumbered))
+    first = replace(start, table=start.table[used])
+
     random = np.random.default_rng(schedule.seed)
-    network = ScorerNetwork(*(part.copy() for part in start.parts))
-    means, squares = ([np.zeros_like(part) for part in start.parts] for _ in range(2))
+    network = ScorerNetwork(*(part.copy() for part in first.parts))
+    means, squares = ([np.zeros_like(part) for part in first.parts] for _ in range(2))
+    mask = np.ones((schedule.batch, WIDTH), np.float32)
     for step in range(1, schedule.steps + 1):
         batch = examples.take(random.integers(0, len(examples.labels), schedule.batch))
-        kept = random.random((schedule.batch, WIDTH), np.float32) >= schedule.dropout
-        gradients = loss_gradients(network, batch, kept.astype(np.float32) / (1 - schedule.dropout))
+        if schedule.dropout:
+            kept = random.random(mask.shape, np.float32) >= schedule.dropout
+            mask = kept * np.float32(1 / (1 - schedule.dropout))
+        gradients = loss_gradients(network, batch, mask)
         rate = schedule.rate * (1 - (step - 1) / schedule.steps)
         rate *= (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
-        for arrays in zip(network.parts, start.parts, gradients, means, squares, strict=True):
+        for arrays in zip(network.parts, first.parts, gradients, means, squares, strict=True):
             _adam(rate, schedule.l2_penalty, *(array.reshape(-1) for array in arrays))
-    return network
+    table = start.table.copy()
+    table[used] = network.table
+    return replace(network, table=table)
 
 
 def loss_gradients(network: ScorerNetwork, batch: LabelledLinks, mask: Floats) -> list[Floats]:

@@ -1,18 +1,24 @@
 """A small feed-forward network that corrects a link's log odds."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.kernels.compiling import kernel
-from bitext.kernels.simd import LANES, load, positive, spread, store, total
+from bitext.kernels.compiling import lean_kernel
+from bitext.kernels.intrinsics import trailing_zeros
+from bitext.kernels.simd import LANES, above, aligned_zeros, load, positive, spread, store, total
 
 Floats = NDArray[np.float32]
 
 WIDTH = 4 * LANES
 NARROW = LANES
+LOG_ODDS_SCALE = 4.0
+"""Column 0 holds the log odds divided by this, which keeps it in the range of the others."""
+
+_ZEROS = np.zeros(WIDTH, np.float32)
 
 
 class Inputs(NamedTuple):
@@ -20,6 +26,14 @@ class Inputs(NamedTuple):
 
     numbers: Floats
     categories: NDArray[np.uint16]
+
+
+class Weights(NamedTuple):
+    table: Floats
+    first: Floats
+    second: Floats
+    last: Floats
+    inputs: int
 
 
 @dataclass(frozen=True)
@@ -48,44 +62,89 @@ class ScorerNetwork:
         """Round the weights to half precision, as saving does, so that saving changes no link."""
         return ScorerNetwork(*(part.astype(np.float16).astype(np.float32) for part in self.parts))
 
-    def log_odds(self, inputs: Inputs) -> Floats:
-        result = np.empty(len(inputs.numbers), np.float32)
-        _forward(*inputs, *self.parts, np.empty(WIDTH, np.float32), result)
-        return result
+    @cached_property
+    def weights(self) -> Weights:
+        """The parts as `correction` reads them: flat, and starting on cache lines."""
+        weights = Weights(*(aligned_zeros(part.size) for part in self.parts), len(self.first))
+        for flat, part in zip(weights[:4], self.parts, strict=True):
+            flat[:] = part.ravel()
+        return weights
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the parts without what is cached."""
+        return ScorerNetwork, self.parts
 
 
-LOG_ODDS_SCALE = 4.0
-"""Column 0 holds the log odds divided by this, which keeps it in the range of the others."""
-
-
-@kernel
-def _forward(
-    numbers: Floats,
-    categories: NDArray[np.uint16],
-    table: Floats,
-    first: Floats,
-    second: Floats,
-    last: Floats,
-    hidden: Floats,
-    result: Floats,
+@lean_kernel
+def sum_categories(
+    table: Floats, categories: NDArray[np.uint16], looks: NDArray[np.intp], into: Floats, at: int
 ) -> None:
-    for row in range(len(numbers)):
-        a = b = c = d = spread(0)
-        for column in range(categories.shape[1]):
-            at = categories[row, column] * WIDTH
-            a, b = a + load(table, at), b + load(table, at + LANES)
-            c, d = c + load(table, at + 2 * LANES), d + load(table, at + 3 * LANES)
-        for column in range(numbers.shape[1]):
-            value, at = spread(numbers[row, column]), column * WIDTH
-            a, b = a + value * load(first, at), b + value * load(first, at + LANES)
-            c, d = c + value * load(first, at + 2 * LANES), d + value * load(first, at + 3 * LANES)
-        store(hidden, 0, positive(a))
-        store(hidden, LANES, positive(b))
-        store(hidden, 2 * LANES, positive(c))
-        store(hidden, 3 * LANES, positive(d))
-        a, b = load(second, WIDTH * NARROW), spread(0)
-        for unit in range(0, WIDTH, 2):
-            a = a + spread(hidden[unit]) * load(second, unit * NARROW)
-            b = b + spread(hidden[unit + 1]) * load(second, (unit + 1) * NARROW)
-        correction = total(positive(a + b) * load(last, 0)) + last[NARROW]
-        result[row] = numbers[row, 0] * np.float32(LOG_ODDS_SCALE) + correction
+    """Add up the table's rows for some of a word's categories."""
+    summed = _load_wide(_ZEROS, 0)
+    for look in looks:
+        summed = _add_wide(summed, table, categories[np.uint64(look)] * WIDTH)
+    for part in range(4):
+        store(into, at + part * LANES, summed[part])
+
+
+@lean_kernel
+def correction(
+    weights: Weights,
+    numbers: Floats,
+    at: int,
+    word_sums: Floats,
+    words: tuple[int, int],
+    pair_categories: NDArray[np.uint16],
+    hidden: Floats,
+) -> np.float32:
+    """What the network adds to one candidate's log odds.
+
+    The candidate's inputs start `at` that place in `numbers`, which must run on for `LANES` more.
+    `words` says where its two words' results of `sum_categories` lie in `word_sums`.
+    """
+    table, first, second, last, inputs = weights
+    summed = _add_wide(_load_wide(word_sums, words[0]), word_sums, words[1])
+    for column in range(2):
+        summed = _add_wide(summed, table, pair_categories[column] * WIDTH)
+    a, b, c, d = summed
+    zero = spread(0)
+    for block in range(0, inputs, 64):
+        present = 0  # Most inputs are zero, so only the others are visited.
+        for lane in range(0, min(inputs - block, 64), LANES):
+            values = load(numbers, at + block + lane)
+            present |= above(values * values, zero) << lane
+        if inputs - block < 64:
+            present &= (1 << inputs - block) - 1
+        while present:
+            column = block + trailing_zeros(present)
+            value, row = spread(numbers[np.uint64(at + column)]), column * WIDTH
+            a, b = a + value * load(first, row), b + value * load(first, row + LANES)
+            c = c + value * load(first, row + 2 * LANES)
+            d = d + value * load(first, row + 3 * LANES)
+            present &= np.int64(np.uint64(present) - np.uint64(1))
+    for part, values in enumerate((a, b, c, d)):
+        store(hidden, part * LANES, positive(values))
+    a, b, c, d = load(second, WIDTH * NARROW), zero, zero, zero
+    for unit in range(0, WIDTH, 4):
+        a = a + spread(hidden[unit]) * load(second, unit * NARROW)
+        b = b + spread(hidden[unit + 1]) * load(second, (unit + 1) * NARROW)
+        c = c + spread(hidden[unit + 2]) * load(second, (unit + 2) * NARROW)
+        d = d + spread(hidden[unit + 3]) * load(second, (unit + 3) * NARROW)
+    return total(positive(a + b + (c + d)) * load(last, 0)) + last[NARROW]
+
+
+@lean_kernel
+def _load_wide(array: Floats, at: int) -> tuple[Any, ...]:
+    """`WIDTH` values, as four vectors."""
+    return (
+        load(array, at),
+        load(array, at + LANES),
+        load(array, at + 2 * LANES),
+        load(array, at + 3 * LANES),
+    )
+
+
+@lean_kernel
+def _add_wide(summed: tuple[Any, ...], array: Floats, at: int) -> tuple[Any, ...]:
+    a, b, c, d = _load_wide(array, at)
+    return summed[0] + a, summed[1] + b, summed[2] + c, summed[3] + d

@@ -1,51 +1,49 @@
 """A chain of networks. Each sees the probabilities that the one before it gave to all links."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aligner.analysis import UPOS, NameClass
 from aligner.corpus.reasons import Reason
-from aligner.hybrid.candidates import FACTS, SIMILARITIES, Candidates, attention
-from aligner.hybrid.context import CONTEXT_COLUMNS, WordCells, describe_context
-from aligner.hybrid.network import NARROW, WIDTH, Floats, Inputs, ScorerNetwork
-from aligner.hybrid.traits import CATEGORIES, OWN_WORDS
+from aligner.hybrid.candidates import SIMILARITIES, Candidates
+from aligner.hybrid.collecting import BASIC_FACTS
+from aligner.hybrid.context import CONTEXT_COLUMNS
+from aligner.hybrid.features import LAYOUTS, Buffers, Layout, rescore
+from aligner.hybrid.network import NARROW, WIDTH, Floats, ScorerNetwork
+from aligner.hybrid.traits import BASIC_CATEGORIES, CATEGORIES, OWN_WORDS, looks_in_use
 from aligner.statistical.model import AlignmentModel
-from bitext.kernels.log_odds import sigmoid
+from bitext.languages import Language
 from bitext.segmenter import Kind
-from bitext.storage.model_checks import check_shapes, feature_signature, require
+from bitext.storage.model_checks import check_indices, check_shapes, feature_signature, require
 from bitext.storage.model_folders import Arrays, pack_strings, unpack_strings
 
-PLAIN_COLUMNS = CONTEXT_COLUMNS + FACTS
-EMBEDDING_COLUMNS = PLAIN_COLUMNS + SIMILARITIES + CONTEXT_COLUMNS
 FEATURE_SIGNATURE = feature_signature(
     [list(labels.__members__) for labels in (Reason, NameClass, Kind)],
     UPOS,
-    [CONTEXT_COLUMNS, FACTS, SIMILARITIES, CATEGORIES],
+    [CONTEXT_COLUMNS, BASIC_FACTS, SIMILARITIES, BASIC_CATEGORIES],
 )
+"""This names the basic features. A network's number of inputs tells which others it reads."""
 
-_BLOCK = 4_096  # Candidates whose features are held at once, few enough to stay in the cache.
-_HOPELESS = 0.01
+THRESHOLD = 0.6
+"""The default for calibrated probabilities. A link that is merely possible is hardly missed."""
+
+_HOPELESS, _SETTLED = 0.01, 0.99
 # Training weighs possible links less than sure ones, which lowers the odds by this on dev data.
 _CAUTION = 1.65
 _SHAPES: dict[str, tuple[int | str, ...]] = {
-    "table": (CATEGORIES, WIDTH),
+    "table": ("rows", WIDTH),
     "first": ("inputs", WIDTH),
     "second": (WIDTH + 1, NARROW),
     "last": (NARROW + 1,),
 }
 
 
-def untrained_network(embeddings: bool, seed: int = 0) -> ScorerNetwork:
-    return ScorerNetwork.untrained(
-        EMBEDDING_COLUMNS if embeddings else PLAIN_COLUMNS, CATEGORIES, seed
-    )
-
-
-def reads_embeddings(network: ScorerNetwork) -> bool:
-    return len(network.first) == EMBEDDING_COLUMNS
+def layout_of(network: ScorerNetwork) -> Layout:
+    return LAYOUTS[len(network.first)]
 
 
 def calibrated(probability: Floats) -> Floats:
@@ -58,7 +56,10 @@ def calibrated(probability: Floats) -> Floats:
 class Scorer:
     networks: Sequence[ScorerNetwork] = ()
     words: Sequence[Sequence[str]] = ((), ())
-    """For each side, the common words that the networks know by name."""
+    """For each of the corpus's sides, the common words that the networks know by name.
+
+    If only one side has any, the networks take that side as their source.
+    """
 
     @classmethod
     def naming_words_of(cls, model: AlignmentModel) -> "Scorer":
@@ -67,70 +68,79 @@ class Scorer:
 
     @property
     def reads_embeddings(self) -> bool:
-        return any(map(reads_embeddings, self.networks))
+        return any(layout_of(network).embeddings for network in self.networks)
+
+    @property
+    def extended(self) -> bool:
+        """Whether it reads the further features. One that is yet to be trained will."""
+        return not self.networks or any(layout_of(network).extended for network in self.networks)
+
+    @property
+    def sides(self) -> tuple[int, int]:
+        """The corpus's sides, in the order in which the networks take them."""
+        return (1, 0) if self.words[1] and not self.words[0] else (0, 1)
+
+    def for_languages(self, languages: Sequence[Language]) -> "Scorer":
+        """The general scorer, with its English words on the side that is in English, if any is."""
+        codes = [language.code for language in languages]
+        english = codes.index("en") if "en" in codes else None
+        return replace(self, words=[self.words[0] if side == english else () for side in range(2)])
 
     def then(self, following: "Scorer") -> "Scorer":
         return Scorer([*self.networks, *following.networks], self.words)
 
-    def score(self, candidates: Candidates) -> tuple[Candidates, Floats]:
-        """The candidates that are still worth a look, and the probability of each."""
-        probability = candidates.posterior
-        for network in self.networks:
-            blocks = describe(candidates, probability, reads_embeddings(network))
-            probability = sigmoid(np.concatenate([network.log_odds(block) for block in blocks]))
-            if not candidates.similarities.size:  # An encoder may yet speak for a hopeless one.
-                kept = np.flatnonzero(probability >= _HOPELESS)
-                candidates, probability = candidates.take(kept), probability[kept]
-        return candidates, probability
+    def undecided(self, number: int, layout: Layout, probability: Floats) -> NDArray[np.bool_]:
+        """The candidates that a network looks at, if it is the chain's `number`, from 0."""
+        if not number or layout.embeddings:  # An encoder may overturn anything.
+            return np.ones(len(probability), bool)
+        return (probability > 0) & (probability < (_SETTLED if layout.extended else np.inf))
+
+    def score(self, candidates: Candidates) -> Floats:
+        """Each candidate's probability. That of a hopeless one is zero."""
+        probability, buffers = candidates.posterior.copy(), Buffers.of(candidates)
+        for number, (network, looks) in enumerate(zip(self.networks, self._looks, strict=True)):
+            layout = layout_of(network)
+            wanted = self.undecided(number, layout, probability)
+            rescore(candidates, probability, wanted, layout, network.weights, looks, buffers)
+            if layout.extended or not len(candidates.attention):
+                probability *= probability >= _HOPELESS
+        return probability
+
+    @cached_property
+    def _looks(self) -> list[tuple[NDArray[np.intp], ...]]:
+        return [looks_in_use(network.table) for network in self.networks]
 
     def to_arrays(self, name: str) -> Arrays:
-        words = {f"{name}_words{side}": pack_strings(w) for side, w in enumerate(self.words)}
-        return words | {
-            f"{name}_{part}{number}": array.astype(np.float16)
-            for number, network in enumerate(self.networks)
-            for part, array in zip(_SHAPES, network.parts, strict=True)
-        }
+        """An extended network's table is saved without its rows of zeros."""
+        arrays = {f"{name}_words{side}": pack_strings(w) for side, w in enumerate(self.words)}
+        for number, network in enumerate(self.networks):
+            rows = np.arange(BASIC_CATEGORIES)
+            if layout_of(network).extended:
+                rows = np.flatnonzero(network.table.any(axis=1))
+                arrays[f"{name}_rows{number}"] = rows.astype(np.uint16)
+            for part, array in zip(_SHAPES, (network.table[rows], *network.parts[1:]), strict=True):
+                arrays[f"{name}_{part}{number}"] = array.astype(np.float16)
+        return arrays
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, name: str) -> "Scorer":
         networks: list[ScorerNetwork] = []
         while f"{name}_last{len(networks)}" in arrays:
-            layout = {
-                f"{name}_{part}{len(networks)}": ("float16", *shape)
-                for part, shape in _SHAPES.items()
-            }
-            inputs = check_shapes(arrays, layout)["inputs"]
-            require(inputs in (PLAIN_COLUMNS, EMBEDDING_COLUMNS), f"{name} reads {inputs} inputs")
-            networks.append(ScorerNetwork(*(arrays[part].astype(np.float32) for part in layout)))
+            networks.append(_network_from(arrays, name, len(networks)))
         words = [unpack_strings(arrays[f"{name}_words{side}"]) for side in range(2)]
         require(max(map(len, words)) <= OWN_WORDS, f"{name} knows too many words by name")
         return cls(networks, words)
 
 
-def describe(candidates: Candidates, probability: Floats, embeddings: bool) -> Iterator[Inputs]:
-    """A network's inputs, a few whole sentences at a time."""
-    cells = candidates.cells
-    cuts = np.flatnonzero(np.diff(cells.bounds[:-1] // _BLOCK, prepend=-1)).tolist()
-    for first, end in pairwise([*cuts, len(cells.bounds) - 1]):
-        at, sentences = slice(cells.bounds[first], cells.bounds[end]), slice(first, end + 1)
-        block = WordCells(
-            cells.bounds[sentences] - cells.bounds[first],
-            cells.source[at],
-            cells.target[at],
-            cells.source_bounds[sentences],
-            cells.target_bounds[sentences],
-        )
-        columns = EMBEDDING_COLUMNS if embeddings else PLAIN_COLUMNS
-        numbers = np.empty((len(block.source), columns), np.float32)
-        describe_context(block, probability[at], numbers, 0)
-        numbers[:, CONTEXT_COLUMNS:PLAIN_COLUMNS] = candidates.facts[at]
-        if embeddings:
-            similarities = candidates.similarities[at]
-            numbers[:, PLAIN_COLUMNS : PLAIN_COLUMNS + SIMILARITIES] = similarities
-            describe_context(block, attention(similarities), numbers, PLAIN_COLUMNS + SIMILARITIES)
-        categories = [
-            candidates.source_categories.take(block.source, axis=0),
-            candidates.target_categories.take(block.target, axis=0),
-            candidates.tag_pair[at, None],
-        ]
-        yield Inputs(numbers, np.concatenate(categories, axis=1))
+def _network_from(arrays: Arrays, name: str, number: int) -> ScorerNetwork:
+    shapes = {f"{name}_{part}{number}": ("float16", *shape) for part, shape in _SHAPES.items()}
+    rows, listed = np.arange(BASIC_CATEGORIES), f"{name}_rows{number}"
+    if listed in arrays:
+        check_shapes(arrays, {listed: ("uint16", "rows")})
+        check_indices(listed, rows := arrays[listed], CATEGORIES)
+    inputs = check_shapes(arrays, shapes, rows=len(rows))["inputs"]
+    require(inputs in LAYOUTS, f"{name} reads {inputs} inputs")
+    saved, *others = (arrays[part].astype(np.float32) for part in shapes)
+    table = np.zeros((CATEGORIES, WIDTH), np.float32)
+    table[rows] = saved
+    return ScorerNetwork(table, *others)

@@ -15,6 +15,7 @@ from aligner.corpus.shards import Corpus, make_corpus
 from aligner.hybrid.candidates import CandidateFinder, Encoder
 from aligner.hybrid.refitting import refit
 from aligner.hybrid.scorer import Scorer
+from aligner.hybrid.traits import TraitReader, WordNames
 from aligner.lexicon.glossary import Entry
 from aligner.lexicon.lookup import Lexicon, Lookup
 from aligner.pipeline.clues import CorpusClues
@@ -61,6 +62,15 @@ class Trained:
     analysed: bool  # Whether the model's words are lemmas, not stems.
     scorer: Scorer
     languages: Pair | None = None  # The first models that were saved do not name them.
+
+    @property
+    def is_specialised(self) -> bool:
+        """Whether the scorer is the one for analysed English and Arabic."""
+        return self.analysed and (not self.languages or is_english_and_arabic(self.languages))
+
+    @cached_property
+    def names(self) -> WordNames:
+        return WordNames.of(self.scorer.words, self.model, self.scorer.extended)
 
 
 @dataclass(frozen=True)
@@ -161,12 +171,12 @@ class Aligner:
             )
             tasks = cut_tasks(batches, workers.capacity)
             model = train(model, start, tasks, stats.cells, storage, workers)
-        return Trained(
-            model,
-            languages.analysed,
-            self._pretrained.scorer if known else Scorer(),
-            languages.pair,
-        )
+        scorer = Scorer()
+        if known:
+            scorer = self._pretrained.scorer
+        elif self.settings.method == "hybrid":
+            scorer = self._pretrained.general_scorer.for_languages(languages.pair)
+        return Trained(model, languages.analysed, scorer, languages.pair)
 
     def refit(self, part: Prepared, trained: Trained, gold: LinkFile) -> Trained:
         """Return `trained` with its scorer fitted to the `gold` links of the first lines."""
@@ -192,25 +202,28 @@ class Aligner:
         return Alignment.gather(corpus, list(workers.map("linking", link, corpus.shard_indices)))
 
     def hybrid(self, part: Prepared, trained: Trained) -> Hybrid:
-        decoder, scorer = (
-            PosteriorDecoder.of(trained.model, part.stems, part.priors),
-            self.scorer(trained),
-        )
-        if self.encoder is None and not any(scorer.words):
-            scorer = Scorer.naming_words_of(trained.model)
-        finder = CandidateFinder.of(part.corpus, decoder, part.stems, scorer.words, self.encoder)
-        return Hybrid(self.settings, self._clues(part), finder, scorer)
+        corpus, scorer = part.corpus, self.scorer(trained)
+        decoder = PosteriorDecoder.of(trained.model, part.stems, part.priors)
+        if scorer is not trained.scorer:
+            trained = replace(trained, scorer=scorer)
+        spelled = scorer.extended and not trained.is_specialised
+        readers = [
+            TraitReader.of(corpus, side, role, decoder, part.stems[side], trained.names, spelled)
+            for role, side in enumerate(scorer.sides)
+        ]
+        finder = CandidateFinder(corpus, readers, scorer.extended, self.encoder)
+        return Hybrid(self.settings, self._clues(part), decoder, finder, scorer, None)
 
     def scorer(self, trained: Trained) -> Scorer:
         """The trained one, followed by one that reads the encoder if need be."""
-        if self.encoder is None or trained.scorer.reads_embeddings:
-            return trained.scorer
-        pretrained = self._pretrained
-        known = trained.analysed and (
-            not trained.languages or is_english_and_arabic(trained.languages)
-        )
-        following = pretrained.embedding_scorer if known else pretrained.neutral_scorer
-        return trained.scorer.then(following)
+        scorer, pretrained = trained.scorer, self._pretrained
+        if self.encoder is None or scorer.reads_embeddings:
+            return scorer
+        if trained.is_specialised:
+            return scorer.then(pretrained.embedding_scorer)
+        if not scorer.networks and trained.languages:  # The first saved aligners have none.
+            scorer = pretrained.general_scorer.for_languages(trained.languages)
+        return scorer.then(pretrained.neutral_scorer)
 
     def _clues(self, part: Prepared) -> CorpusClues:
         corpus = part.corpus
@@ -234,7 +247,7 @@ class Aligner:
                 _log.warning(f"{found}. Only English and Arabic have tags that are no guesses")
             return True
         if wanted and all(side.script != UNKNOWN for side in pair):
-            _log.info(f"{found}, not English and Arabic, so it gets statistics")
+            _log.info(f"{found}, not English and Arabic, so it gets the general scorer")
         return False
 
     def _look_up(self, corpus: Corpus) -> Lookup:

@@ -1,6 +1,6 @@
 """The three ways from a shard to its links."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,7 @@ from aligner.corpus.evidence import Evidence
 from aligner.corpus.reasons import Reason
 from aligner.corpus.shards import Corpus, Shard
 from aligner.hybrid.candidates import CandidateFinder, Candidates, Findings
-from aligner.hybrid.scorer import Scorer, calibrated
+from aligner.hybrid.scorer import THRESHOLD, Scorer, calibrated
 from aligner.pipeline.clues import CorpusClues
 from aligner.rules.grammar import IS_CONTENT
 from aligner.settings import Settings
@@ -19,7 +19,6 @@ from aligner.statistical.decoder import PosteriorDecoder
 from aligner.statistical.token_links import by_heuristic, coverage
 
 _POSTERIOR_THRESHOLD = 0.5
-_HYBRID_THRESHOLD = 0.6  # Above even, since a link that is merely possible is hardly missed.
 _SURE_CLUE = 0.5
 
 
@@ -64,26 +63,34 @@ class RuleBased:
 class Hybrid:
     settings: Settings
     clues: CorpusClues
+    decoder: PosteriorDecoder
     finder: CandidateFinder
     scorer: Scorer
+    related: Callable[[Shard], Evidence] | None
 
     def candidates(self, index: int, shard: Shard) -> Candidates:
         clues = self.clues.of_shard(index, shard)
         findings = Findings(
-            self.finder.decoder.posteriors(index, shard),
+            self.decoder.posteriors(index, shard),
             clues.cognates,
-            clues.entries.evidence(shard),
+            clues.entries.evidence(shard) if len(clues.entries.strength) else Evidence.none(),
             self.clues.rule_links(shard, clues, self.settings.skip_steps),
+            self.related(shard) if self.related else Evidence.none(),
         )
         return self.finder.find(shard, findings)
 
     def link(self, index: int, shard: Shard) -> ShardLinks:
-        candidates, cautious = self.scorer.score(self.candidates(index, shard))
+        candidates = self.candidates(index, shard)
+        cautious = self.scorer.score(candidates)
+        possible = np.flatnonzero(cautious > 0)
+        cells, cautious = candidates.segments.take(possible), cautious[possible]
         probability = calibrated(cautious)
-        kept = probability > (self.settings.threshold or _HYBRID_THRESHOLD)
-        cells = candidates.segments
+        kept = np.flatnonzero(probability > (self.settings.threshold or THRESHOLD))
+        if self.finder.exchanges_sides:
+            kept = kept[np.argsort(cells.take(kept).keys(), kind="stable")]
         linked = coverage(shard, cells, cautious, _content(self.clues, shard))
-        return ShardLinks(cells.take(kept), probability[kept], candidates.reason[kept], linked)
+        reason = candidates.reason[possible[kept]]
+        return ShardLinks(cells.take(kept), probability[kept], reason, linked)
 
 
 def _content(clues: CorpusClues, shard: Shard) -> list[NDArray[np.bool_]] | None:

@@ -14,7 +14,7 @@ from bitext.storage.model_folders import load_folder, save_folder
 from bitext.text.lines import PathLike
 
 _KIND, _VERSION = "aligner-knowledge", 1
-_SCORERS = ("scorer", "embedding_scorer", "neutral_scorer")
+_SCORERS = ("scorer", "embedding_scorer", "neutral_scorer", "general_scorer")
 
 
 @dataclass(frozen=True)
@@ -23,11 +23,12 @@ class Pretrained:
     entries: Sequence[Entry]
     scorer: Scorer
     embedding_scorer: Scorer  # Follows `scorer` when there is an encoder.
-    neutral_scorer: Scorer  # For an encoder and any other pair of languages.
+    neutral_scorer: Scorer  # Follows `general_scorer` when there is an encoder.
+    general_scorer: Scorer  # For any other pair of languages. The first folders have none.
 
     @classmethod
     def empty(cls) -> "Pretrained":
-        return cls(AlignmentModel.empty(), [], Scorer(), Scorer(), Scorer())
+        return cls(AlignmentModel.empty(), [], Scorer(), Scorer(), Scorer(), Scorer())
 
     @staticmethod
     @cache
@@ -38,7 +39,9 @@ class Pretrained:
     def load(path: PathLike) -> "Pretrained":
         arrays = load_folder(path, _KIND, _VERSION, FEATURE_SIGNATURE).arrays
         with opening(path):
-            scorers = (Scorer.from_arrays(arrays, name) for name in _SCORERS)
+            scorers = [Scorer.from_arrays(arrays, name) for name in _SCORERS[:-1]]
+            general = f"{_SCORERS[-1]}_words0" in arrays
+            scorers.append(Scorer.from_arrays(arrays, _SCORERS[-1]) if general else Scorer())
             return Pretrained(AlignmentModel.from_arrays(arrays), unpack_entries(arrays), *scorers)
 
     def save(self, path: PathLike, inputs: Mapping[str, str], overwrite: bool = False) -> None:

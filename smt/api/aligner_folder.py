@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from aligner import CognateTests, Settings
-from aligner.hybrid.scorer import FEATURE_SIGNATURE, Scorer, reads_embeddings
+from aligner.hybrid.scorer import FEATURE_SIGNATURE, Scorer, layout_of
 from aligner.lexicon.glossary import Entry, pack_entries, unpack_entries
 from aligner.pipeline.aligner import Trained
 from aligner.statistical.model import AlignmentModel
@@ -93,6 +93,6 @@ def _languages(
 
 def _check_analysed(trained: Trained, method: str) -> None:
     """The first release gave two networks that need no encoder to analysed text, and only to it."""
-    plain = sum(not reads_embeddings(network) for network in trained.scorer.networks)
+    plain = sum(not layout_of(network).embeddings for network in trained.scorer.networks)
     fits = trained.analysed is (plain > 1) and not (trained.analysed and method == "statistical")
     require(fits, "'analysed' contradicts its scorer or its method")
