@@ -15,6 +15,7 @@ from aligner.hybrid.network import Floats
 from aligner.hybrid.traits import TraitReader, Traits
 from aligner.rules.cascade import RuleLinks
 from aligner.statistical.passes import Posteriors
+from bitext.runtime.workers import Workers
 from bitext.text.vocabulary import lengths_of
 
 SIMILARITIES = 6
@@ -26,7 +27,7 @@ _CANDIDATES_PER_WORD = 3  # This is a first guess at the room that they need.
 
 class Encoder(Protocol):
     def similarities(
-        self, source: Sequence[Sequence[str]], target: Sequence[Sequence[str]]
+        self, source: Sequence[Sequence[str]], target: Sequence[Sequence[str]], workers: Workers
     ) -> list[Floats]:
         """For each pair of sentences, an array (source words, target words, `SIMILARITIES`).
 
@@ -72,6 +73,7 @@ class CandidateFinder:
     readers: Sequence[TraitReader]
     extended: bool
     encoder: Encoder | None
+    workers: Workers  # For the encoder.
 
     @property
     def exchanges_sides(self) -> bool:
@@ -131,7 +133,10 @@ class CandidateFinder:
         batches = (
             slice(n, n + _SENTENCES_TO_ENCODE) for n in range(0, len(source), _SENTENCES_TO_ENCODE)
         )
-        return [m for at in batches for m in self.encoder.similarities(source[at], target[at])]
+        encoded = (
+            self.encoder.similarities(source[at], target[at], self.workers) for at in batches
+        )
+        return [matrix for matrices in encoded for matrix in matrices]
 
 
 def attention(similarities: Floats) -> Floats:

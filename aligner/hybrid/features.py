@@ -49,7 +49,8 @@ class Layout(NamedTuple):
 
 
 LAYOUTS = {
-    layout.columns: layout for layout in (Layout(a, b) for a in (False, True) for b in (False, True))
+    layout.columns: layout
+    for layout in (Layout(a, b) for a in (False, True) for b in (False, True))
 }
 """The layout of each number of inputs."""
 

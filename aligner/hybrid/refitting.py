@@ -1,25 +1,32 @@
 """Fitting the scorer's networks to a user's labelled sentences, where that can be shown to gain."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from aligner.corpus.shards import Corpus, Shard
 from aligner.hybrid.candidates import Candidates
-from aligner.hybrid.descent import LabelledLinks, Schedule, descend, fit_network
+from aligner.hybrid.descent import LabelledLinks, Schedule, descend
 from aligner.hybrid.features import Layout, describe
-from aligner.hybrid.network import Floats, ScorerNetwork
+from aligner.hybrid.network import Floats
 from aligner.hybrid.scorer import THRESHOLD, Scorer, calibrated, layout_of
-from aligner.hybrid.traits import CATEGORIES
 from bitext.errors import UserError
 from bitext.kernels.grouping import is_among
 from bitext.links import LinkFile
 
 POSSIBLE_WEIGHT = 0.35
 """Missing a link that is only possible costs less than missing a sure one."""
+
+# The penalty on leaving the pretrained weights is divided by the number of examples.
+_FINE_TUNING = Schedule(steps=150, rate=2e-3, l2_penalty=100.0)
+_FOLDS = 4
+_STANDARD_ERRORS = 1.0
+_DOUBT = 0.3
+
+_log = logging.getLogger(__name__)
 
 
 class Labelled(NamedTuple):
@@ -55,4 +62,67 @@ def examples_after(before: Scorer, layout: Layout, shards: Sequence[Labelled]) -
     return LabelledLinks.joined(parts)
 
 
-def refit(): ...
+def refit(
+    scorer: Scorer,
+    corpus: Corpus,
+    candidates_of: Callable[[int, Shard], Candidates],
+    gold: LinkFile,
+) -> Scorer:
+    """`gold` covers the corpus's first lines. Its empty lines are not labelled."""
+    covered = [n for n, lines in enumerate(corpus.shard_lines) if lines[0] < len(gold.possible)]
+    shards = [
+        Labelled.by_gold(corpus, shard := corpus.shard(n), candidates_of(n, shard), gold)
+        for n in covered
+    ]
+    if not any(shard.weights.any() for shard in shards):
+        raise UserError("--gold has no links for any pair that can be aligned")
+    if not gains_in_cross_validation(scorer, shards):
+        _log.info("--gold changes nothing: a refit was no better on pairs that were held out of it")
+        return scorer
+    return fine_tuned(scorer, shards)
+
+
+def fine_tuned(scorer: Scorer, shards: Sequence[Labelled]) -> Scorer:
+    """Move each network towards the labels. Few labels move it only a little."""
+    tuned = replace(scorer, networks=[])
+    for network in scorer.networks:
+        examples = examples_after(tuned, layout_of(network), shards)
+        if size := len(examples.labels):
+            schedule = replace(_FINE_TUNING, l2_penalty=_FINE_TUNING.l2_penalty / size)
+            network = descend(network, examples, schedule).rounded()
+        tuned = tuned.then(Scorer([network]))
+    return tuned
+
+
+def gains_in_cross_validation(scorer: Scorer, shards: Sequence[Labelled]) -> bool:
+    """Whether fine-tuning clearly lowers the errors of sentence pairs that it has not seen."""
+    firsts = np.cumsum([0, *(len(shard.candidates.cells.bounds) - 1 for shard in shards)])
+    pairs = [
+        first + s.candidates.segments.sentence for first, s in zip(firsts, shards, strict=False)
+    ]
+    pair, weights = np.concatenate(pairs), np.concatenate([shard.weights for shard in shards])
+    labelled = np.unique(pair[weights > 0])
+    if len(labelled) < _FOLDS:
+        return False
+    folds = [labelled.searchsorted(numbers) % _FOLDS for numbers in pairs]
+    gain = _errors(scorer, shards)
+    for fold in range(_FOLDS):
+        seen = [
+            s._replace(weights=s.weights * (own != fold))
+            for s, own in zip(shards, folds, strict=True)
+        ]
+        gain -= _errors(fine_tuned(scorer, seen), shards) * (np.concatenate(folds) == fold)
+    gains = np.bincount(pair, gain)[labelled]
+    return bool(gains.mean() > _STANDARD_ERRORS * gains.std(ddof=1) / np.sqrt(len(gains)))
+
+
+def _errors(scorer: Scorer, shards: Sequence[Labelled]) -> Floats:
+    """How far each candidate is a wrong link, or a sure link that is missed.
+
+    A candidate near the threshold counts as partly linked, which steadies the sum of a few pairs.
+    """
+    errors = []
+    for candidates, labels, weights in shards:
+        linked = np.clip((calibrated(scorer.score(candidates)) - THRESHOLD) / _DOUBT + 0.5, 0, 1)
+        errors.append(abs(linked - labels) * (weights == 1))
+    return np.concatenate(errors)

@@ -15,7 +15,6 @@ from aligner.hybrid.context import CONTEXT_COLUMNS
 from aligner.hybrid.features import LAYOUTS, Buffers, Layout, rescore
 from aligner.hybrid.network import NARROW, WIDTH, Floats, ScorerNetwork
 from aligner.hybrid.traits import BASIC_CATEGORIES, CATEGORIES, OWN_WORDS, looks_in_use
-from aligner.statistical.model import AlignmentModel
 from bitext.languages import Language
 from bitext.segmenter import Kind
 from bitext.storage.model_checks import check_indices, check_shapes, feature_signature, require
@@ -62,9 +61,9 @@ class Scorer:
     """
 
     @classmethod
-    def naming_words_of(cls, model: AlignmentModel) -> "Scorer":
-        """A scorer that is yet to be trained, and will know the model's commonest words."""
-        return cls((), [side.words[:OWN_WORDS] for side in (model.source, model.target)])
+    def untrained(cls, words: Sequence[Sequence[str]]) -> "Scorer":
+        """A scorer that keeps the posteriors as they are, but is offered all the features."""
+        return cls([ScorerNetwork.untrained(Layout(embeddings=False).columns, CATEGORIES)], words)
 
     @property
     def reads_embeddings(self) -> bool:
@@ -72,8 +71,8 @@ class Scorer:
 
     @property
     def extended(self) -> bool:
-        """Whether it reads the further features. One that is yet to be trained will."""
-        return not self.networks or any(layout_of(network).extended for network in self.networks)
+        """Whether it reads the further features, among them the meanings of words."""
+        return any(layout_of(network).extended for network in self.networks)
 
     @property
     def sides(self) -> tuple[int, int]:

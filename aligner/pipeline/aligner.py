@@ -39,6 +39,8 @@ from aligner.statistical.model import AlignmentModel
 from aligner.statistical.passes import PairBatch
 from aligner.statistical.stems import StemmedText, stems_of
 from aligner.statistical.training import cut_tasks, train
+from aligner.vectors.concepts import ConceptTable
+from aligner.vectors.likeness import WordMeanings
 from bitext.languages import ENGLISH
 from bitext.languages.scripts import UNKNOWN
 from bitext.links import LinkFile
@@ -81,6 +83,7 @@ class Prepared:
     stems: Sequence[StemmedText]
     cognates: Sequence[Evidence]  # For each shard.
     priors: Sequence[Evidence]
+    related: Sequence[Evidence] = ()  # Words that are near in meaning, if the scorer reads them.
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,7 @@ class Aligner:
     trained: Trained | None = None
     pretrained: Pretrained | None = None  # By default, what is shipped.
     own_models: OwnModels = field(default_factory=OwnModels)
+    meanings: WordMeanings | None = None  # By default, the shipped table of concepts.
 
     @property
     def learns(self) -> bool:
@@ -145,7 +149,17 @@ class Aligner:
         if self.glossary:
             clues = CorpusClues(corpus, cognates, self._look_up(corpus), None)
             priors = list(workers.map("looking up words", clues.prior, corpus.shard_indices))
-        return Prepared(corpus, stems_of(corpus), cognates, priors)
+        if not self._reads_meanings(corpus):
+            return Prepared(corpus, stems_of(corpus), cognates, priors)
+        meanings = (self.meanings or ConceptTable.shipped()).over(corpus)
+
+        def relate(index: int) -> tuple[Evidence, Evidence]:
+            related = meanings.evidence(corpus.shard(index))
+            return Evidence.merged([priors[index], related]), related
+
+        found = list(workers.map("looking up meanings", relate, corpus.shard_indices))
+        merged, related = ([both[which] for both in found] for which in range(2))
+        return Prepared(corpus, stems_of(corpus), cognates, merged, related)
 
     def learn(
         self,
@@ -171,16 +185,15 @@ class Aligner:
             )
             tasks = cut_tasks(batches, workers.capacity)
             model = train(model, start, tasks, stats.cells, storage, workers)
-        scorer = Scorer()
-        if known:
-            scorer = self._pretrained.scorer
-        elif self.settings.method == "hybrid":
-            scorer = self._pretrained.general_scorer.for_languages(languages.pair)
+        scorer = self._pretrained_scorer(languages.pair, languages.analysed)
         return Trained(model, languages.analysed, scorer, languages.pair)
 
     def refit(self, part: Prepared, trained: Trained, gold: LinkFile) -> Trained:
         """Return `trained` with its scorer fitted to the `gold` links of the first lines."""
-        method = self.hybrid(part, trained)
+        if not trained.scorer.networks:  # The first saved aligners of other languages have none.
+            general = Pretrained.shipped().general_scorer
+            trained = replace(trained, scorer=general.for_languages(part.corpus.languages))
+        method = self.hybrid(part, trained, Workers(threads=1))
         return replace(trained, scorer=refit(method.scorer, part.corpus, method.candidates, gold))
 
     def link(self, part: Prepared, trained: Trained | None, workers: Workers) -> Alignment:
@@ -189,7 +202,7 @@ class Aligner:
         if trained is None:
             method = RuleBased(settings, self._clues(part))
         elif settings.scores_links and self.scorer(trained).networks:
-            method = self.hybrid(part, trained)
+            method = self.hybrid(part, trained, workers)
         else:
             decoder = PosteriorDecoder.of(trained.model, part.stems, part.priors)
             method = Statistical(settings, corpus, part.cognates, decoder)
@@ -199,9 +212,11 @@ class Aligner:
             links = method.link(index, shard)
             return links, TokenLinks.of(corpus, shard, links)
 
-        return Alignment.gather(corpus, list(workers.map("linking", link, corpus.shard_indices)))
+        # An encoder shares the work on each shard among the threads itself.
+        outer = workers if self.encoder is None else workers.alone()
+        return Alignment.gather(corpus, list(outer.map("linking", link, corpus.shard_indices)))
 
-    def hybrid(self, part: Prepared, trained: Trained) -> Hybrid:
+    def hybrid(self, part: Prepared, trained: Trained, workers: Workers) -> Hybrid:
         corpus, scorer = part.corpus, self.scorer(trained)
         decoder = PosteriorDecoder.of(trained.model, part.stems, part.priors)
         if scorer is not trained.scorer:
@@ -211,8 +226,8 @@ class Aligner:
             TraitReader.of(corpus, side, role, decoder, part.stems[side], trained.names, spelled)
             for role, side in enumerate(scorer.sides)
         ]
-        finder = CandidateFinder(corpus, readers, scorer.extended, self.encoder)
-        return Hybrid(self.settings, self._clues(part), decoder, finder, scorer, None)
+        finder = CandidateFinder(corpus, readers, scorer.extended, self.encoder, workers)
+        return Hybrid(self.settings, self._clues(part), decoder, finder, scorer, part.related)
 
     def scorer(self, trained: Trained) -> Scorer:
         """The trained one, followed by one that reads the encoder if need be."""
@@ -224,6 +239,21 @@ class Aligner:
         if not scorer.networks and trained.languages:  # The first saved aligners have none.
             scorer = pretrained.general_scorer.for_languages(trained.languages)
         return scorer.then(pretrained.neutral_scorer)
+
+    def _pretrained_scorer(self, pair: Pair, analysed: bool) -> Scorer:
+        if self.settings.method != "hybrid":
+            return Scorer()
+        if analysed and is_english_and_arabic(pair):
+            return self._pretrained.scorer
+        return self._pretrained.general_scorer.for_languages(pair)
+
+    def _reads_meanings(self, corpus: Corpus) -> bool:
+        """The scorers of the first saved aligners were trained without them."""
+        if self.settings.from_scratch:
+            return False
+        if self.trained:
+            return self.trained.scorer.extended
+        return self._pretrained_scorer(corpus.languages, corpus.analyses is not None).extended
 
     def _clues(self, part: Prepared) -> CorpusClues:
         corpus = part.corpus

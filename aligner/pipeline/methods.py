@@ -1,6 +1,6 @@
 """The three ways from a shard to its links."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -66,7 +66,7 @@ class Hybrid:
     decoder: PosteriorDecoder
     finder: CandidateFinder
     scorer: Scorer
-    related: Callable[[Shard], Evidence] | None
+    related: Sequence[Evidence]
 
     def candidates(self, index: int, shard: Shard) -> Candidates:
         clues = self.clues.of_shard(index, shard)
@@ -75,7 +75,7 @@ class Hybrid:
             clues.cognates,
             clues.entries.evidence(shard) if len(clues.entries.strength) else Evidence.none(),
             self.clues.rule_links(shard, clues, self.settings.skip_steps),
-            self.related(shard) if self.related else Evidence.none(),
+            self.related[index] if self.related else Evidence.none(),
         )
         return self.finder.find(shard, findings)
 

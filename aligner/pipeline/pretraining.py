@@ -1,221 +1,143 @@
 """Pretraining: an English-Arabic word model, a lexicon, and scorers distilled from an encoder.
 
-A few labelled pairs fit a *teacher*, which sees an encoder's similarities. The teacher labels much
-more text, and *students*, which need no encoder, learn from its labels. The students must not
-rely on having seen a sentence, so each half of the taught text is aligned with a model and lexicon
-made without it, in each of the situations that users bring.
+A few labelled pairs fit *teachers*, which see an encoder's similarities. They label much more text,
+and *students*, which need no encoder, learn from their labels. The students must not rely on having
+seen a sentence, so each half of the taught text is aligned with a model and lexicon made without
+it, in each of the situations that users bring.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from aligner.hybrid.candidates import Candidates, Encoder
-from aligner.hybrid.descent import LabelledLinks, Schedule, descend
-from aligner.hybrid.network import Floats, ScorerNetwork
-from aligner.hybrid.refitting import examples_of, gold_labels
-from aligner.hybrid.scorer import Scorer, untrained_network
+from aligner.hybrid.descent import Schedule, fit_network
+from aligner.hybrid.features import Layout
+from aligner.hybrid.refitting import Labelled, examples_after
+from aligner.hybrid.scorer import Scorer
+from aligner.hybrid.traits import CATEGORIES, OWN_WORDS
 from aligner.lexicon.glossary import Entry
 from aligner.mining.lexicon import mine_lexicon
 from aligner.pipeline.aligner import Aligner, Trained
-from aligner.pipeline.corpus_stats import CorpusStats
-from aligner.pipeline.inputs import Pairs, read_input
 from aligner.pipeline.pretrained import Pretrained
+from aligner.pipeline.pretraining_samples import (
+    Lines,
+    Offered,
+    RememberingEncoder,
+    Situation,
+    TeacherLabels,
+    TeachingCorpus,
+)
 from aligner.pipeline.runner import align_whole
-from aligner.pipeline.sampling import Sample
 from aligner.settings import Settings
 from bitext.errors import UserError
-from bitext.kernels.grouping import find_keys
-from bitext.links import LinkFile, link_keys
-from bitext.runtime.scratch import Storage
+from bitext.links import LinkFile
 from bitext.runtime.workers import Workers
 
-Lines = NDArray[np.int64]
-
-TEACHER = Schedule(steps=1_000, rate=3e-3, l2_penalty=3e-3, dropout=0.3)
-STUDENT = Schedule(steps=20_000, rate=4e-3, l2_penalty=3e-5)
-_TEACHERS, _STUDENTS = 3, 2
+TEACHER = Schedule(steps=600, rate=3e-3, l2_penalty=3e-3, dropout=0.3)
+STUDENT = Schedule(steps=10_000, rate=6e-3, l2_penalty=3e-5, batch=1_024)
+_TEACHERS, _STUDENTS = 4, 2
 _RUN_OF_LINES = 250  # Neighbouring lines are alike, so they go to the same half.
 _SMALL_CORPUS = 350
 _LEAST_COUNT, _LEAST_WEIGHT = 0.01, 0.005
-
-
-class _Sample(NamedTuple):
-    """A shard's candidates, each with a key that is the same in every situation."""
-
-    candidates: Candidates
-    keys: NDArray[np.int64]
-    gold: tuple[Floats, Floats] | None
+_UNAIDED = Settings(languages="en-ar", from_scratch=True)
 
 
 def pretrain(
     aligner: Aligner, pairs: Sequence[tuple[str, str]], gold: LinkFile, teach: int, workers: Workers
 ) -> Pretrained:
     """`gold` covers the first pairs, used only for scoring. The next `teach` get labelled."""
-    labelled = len(gold.possible)
-    if aligner.encoder is None or labelled + teach > len(pairs):
-        raise UserError(f"this needs an encoder and at least {labelled + teach} pairs")
-    teaching = _TeachingCorpus(aligner, _Remembering(aligner.encoder), pairs, gold, workers)
-    text = np.arange(labelled, len(pairs))
-    scorer = Scorer.naming_words_of(teaching.pretrained_on(text, Scorer()).model)
+    labelled = np.arange(len(gold.possible))
+    if aligner.encoder is None or len(labelled) + teach > len(pairs):
+        raise UserError(f"this needs an encoder and at least {len(labelled) + teach} pairs")
+    encoder, corpus = RememberingEncoder(aligner.encoder), TeachingCorpus(pairs, workers)
+    text = np.arange(len(labelled), len(pairs))
+    whole = knowledge_of(aligner, corpus, text, Scorer())
+    blank = Scorer.untrained([side.words[:OWN_WORDS] for side in whole.model.sides])
 
-    with_encoder: list[_Sample] = []
-    plain: list[_Sample] = []
-    run = min(_RUN_OF_LINES, teach // 2)
-    for half in range(2):
-        taught = text[:teach][np.arange(teach) // run % 2 == half]
-        others = np.setdiff1d(text, taught)
-        pretrained = replace(teaching.pretrained_on(others, Scorer()), scorer=scorer)
-        student = replace(aligner, glossary=(), encoder=None, pretrained=pretrained)
-        with_encoder += teaching.samples(replace(student, encoder=teaching.encoder), taught, others)
-        for situation in _situations(student, aligner.glossary, taught, others, half):
-            plain += teaching.samples(*situation)
+    for_teachers: list[Labelled] = []
+    to_label: list[Offered] = []
+    for_students: list[Offered] = []
+    for half, (taught, others) in enumerate(halves(text, teach)):
+        known = replace(knowledge_of(aligner, corpus, others, Scorer()), scorer=blank)
+        student = replace(aligner, glossary=(), encoder=None, pretrained=known)
+        teacher = replace(student, encoder=encoder)
+        for_teachers += corpus.labelled(Situation(teacher, labelled, taught), gold)
+        to_label += corpus.offered(Situation(teacher, taught, others[:0]))
+        for situation in situations(student, aligner.glossary, taught, others, half):
+            for_students += corpus.offered(situation)
 
-    teachers = [Scorer([_fit_to_gold(scorer, with_encoder, seed)]) for seed in range(_TEACHERS)]
-    keys, labels = _teach(teachers, [sample for sample in with_encoder if not sample.gold])
-    for seed in range(_STUDENTS):
-        scorer = scorer.then(Scorer([_fit_student(scorer, plain, keys, labels, seed)]))
-
-    neutral = replace(student, settings=Settings("statistical"), encoder=teaching.encoder)
+    labels = TeacherLabels.of(fit_teachers(for_teachers), to_label)
+    scorer = fit_students(blank.words, list(map(labels.given_to, for_students)))
+    general = Pretrained.shipped().general_scorer
+    unanalysed = replace(aligner, settings=Settings(languages="other"), encoder=encoder)
+    for_general = corpus.labelled(Situation(unanalysed, labelled, text[:teach]), gold)
     return replace(
-        teaching.pretrained_on(text, scorer),
+        knowledge_of(aligner, corpus, text, scorer),
         scorer=scorer,
-        embedding_scorer=Scorer([_fit_to_gold(scorer, with_encoder)]),
-        neutral_scorer=Scorer([_fit_to_gold(Scorer(), teaching.samples(neutral, text[:0], text))]),
+        embedding_scorer=fit_to_encoder(scorer, for_teachers),
+        general_scorer=general,
+        neutral_scorer=fit_to_encoder(general, for_general),
     )
 
 
-def _situations(
+def halves(text: Lines, teach: int) -> Iterator[tuple[Lines, Lines]]:
+    """Each half of the first `teach` lines, with the rest of the text."""
+    run = min(_RUN_OF_LINES, teach // 2)
+    for half in range(2):
+        taught = text[:teach][np.arange(teach) // run % 2 == half]
+        yield taught, np.setdiff1d(text, taught)
+
+
+def situations(
     student: Aligner, glossary: Sequence[Entry], taught: Lines, others: Lines, half: int
-) -> Iterator[tuple[Aligner, Lines, Lines]]:
-    """An aligner, the lines to learn from, and the other lines of their corpus."""
+) -> Iterator[Situation]:
+    """A large corpus, single pairs, small corpora with or without a glossary, and no knowledge."""
     assert student.pretrained is not None
     none = others[:0]
-    yield student, taught, others
+    yield Situation(student, taught, others)
     single = Trained(student.pretrained.model, True, student.pretrained.scorer)
-    yield replace(student, trained=single), taught[::2], none
-    for number, lines in enumerate(
-        np.array_split(taught[1::2], len(taught) // 2 // _SMALL_CORPUS + 1)
-    ):
-        yield replace(student, glossary=glossary if number % 3 == 0 else ()), lines, none
-    unaided = replace(student, settings=Settings(languages="en-ar", from_scratch=True))
+    yield Situation(replace(student, trained=single), taught[::2], none)
+    small = np.array_split(taught[1::2], len(taught) // 2 // _SMALL_CORPUS + 1)
+    for number, lines in enumerate(small):
+        yield Situation(replace(student, glossary=() if number % 3 else glossary), lines, none)
+    unaided = replace(student, settings=_UNAIDED)
     if half:
-        yield replace(unaided, transliterator=None), taught[::4], others[::6]
+        yield Situation(replace(unaided, transliterator=None), taught[::4], others[::6])
     else:
-        yield unaided, taught[::4], others
+        yield Situation(unaided, taught[::4], others)
 
 
-@dataclass(frozen=True)
-class _Remembering:
-    """An encoder that reads each pair once."""
-
-    encoder: Encoder
-    known: dict[tuple[tuple[str, ...], ...], Floats] = field(default_factory=dict)
-
-    def similarities(
-        self, source: Sequence[Sequence[str]], target: Sequence[Sequence[str]]
-    ) -> list[Floats]:
-        pairs = [(tuple(left), tuple(right)) for left, right in zip(source, target, strict=True)]
-        if new := [pair for pair in pairs if pair not in self.known]:
-            found = self.encoder.similarities(*zip(*new, strict=True))
-            self.known.update(zip(new, found, strict=True))
-        return [self.known[pair] for pair in pairs]
-
-
-@dataclass(frozen=True)
-class _TeachingCorpus:
-    aligner: Aligner
-    encoder: Encoder
-    pairs: Sequence[tuple[str, str]]
-    gold: LinkFile
-    workers: Workers
-
-    def pretrained_on(self, lines: Lines, scorer: Scorer) -> Pretrained:
-        """The word model of these lines, and the lexicon of the links that `scorer` makes there."""
-        aligner = replace(
-            self.aligner,
-            settings=Settings(languages="en-ar", from_scratch=True),
-            encoder=None,
-            pretrained=replace(Pretrained.empty(), scorer=scorer),
-        )
-        alignment, trained = align_whole(aligner, self._read(lines), self.workers)
-        assert trained is not None
-        entries = [
-            Entry(pair.source, pair.target, pair.weight)
-            for pair in mine_lexicon(alignment, function_words=True, fragments=True)
-            if pair.kind != "compound" and pair.weight >= _LEAST_WEIGHT
-        ]
-        return replace(
-            Pretrained.empty(), model=trained.model.pruned(_LEAST_COUNT), entries=entries
-        )
-
-    def samples(self, aligner: Aligner, taught: Lines, others: Lines) -> list[_Sample]:
-        """The candidates of the labelled and the taught lines, in a corpus with the others."""
-        labelled = len(self.gold.possible)
-        lines = np.concatenate([np.arange(labelled), taught, others])
-        cuts = [labelled, labelled + len(taught)]
-        pairs = self._read(lines)
-        languages = aligner.survey(Sample.of([pairs]))
-        corpus = aligner.corpus_of(pairs, languages, self.workers)
-        parts = (np.split(shard, shard.searchsorted(cuts)) for shard in corpus.shard_lines)
-        corpus = replace(
-            corpus, shard_lines=[part for split in parts for part in split if len(part)]
-        )
-        part = aligner.prepare(corpus, self.workers)
-        trained = aligner.trained or aligner.learn(
-            [lambda: part],
-            CorpusStats.of(corpus, part.stems),
-            languages,
-            Storage.in_memory(),
-            self.workers,
-        )
-        method = aligner.hybrid(part, trained)
-
-        def sample(index: int) -> _Sample:
-            shard = corpus.shard(index)
-            candidates = method.candidates(index, shard)
-            cells, n = candidates.cells, candidates.segments.sentence
-            words = cells.source - cells.source_bounds[n], cells.target - cells.target_bounds[n]
-            is_gold = shard.lines[0] < labelled
-            labels = gold_labels(corpus, shard, candidates, self.gold) if is_gold else None
-            return _Sample(candidates, link_keys(lines[shard.lines[n]], *words), labels)
-
-        wanted = [n for n, shard in enumerate(corpus.shard_lines) if shard[0] < cuts[1]]
-        return list(self.workers.map("describing links", sample, wanted))
-
-    def _read(self, lines: Lines) -> Pairs:
-        source, target = ([self.pairs[line][side] for line in lines.tolist()] for side in range(2))
-        return read_input(source, target)
+def knowledge_of(
+    aligner: Aligner, corpus: TeachingCorpus, lines: Lines, scorer: Scorer
+) -> Pretrained:
+    """The word model of these lines, and the lexicon of the links that `scorer` makes there."""
+    pretrained = replace(Pretrained.empty(), scorer=scorer)
+    aligner = replace(aligner, settings=_UNAIDED, encoder=None, pretrained=pretrained)
+    alignment, trained = align_whole(aligner, corpus.read(lines), corpus.workers)
+    assert trained is not None
+    entries = [
+        Entry(pair.source, pair.target, pair.weight)
+        for pair in mine_lexicon(alignment, function_words=True, fragments=True)
+        if pair.kind != "compound" and pair.weight >= _LEAST_WEIGHT
+    ]
+    return replace(Pretrained.empty(), model=trained.model.pruned(_LEAST_COUNT), entries=entries)
 
 
-def _fit_to_gold(before: Scorer, samples: Sequence[_Sample], seed: int = 0) -> ScorerNetwork:
-    parts = [examples_of(*before.score(s.candidates), True, *s.gold) for s in samples if s.gold]
-    start = untrained_network(embeddings=True, seed=seed)
-    return descend(start, LabelledLinks.joined(parts), replace(TEACHER, seed=seed)).rounded()
+def fit_to_encoder(before: Scorer, shards: Sequence[Labelled], seed: int = 0) -> Scorer:
+    """One network that follows the scorer `before`, and reads an encoder."""
+    examples = examples_after(before, Layout(embeddings=True), shards)
+    return Scorer([fit_network(examples, CATEGORIES, replace(TEACHER, seed=seed))])
 
 
-def _teach(
-    teachers: Sequence[Scorer], samples: Sequence[_Sample]
-) -> tuple[NDArray[np.int64], Floats]:
-    """Sorted keys, and the teachers' mean probability for each, then a zero for any other key."""
-    keys = np.concatenate([sample.keys for sample in samples])
-    labels = [np.mean([t.score(s.candidates)[1] for t in teachers], axis=0) for s in samples]
-    order = np.argsort(keys)
-    return keys[order], np.append(np.concatenate(labels)[order], np.float32(0))
+def fit_teachers(shards: Sequence[Labelled]) -> list[Scorer]:
+    return [fit_to_encoder(Scorer(), shards, seed) for seed in range(_TEACHERS)]
 
 
-def _fit_student(
-    before: Scorer, samples: Sequence[_Sample], keys: NDArray[np.int64], labels: Floats, seed: int
-) -> ScorerNetwork:
-    parts = []
-    for sample in samples:
-        if not sample.gold:
-            candidates, probability = before.score(sample.candidates)
-            kept = find_keys(sample.candidates.cells.keys(), candidates.cells.keys())
-            taught = labels[find_keys(keys, sample.keys[kept])]
-            parts.append(examples_of(candidates, probability, False, taught, np.ones_like(taught)))
-    start = untrained_network(embeddings=False, seed=seed)
-    return descend(start, LabelledLinks.joined(parts), replace(STUDENT, seed=seed)).rounded()
+def fit_students(words: Sequence[Sequence[str]], shards: Sequence[Labelled]) -> Scorer:
+    scorer = Scorer((), words)
+    for seed in range(_STUDENTS):
+        examples = examples_after(scorer, Layout(embeddings=False), shards)
+        network = fit_network(examples, CATEGORIES, replace(STUDENT, seed=seed))
+        scorer = scorer.then(Scorer([network]))
+    return scorer

@@ -24,7 +24,7 @@ Lines = NDArray[np.int64]
 
 
 class Situation(NamedTuple):
-    """The `shown` lines, in a corpus with the `others`. If `unseen`, only the others are learned."""
+    """The `shown` lines in a corpus with the `others`. If `unseen`, EM learns from the others."""
 
     aligner: Aligner
     shown: Lines
@@ -65,11 +65,11 @@ class RememberingEncoder:
     known: dict[tuple[tuple[str, ...], ...], Floats] = field(default_factory=dict)
 
     def similarities(
-        self, source: Sequence[Sequence[str]], target: Sequence[Sequence[str]]
+        self, source: Sequence[Sequence[str]], target: Sequence[Sequence[str]], workers: Workers
     ) -> list[Floats]:
         pairs = [(tuple(left), tuple(right)) for left, right in zip(source, target, strict=True)]
         if new := [pair for pair in pairs if pair not in self.known]:
-            found = self.encoder.similarities(*zip(*new, strict=True))
+            found = self.encoder.similarities([a for a, _ in new], [b for _, b in new], workers)
             self.known.update(zip(new, found, strict=True))
         return [self.known[pair] for pair in pairs]
 
@@ -111,12 +111,12 @@ class TeachingCorpus:
         if unseen:
             learned = aligner.prepare(replace(corpus, shard_lines=shards[first:]), self.workers)
         stats = CorpusStats.of(learned.corpus, learned.stems)
-        trained = aligner.learn(
+        trained = aligner.trained or aligner.learn(
             [lambda: learned], stats, languages, Storage.in_memory(), self.workers
         )
-        method = aligner.hybrid(part, trained)
+        method = aligner.hybrid(part, trained, self.workers)
 
         def find(index: int) -> Candidates:
             return method.candidates(index, part.corpus.shard(index))
 
-        return part, list(self.workers.map("describing links", find, range(first)))
+        return part, list(map(find, range(first)))
