@@ -1,8 +1,7 @@
 """What the scorer knows of a word by itself and from its neighbours in the sentence."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +19,7 @@ from bitext.kernels.compiling import kernel, lean_kernel
 from bitext.kernels.grouping import best_in_groups
 from bitext.segmenter import Kind
 from bitext.text.vocabulary import split_keys
+from bitext.text.word_array import WordIndex
 
 OWN_WORDS = 250
 """How many common words of a language the scorer knows by name."""
@@ -107,7 +107,7 @@ class _Places(NamedTuple):
 class WordNames(NamedTuple):
     """The numbers of the words that a scorer knows by name, for each side of a corpus."""
 
-    listed: Sequence[Mapping[str, int]]
+    listed: Sequence[WordIndex]
     borrowed: Sequence[NDArray[np.int32] | None]  # By the model's ids, for a side with no list.
     other: int  # The number of all other words.
 
@@ -115,21 +115,23 @@ class WordNames(NamedTuple):
     def of(
         cls, named: Sequence[Sequence[str]], model: AlignmentModel, extended: bool
     ) -> "WordNames":
-        listed = [{word: number for number, word in enumerate(words)} for words in named]
         borrowed = [
             _borrowed_names(model, side, named[1 - side])
             if named[1 - side] and not named[side]
             else None
             for side in range(2)
         ]
-        return cls(listed, borrowed, OWN_WORDS if extended or any(named) else 0)
+        return cls(
+            list(map(WordIndex, named)), borrowed, OWN_WORDS if extended or any(named) else 0
+        )
 
     def of_running(self, side: int, stems: StemmedText, ids: RunningIds) -> RunningIds:
         """The number of each running segment, given its stem and its id in the model."""
         if (borrowed := self.borrowed[side]) is not None:
             return ids.through(borrowed)
-        numbers = map(self.listed[side].get, stems.stems, repeat(self.other))
-        return stems.ids.through(np.fromiter(numbers, np.int32, len(stems.stems)))
+        numbers = self.listed[side].find(stems.stems)
+        numbers[numbers == len(self.listed[side])] = self.other
+        return stems.ids.through(numbers)
 
 
 @dataclass(frozen=True)

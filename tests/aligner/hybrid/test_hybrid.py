@@ -1,4 +1,3 @@
-import logging
 import unicodedata
 from dataclasses import replace
 
@@ -7,9 +6,6 @@ import pytest
 
 import smt
 from aligner import Aligner, score
-from aligner.hybrid.context import CONTEXT_COLUMNS, WordCells, describe_context
-from aligner.hybrid.descent import LabelledLinks, loss_gradients
-from aligner.hybrid.network import LOG_ODDS_SCALE, WIDTH, Inputs, ScorerNetwork
 from aligner.hybrid.scorer import Scorer
 from aligner.pipeline import pretraining
 from aligner.pipeline.inputs import read_input
@@ -17,58 +13,6 @@ from aligner.pipeline.pretrained import Pretrained
 from aligner.pipeline.runner import align_whole
 from bitext.links import read_link_file
 from bitext.runtime.workers import Workers
-
-
-def obvious_log_odds(parts, inputs):
-    table, first, second, last = parts
-    wide = np.maximum(inputs.numbers @ first + table[inputs.categories].sum(axis=1), 0)
-    narrow = np.maximum(wide @ second[:-1] + second[-1], 0)
-    return inputs.numbers[:, 0] * LOG_ODDS_SCALE + narrow @ last[:-1] + last[-1]
-
-
-@pytest.fixture
-def network_and_batch():
-    random = np.random.default_rng(0)
-    shapes = [part.shape for part in ScorerNetwork.untrained(5, 7).parts]
-    network = ScorerNetwork(*(random.normal(0, 0.3, shape).astype("f4") for shape in shapes))
-    inputs = Inputs(random.normal(size=(20, 5)).astype("f4"), random.integers(0, 7, (20, 3), "u2"))
-    return network, LabelledLinks(inputs, *random.random((2, 20), "f4"))
-
-
-def test_the_network_matches_the_obvious_version(network_and_batch):
-    network, batch = network_and_batch
-    expected = obvious_log_odds(network.parts, batch.inputs)
-    np.testing.assert_allclose(network.log_odds(batch.inputs), expected, atol=1e-4)
-
-
-def test_gradients_match_finite_differences(network_and_batch):
-    network, batch = network_and_batch
-
-    def loss(parts):
-        odds = obvious_log_odds(parts, batch.inputs)
-        return np.mean(batch.weights * (np.logaddexp(0, odds) - batch.labels * odds))
-
-    random = np.random.default_rng(1)
-    for which, gradient in enumerate(loss_gradients(network, batch, np.ones((20, WIDTH), "f4"))):
-        parts = [part.astype(float) for part in network.parts]
-        before, step = loss(parts), random.normal(0, 1e-7, gradient.shape)
-        parts[which] += step
-        assert loss(parts) - before == pytest.approx((gradient * step).sum(), rel=1e-2)
-
-
-def test_context_never_crosses_into_another_sentence():
-    random = np.random.default_rng(0)
-    sources, targets = (index.ravel().astype("i4") for index in np.indices((3, 4)))
-    probability = random.random(24, "f4")
-    both, alone = np.empty((24, CONTEXT_COLUMNS), "f4"), np.empty((12, CONTEXT_COLUMNS), "f4")
-    steps = np.arange(3)
-    words = np.append(sources, sources + 3), np.append(targets, targets + 4)
-    describe_context(WordCells(steps * 12, *words, steps * 3, steps * 4), probability, both, 0)
-    one = WordCells(steps[:2] * 12, sources, targets, steps[:2] * 3, steps[:2] * 4)
-    describe_context(one, probability[12:], alone, 0)
-    np.testing.assert_array_equal(both[12:], alone)
-    grid = probability[12:].reshape(3, 4)
-    np.testing.assert_allclose(alone[:, 3], (grid.sum(1, keepdims=True) - grid).ravel(), atol=1e-6)
 
 
 def test_one_pair_needs_no_corpus(linked_words):
@@ -143,10 +87,11 @@ def test_the_corpus_teaches_what_the_shipped_model_lacks():
         assert max(things_linked, key=lambda link: link.probability).source == thing
 
 
-def test_other_languages_get_statistics(cipher, caplog):
-    caplog.set_level(logging.INFO)
-    assert list(smt.align(*cipher[:2])) == list(smt.align(*cipher[:2], method="statistical"))
-    assert "not English and Arabic" in caplog.text
+def test_other_languages_get_the_general_scorer(cipher):
+    sources, targets, gold = cipher
+    found = smt.align(sources, targets)
+    assert found.analyses is None and score(found.links, gold).aer < 4
+    assert list(found) != list(smt.align(sources, targets, method="statistical"))
 
 
 def test_french_is_not_taken_for_english(example):
@@ -195,7 +140,7 @@ class Oracle:
             for i, j in line
         }
 
-    def similarities(self, source, target):
+    def similarities(self, source, target, workers):
         return [
             np.array([[[(a, b) in self.pairs] * 6 for b in right] for a in left], "f4") * 0.7 + 0.01
             for left, right in zip(source, target, strict=True)

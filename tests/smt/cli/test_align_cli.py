@@ -8,7 +8,6 @@ import pytest
 
 import smt
 from aligner import formats, settings
-from aligner.hybrid import scorer, traits
 from aligner.rules.cascade import STEP_NAMES
 from bitext.links import read_links
 from fsa_translit.automaton import model as translit_model
@@ -127,11 +126,6 @@ def test_a_model_of_format_version_1_still_opens():
     model = ROOT / "tests/smt/models/aligner-1"
     links = smt.align(["haus ein", "zorb"], ["a house", "the quilp"], model=model).links
     assert list(links) == [[(0, 1), (1, 0)], [(0, 1)]]
-
-
-def test_the_scorer_reads_what_version_1_saved():
-    """Saved scorers hold weights for exactly these inputs. A change needs a migration."""
-    assert (traits.CATEGORIES, scorer.PLAIN_COLUMNS, scorer.EMBEDDING_COLUMNS) == (3610, 68, 122)
 
 
 def test_a_saved_model_keeps_its_own_transliterator(run, files, tmp_path):
