@@ -39,9 +39,12 @@ def _write_answers(output: str | None, lines: Iterable[str], source: str) -> Non
 @click.option("-o", "--output", metavar="DIR", required=True, help="The model folder to make.")
 @click.option("--mono", metavar="FILE", multiple=True, help="More target text. May be repeated.")
 @parallel_text_option("--tune", help="Text to tune on.  [default: pairs held out of the corpus]")
-@click.option("--no-tune", is_flag=True, help="Keep Moses' starting weights.")
-@click.option("--tune-rounds", type=int, help="The most rounds of MERT.  [default: 8]")
-@click.option("--seed", type=int, help="For MERT and the held-out pairs.  [default: 0]")
+@click.option("--no-tune", is_flag=True, help="Keep the starting weights.")
+@click.option("--tune-rounds", type=int, help="The most rounds of tuning.  [default: 8]")
+@click.option(
+    "--optimizer", type=click.Choice(["mira", "mert"]), help="[default: mira; mert if --plain]"
+)
+@click.option("--seed", type=int, help="For tuning and the held-out pairs.  [default: 0]")
 @click.option("--lexicon", metavar="FILE", help="A glossary, or the output of `lexicon`.")
 @click.option("--with-translit", is_flag=True, help="Mine word, compound and name pairs too.")
 @click.option(
@@ -74,6 +77,7 @@ def _write_answers(output: str | None, lines: Iterable[str], source: str) -> Non
     help="Of phrase probabilities.  [default: good-turing]",
 )
 @click.option("--distortion-limit", type=int, help="0 means no reordering.  [default: 6]")
+@click.option("--plain", is_flag=True, help="A weaker, quicker model that any Moses can load.")
 @click.option("--engine", type=click.Choice(["builtin", "moses"]), help="[default: builtin]")
 @click.option("--moses-home", metavar="DIR", help="An installed Moses.  [default: $MOSES_HOME]")
 @columns_option

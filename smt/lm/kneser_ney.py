@@ -4,7 +4,6 @@ Each n-gram sends a request to the bucket of its suffix. The requests give that 
 count, and are answered with its probability.
 """
 
-import logging
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -23,8 +22,6 @@ from smt.lm.trie import START
 
 FIXED_DISCOUNTS = np.array([0, 0.5, 1, 1.5])
 CONTEXT = np.dtype([("first_child", np.int32), ("backoff", np.float32)])
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -56,11 +53,6 @@ def estimate(levels: list[NgramCounts], workers: Workers) -> list[Estimated]:
             used.discard()
         estimated.append(found)
         answered = latest
-    if irregular := [str(n) for n, level in enumerate(estimated, 1) if not level.is_regular]:
-        _log.warning(
-            "too few rare n-grams to estimate discounts at order %s; using 0.5, 1 and 1.5 there",
-            ", ".join(irregular),
-        )
     return estimated
 
 

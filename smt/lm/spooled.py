@@ -1,5 +1,6 @@
 """A trained model that is still on disk, and is read out bucket by bucket."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,6 +14,8 @@ from smt.lm.kneser_ney import Estimated
 from smt.lm.model import LanguageModel, Rows, level_bounds
 from smt.lm.trie import NODE, ROOT, Nodes
 
+_log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class SpooledModel:
@@ -22,6 +25,14 @@ class SpooledModel:
     @property
     def levels(self) -> NDArray[np.int64]:
         return level_bounds([len(level.ngrams) for level in self.estimated])
+
+    def warn_of_fixed_discounts(self) -> None:
+        if orders := [str(n) for n, level in enumerate(self.estimated, 1) if not level.is_regular]:
+            _log.warning(
+                "too few rare n-grams to estimate discounts at order %s; "
+                "using 0.5, 1 and 1.5 there",
+                ", ".join(orders),
+            )
 
     def blocks(self, length: int) -> list[range]:
         return [range(*ends) for ends in pairwise(self.estimated[length - 1].ngrams.bounds)]

@@ -105,7 +105,9 @@ def _train(source: TextSource, order: int, encoding: str, workers: Workers) -> S
     if not 1 <= order <= MAX_ORDER:
         raise UserError(f"the order must be from 1 to {MAX_ORDER}, not {order}")
     text = workers.scratch.once("text", partial(_read, source, order, encoding, workers))
-    return estimate_model(text, order, workers)
+    model = estimate_model(text, order, workers)
+    model.warn_of_fixed_discounts()
+    return model
 
 
 def _read(source: TextSource, order: int, encoding: str, workers: Workers) -> SpooledText:

@@ -10,7 +10,14 @@ from bitext.storage.manifests import MANIFEST, files_of_part, listed_files, read
 from bitext.storage.model_folders import load_folder
 from bitext.text.lines import PathLike, read_lines
 from smt.translation.decoder.binary import BINARY, is_binary
-from smt.translation.moses_ini import REORDERING_TYPE, Feature, MosesConfig, locate, read_config
+from smt.translation.moses_ini import (
+    CLASS_MODEL,
+    REORDERING_TYPE,
+    Feature,
+    MosesConfig,
+    locate,
+    read_config,
+)
 from smt.translation.preparation import Preparer
 
 KIND, VERSION = "translation", 1
@@ -18,6 +25,8 @@ CONFIG = "moses.ini"
 PHRASE_TABLE = "phrase-table.gz"
 REORDERING_TABLE = "reordering-table.wbe-msd-bidirectional-fe.gz"
 LANGUAGE_MODEL = "lm.arpa.gz"
+CLASS_LANGUAGE_MODEL = "class-lm.arpa.gz"
+CLASS_ORDER = 5
 LEXICAL_TABLES = ("lex.e2f.gz", "lex.f2e.gz")
 LINKS = "links.gz"
 MINED_LEXICON = "lexicon.tsv"
@@ -31,7 +40,14 @@ _MOSES_LOGS = tuple(
         *("phrase-extraction", "phrase-scoring", "reordering-table", "tuning"),
     )
 )
-ALL_FILES = (*_ALWAYS_WRITTEN, REORDERING_TABLE, LINKS, MINED_LEXICON, *_MOSES_LOGS)
+ALL_FILES = (
+    *_ALWAYS_WRITTEN,
+    REORDERING_TABLE,
+    CLASS_LANGUAGE_MODEL,
+    LINKS,
+    MINED_LEXICON,
+    *_MOSES_LOGS,
+)
 _LEXICON_WEIGHT = 1.0
 
 
@@ -53,10 +69,16 @@ def model_files(model: PathLike) -> list[Path]:
     return [config, *(locate(table, config.parent) for table in tables)]
 
 
+def has_networks(settings: Mapping[str, Any]) -> bool:
+    """Whether a manifest's settings are for more than a plain model. Older ones don't say."""
+    return not settings.get("plain", True) and settings["engine"] == "builtin"
+
+
 def planned_files(settings: Mapping[str, Any], inputs: Mapping[str, str]) -> list[str]:
     """What training writes beside the manifest and the inner folders, given what a manifest has."""
     aligns = not inputs.get("links") and settings.get("aligner") != "giza"
     optional = {
+        CLASS_LANGUAGE_MODEL: has_networks(settings),
         REORDERING_TABLE: settings.get("distortion_limit"),
         LINKS: aligns or settings.get("with_translit"),
         MINED_LEXICON: settings.get("with_translit"),
@@ -109,3 +131,13 @@ def untuned_config(order: int, with_lexicon: bool, distortion_limit: int) -> Mos
         Feature("UnknownWordPenalty", "UnknownWordPenalty0", (1.0,)),
     )
     return MosesConfig(features if distortion_limit else features[1:], distortion_limit)
+
+
+def with_networks(config: MosesConfig) -> MosesConfig:
+    """With the features of the default system, at weights near those that tuning finds."""
+    classes = {"path": CLASS_LANGUAGE_MODEL, "order": str(CLASS_ORDER)}
+    return config.adding(
+        Feature(CLASS_MODEL, "ClassLM0", (0.15,), classes),
+        Feature("JointNetwork", "JointNetwork0", (0.3, 0.0)),
+        Feature("OrderNetwork", "OrderNetwork0", (0.2, 0.0)),
+    )

@@ -30,9 +30,12 @@ class FeatureKind(IntEnum):
     TABLE = 5
     UNKNOWN = 6
     GUESSES = 7
+    JOINT = 8
+    WORD_ORDER = 9
 
 
 MAX_LANGUAGE_MODELS = 3
+CLASS_MODEL = "ClassLM"
 XML_MODES = ("exclusive", "inclusive", "constraint", "ignore", "pass-through")
 REORDERING_TYPE = "wbe-msd-bidirectional-fe-allff"
 
@@ -47,7 +50,11 @@ _KINDS = {
     "PhraseDictionaryMemory": FeatureKind.TABLE,
     "UnknownWordPenalty": FeatureKind.UNKNOWN,
     "GuessScores": FeatureKind.GUESSES,
+    CLASS_MODEL: FeatureKind.LANGUAGE_MODEL,
+    "JointNetwork": FeatureKind.JOINT,
+    "OrderNetwork": FeatureKind.WORD_ORDER,
 }
+_NETWORKS = (FeatureKind.JOINT, FeatureKind.WORD_ORDER)
 _WITH_FILES = (FeatureKind.REORDERING, FeatureKind.LANGUAGE_MODEL, FeatureKind.TABLE)
 # These name things, or concern only Moses' loading, caching, logging and tuning.
 _FREE_ARGUMENTS = {
@@ -92,6 +99,11 @@ class Feature:
         return _KINDS[self.function]
 
     @property
+    def place(self) -> tuple[FeatureKind, bool]:
+        """What features are sorted by."""
+        return self.kind, self.function == CLASS_MODEL
+
+    @property
     def highest_order(self) -> int:
         """The longest n-grams that a language model may use; 0 for all. KENLM ignores `order`."""
         return 0 if self.function == "KENLM" else int(self.arguments.get("order", 0))
@@ -119,6 +131,10 @@ class MosesConfig:
         return np.array([weight for feature in self.features for weight in feature.weights])
 
     @property
+    def has_networks(self) -> bool:
+        return any(f.kind in _NETWORKS or f.function == CLASS_MODEL for f in self.features)
+
+    @property
     def table_limit(self) -> int:
         """The most translations to try for one phrase; 0 for all."""
         return int(self.of_kind(FeatureKind.TABLE)[0].arguments.get("table-limit", 20))
@@ -128,7 +144,7 @@ class MosesConfig:
         return [(f, tuple(next(values) for _ in f.weights)) for f in self.features]
 
     def adding(self, *features: Feature) -> "MosesConfig":
-        ordered = sorted([*self.features, *features], key=lambda feature: feature.kind)
+        ordered = sorted([*self.features, *features], key=lambda feature: feature.place)
         return replace(self, features=tuple(ordered))
 
     def with_table_scores(self, weights: tuple[float, ...]) -> "MosesConfig":
@@ -201,9 +217,11 @@ def read_config(path: PathLike) -> MosesConfig:
             if section in _ALLOWED_LINES and text not in _ALLOWED_LINES[section]:
                 raise UserError.at(name, number, f"cannot honour [{section}] {text}")
     modes = [text for _, text in sections.get("xml-input", [])]
-    config = MosesConfig(
-        tuple(sorted(features, key=lambda feature: feature.kind)), limit, *modes[:1]
-    )
+    config = MosesConfig((), limit, *modes[:1]).adding(*features)
+    if config.has_networks and not all(map(config.of_kind, _NETWORKS)):
+        raise UserError(
+            f"{name} needs both JointNetwork and OrderNetwork. To turn one off, make its weights 0"
+        )
     if not config.of_kind(FeatureKind.TABLE):
         raise UserError(f"{name} names no PhraseDictionaryMemory phrase table")
     for kind in FeatureKind:
@@ -270,6 +288,7 @@ def _parse_feature(
         FeatureKind.REORDERING: 6,
         FeatureKind.TABLE: int(arguments.get("num-features", 4)),
         FeatureKind.GUESSES: int(arguments.get("num-features", 1)),
+        **dict.fromkeys(_NETWORKS, 2),
     }.get(kind, 1)
     if name not in weights and kind != FeatureKind.UNKNOWN:
         _log.warning("%s has no weights for %s, so they are 1, as in Moses", file, name)

@@ -15,6 +15,8 @@ from bitext.storage.manifests import read_manifest
 from bitext.storage.model_checks import opening
 from bitext.storage.model_folders import Arrays, growing_folder, load_folder
 from smt.lm import LanguageModel, read_arpa
+from smt.translation.context.networks import FOLDER as NETWORKS
+from smt.translation.context.networks import Networks
 from smt.translation.decoder.model import Model
 from smt.translation.moses_ini import FeatureKind, MosesConfig, locate
 from smt.translation.phrases import PhraseTable, read_tables
@@ -86,7 +88,8 @@ def load_model(
                 save_binary(folder, [file], [model.arrays()])
         language_models.append(_up_to_order(model, feature.highest_order or model.order))
     reopen = partial(_reopen, folder.resolve(), working_folder or Path.cwd(), uuid4().hex)
-    return Model(config, phrases, language_models, reopen)
+    networks = Networks.load(folder / NETWORKS) if config.has_networks else None
+    return Model(config, phrases, language_models, networks, reopen)
 
 
 def _up_to_order(model: LanguageModel, order: int) -> LanguageModel:

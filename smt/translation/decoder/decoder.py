@@ -16,6 +16,7 @@ from bitext.runtime.workers import Workers
 from smt.lm.trie import NODE
 from smt.translation.decoder import records
 from smt.translation.decoder.bins import Bins
+from smt.translation.decoder.context import in_context
 from smt.translation.decoder.derivations import Derivations
 from smt.translation.decoder.job import Job
 from smt.translation.decoder.model import LN_10, Model
@@ -82,19 +83,20 @@ class Decoder:
         nbest: int,
         lines: range,
     ) -> Derivations:
-        scoring = self.scoring(weights, options)
         bounds = job.bounds[lines.start : lines.stop + 1]
+        spans, bounds = spans[bounds[0] : bounds[-1]], bounds - bounds[0]
+        options, spans, context = in_context(self.model, job, weights, options, spans, lines)
+        scoring = self.scoring(weights, options)
         workspace = self.workspace(int(np.diff(bounds).max()), spans.shape[1])
         paths = []
         for line, (first, end) in zip(lines, pairwise(bounds.tolist()), strict=True):
-            best = search(
-                spans[first:end], job.limits.get(line, NO_LIMITS), scoring, workspace, first
-            )
+            limits = job.limits.get(line, NO_LIMITS)
+            best = search(spans[first:end], limits, scoring, context, workspace, first)
             steps, lengths = best_paths(
                 workspace.hypotheses, best, options.records, options.words, nbest
             )
             paths.append((workspace.hypotheses.take(steps), lengths))
-        return Derivations.of_paths(self.model, job, options, lines, paths)
+        return Derivations.of_paths(self.model, job, options, context, lines, paths)
 
     def scoring(self, weights: NDArray[np.float64], options: TranslationOptions) -> Scoring:
         config, tries = self.model.config, [lm.nodes for lm in self.model.language_models]
@@ -103,6 +105,7 @@ class Decoder:
             options.lm_words,
             (*tries, *[np.zeros(0, NODE)] * (MAX_LANGUAGE_MODELS - len(tries))),
             LN_10 * weights[config.columns(FeatureKind.LANGUAGE_MODEL)],
+            self.model.early_models,
             float(weights[config.columns(FeatureKind.DISTORTION)].sum()),
             self._distortion_limit,
             self.pop_limit,

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from bitext.text.vocabulary import bounds_of, expand_ranges
 from smt.lm.trie import END, START
 from smt.translation.decoder.constraints import Guess
+from smt.translation.decoder.context import Context, path_features
 from smt.translation.decoder.job import Job
 from smt.translation.decoder.model import Model
 from smt.translation.decoder.options import TranslationOptions
@@ -50,6 +51,7 @@ class Derivations:
         model: Model,
         job: Job,
         options: TranslationOptions,
+        context: Context,
         lines: range,
         paths: list[tuple[Records, NDArray[np.int32]]],
     ) -> "Derivations":
@@ -72,6 +74,8 @@ class Derivations:
         columns = model.config.columns(FeatureKind.LANGUAGE_MODEL)
         features[:, columns] = model.lm_features(ended, ended_bounds, START)
         bounds = bounds_of(np.array([len(lengths) for _, lengths in paths]))
+        firsts = (job.bounds[lines] - job.bounds[lines.start]).repeat(np.diff(bounds))
+        path_features(model, context, options.records, hypotheses, lengths, firsts, features)
         return cls(lines, bounds, features, word_bounds, words, step_bounds, steps)
 
     def words_of(self, derivation: int, job: Job) -> list[str]:

@@ -71,6 +71,10 @@ class Job:
     guessed_words: list[str]
     """Target words that only guesses have, numbered after the table's."""
     lm_words: NDArray[np.int32]
+    source_traits: NDArray[np.int32]
+    """Those of each token, if the model has networks."""
+    target_traits: NDArray[np.int32]
+    """Those of each target word."""
 
     @classmethod
     def of(
@@ -130,6 +134,8 @@ class Job:
             known,
             list(new),
             np.hstack([model.table_lm_words, model.lm_words(list(new))]),
+            model.traits([token.word for token in tokens], 0),
+            np.vstack([model.table_traits, model.traits(list(new), 1)]),
         )
 
     @property
@@ -201,7 +207,7 @@ class _Phrases:
                 self.numbers[first, max(start - first, 0) :] = NO_PHRASE
         phrase = self._new_phrase(start, end - start - 1)
         self.guessed.append((phrase, forced.guesses, False))
-        self._is_forced[start:end] = forced.mode != "inclusive" or end == start + 1
+        self._is_forced[start:end] |= forced.mode != "inclusive" or end == start + 1
 
     def guess_the_rest(self, guess: Guesser) -> None:
         """Give guesses to each token that has no translation by itself."""

@@ -39,6 +39,18 @@ class TranslationOptions(NamedTuple):
     """The values that do not depend on context."""
     reordering: NDArray[np.float32]
 
+    def reordered(self, rows: NDArray[np.integer]) -> "TranslationOptions":
+        """These rows, with their words left where they are."""
+        names = "phrases", "records", "pairs", "features", "reordering"
+        return self._replace(**{name: getattr(self, name).take(rows, 0) for name in names})
+
+    def take(self, rows: NDArray[np.integer]) -> "TranslationOptions":
+        """These rows, each with a copy of its words."""
+        taken = self.reordered(rows)
+        words = expand_ranges(taken.records["first_word"], taken.records["length"])
+        taken.records["first_word"] = bounds_of(taken.records["length"])[:-1]
+        return taken._replace(words=self.words.take(words), lm_words=self.lm_words.take(words, 0))
+
     def spans(self, job: Job) -> NDArray[np.int32]:
         """The n words from token p have the options from `[p, n - 1, 0]` up to `[p, n - 1, 1]`."""
         bounds = bounds_of(np.bincount(self.phrases, minlength=job.phrases.max(initial=0) + 1))
@@ -67,9 +79,7 @@ def collect_options(
     if not job.pair_ranges[job.guesses.phrases, 1].any() and not job.listed_pairs:
         return options
     # Some phrases have both pairs and guesses, which must be ranked together.
-    order = np.lexsort((-options.records["estimate"], options.phrases))
-    rows = "phrases", "records", "pairs", "features", "reordering"
-    return options._replace(**{name: getattr(options, name)[order] for name in rows})
+    return options.reordered(np.lexsort((-options.records["estimate"], options.phrases)))
 
 
 def _choose(
@@ -78,14 +88,17 @@ def _choose(
     features = _features(model, job, found, len(weights))
     scores = np.einsum("of,f->o", features, weights)
     word_bounds = bounds_of(found.lengths)
-    estimates = scores + _estimate_fluency(model, job, weights, found.words, word_bounds)
+    fluency = model.lm_features(job.lm_words[:, found.words], word_bounds, ROOT)
+    fluency *= weights[model.config.columns(FeatureKind.LANGUAGE_MODEL)]
+    estimates = scores + fluency.sum(1)
     kept = _best_of_each(found.phrases, estimates, model.config.table_limit or len(scores))
 
     pairs = found.pairs[kept]
     rows = np.where(pairs < 0, NO_REORDERING, model.table.pairs["reordering"][pairs.clip(0)])
     reordering = _floored_log(model.table.reordering[rows])
     records = np.zeros(len(kept), OPTION)
-    records["score"], records["estimate"] = scores[kept], estimates[kept]
+    records["deferred"] = fluency[kept, model.early_models :].sum(1)
+    records["score"], records["estimate"] = scores[kept] + records["deferred"], estimates[kept]
     records["length"] = found.lengths[kept]
     if model.config.of_kind(FeatureKind.REORDERING):
         records["reordering"] = reordering * weights[model.config.columns(FeatureKind.REORDERING)]
@@ -161,18 +174,6 @@ def _features(model: Model, job: Job, found: _Candidates, width: int) -> NDArray
             scores = job.guesses.rows[-1 - found.pairs[row]].scores[: own.shape[1]]
             own[row, : len(scores)] = scores
     return features
-
-
-def _estimate_fluency(
-    model: Model,
-    job: Job,
-    weights: NDArray[np.float64],
-    words: NDArray[np.int32],
-    bounds: NDArray[np.int64],
-) -> NDArray[np.float64]:
-    """The weighted language-model score of each phrase, with nothing before it."""
-    values = model.lm_features(job.lm_words[:, words], bounds, ROOT)
-    return np.einsum("om,m->o", values, weights[model.config.columns(FeatureKind.LANGUAGE_MODEL)])
 
 
 def _best_of_each(

@@ -19,6 +19,7 @@ OPTION = np.dtype(
     [
         ("score", np.float64),
         ("estimate", np.float64),  # the score, and the language models' with no context
+        ("deferred", np.float64),  # the part of the score that is only an estimate
         ("forward_key", np.int64),  # equal for options that score the next phrase alike
         ("first_word", np.int32),
         ("length", np.int32),
@@ -29,6 +30,7 @@ OPTION = np.dtype(
 HYPOTHESIS = np.dtype(
     [
         ("score", np.float64),
+        ("history", np.int64),  # see `Context`
         ("window", np.int64),  # bit b: word `gap + b` is translated
         ("gap", np.int32),  # the first untranslated word
         ("previous", np.int32),
@@ -45,6 +47,7 @@ HYPOTHESIS = np.dtype(
 
 GRID = np.dtype(
     [
+        ("score", np.float64),  # for taking this span next
         ("future", np.float64),
         ("window", np.int64),
         ("group_key", np.int64),  # equal for hypotheses that the same spans can follow
@@ -74,6 +77,7 @@ CANDIDATE = np.dtype(
     [
         ("score", np.float64),
         ("priority", np.float64),
+        ("history", np.int64),
         ("row", np.int32),
         ("option", np.int32),
         ("states", np.int32, MAX_LANGUAGE_MODELS),
@@ -89,11 +93,13 @@ class Scoring(NamedTuple):
 
     options: Records
     lm_words: NDArray[np.int32]
-    """`Options.lm_words`."""
+    """See `TranslationOptions`."""
     language_models: tuple[Nodes, ...]
     """Always `MAX_LANGUAGE_MODELS` of them, so that the search is compiled once."""
     lm_weights: NDArray[np.float64]
     """For log10 scores, and only of the models in use."""
+    early_models: int
+    """How many language models score every candidate. The others are deferred, as `Context` is."""
     distortion_weight: float
     distortion_limit: int
     pop_limit: int

@@ -14,7 +14,8 @@ from bitext.kernels.hashing import claim, mix
 from bitext.kernels.wrapping import wrapping_add
 from smt.lm.trie import START
 from smt.translation.decoder import bins
-from smt.translation.decoder.candidates import list_options, open_row
+from smt.translation.decoder.candidates import list_options, open_row, score_deferred
+from smt.translation.decoder.context import Context, score_span
 from smt.translation.decoder.future import estimate_rest, estimate_spans, jumps_owed
 from smt.translation.decoder.records import NONE, Scoring, Workspace
 from smt.translation.decoder.zones import Limits, may_follow
@@ -28,12 +29,13 @@ def search(
     spans: NDArray[np.int32],
     limits: Limits,
     scoring: Scoring,
+    context: Context,
     workspace: Workspace,
     first_token: int,
 ) -> int:
     """The best complete hypothesis of one sentence; all the others are merged into it.
 
-    Hypothesis 0 is the empty one. `first_token` must grow from one sentence to the next.
+    Hypothesis 0 is the empty one. `first_token` is the sentence's place in its shard.
     """
     estimate_spans(spans, scoring.options, workspace.futures)
     empty = workspace.hypotheses[0]
@@ -44,9 +46,11 @@ def search(
     best, stored = 0, 1
     for stack in range(1, len(spans) + 1):
         is_last = stack == len(spans)
-        pops = _pop_best(
-            scoring, workspace, _list_grids(spans, limits, scoring, workspace, stack), is_last
-        )
+        grids = _list_grids(spans, limits, scoring, context, workspace, first_token, stack)
+        pops = _pop_best(scoring, workspace, grids, is_last)
+        for number in workspace.order[: pops if context.width else 0]:
+            candidate = workspace.candidates[np.uint64(number)]
+            score_deferred(scoring, context, workspace, candidate, is_last)
         _sort_popped(workspace, pops)
         _fill_stack(scoring, workspace, stack, first_token + stack, stored, pops, is_last)
         best, stored = stored, stored + pops
@@ -55,7 +59,13 @@ def search(
 
 @lean_kernel
 def _list_grids(
-    spans: NDArray[np.int32], limits: Limits, scoring: Scoring, workspace: Workspace, stack: int
+    spans: NDArray[np.int32],
+    limits: Limits,
+    scoring: Scoring,
+    context: Context,
+    workspace: Workspace,
+    first_token: int,
+    stack: int,
 ) -> int:
     """List each grid that leads to this stack, and open its first row."""
     grids, limit = 0, scoring.distortion_limit
@@ -78,6 +88,11 @@ def _list_grids(
                 grid = workspace.grids[grids]
                 grid["first_option"], grid["end_option"] = first, end
                 grid["start"], grid["end"] = start, start + length
+                grid["score"] = 0
+                if context.width:
+                    grid["score"] = score_span(
+                        context, first_token, best["gap"], best["window"], start, start + length
+                    )
                 _cover(scoring, workspace, len(spans), best["gap"], best["window"] | covered, grid)
                 open_row(scoring, workspace, grids, grids, workspace.groups[group])
                 grids += 1
@@ -102,7 +117,7 @@ def _cover(
 
 @lean_kernel
 def _pop_best(scoring: Scoring, workspace: Workspace, grids: int, is_last: bool) -> int:
-    """Move the best candidates that cube pruning finds to `popped`, and count them."""
+    """List the best candidates that cube pruning finds in `order`, and count them."""
     top, rows, listed, waiting = -np.inf, grids, 0, 0
     for row in range(grids):
         listed = list_options(scoring, workspace, row, 1, listed, is_last)
@@ -118,9 +133,8 @@ def _pop_best(scoring: Scoring, workspace: Workspace, grids: int, is_last: bool)
             waiting += 1
         if pops == listed:
             return pops
-        best = bins.pop(workspace.waiting)
+        workspace.order[pops] = best = bins.pop(workspace.waiting)
         chosen = workspace.candidates[np.uint64(best)]
-        bins.push(workspace.popped, top - chosen["priority"], best)
         own = workspace.rows[np.uint64(chosen["row"])]
         if own["worse"] != NONE:
             open_row(scoring, workspace, rows, own["grid"], own["worse"])
@@ -132,7 +146,13 @@ def _pop_best(scoring: Scoring, workspace: Workspace, grids: int, is_last: bool)
 
 @lean_kernel
 def _sort_popped(workspace: Workspace, pops: int) -> None:
-    """Into `order`, best first. The bins leave little for an insertion sort to do."""
+    """Sort `order`, best first. The bins leave little for an insertion sort to do."""
+    top = -np.inf
+    for popped in workspace.order[:pops]:
+        top = max(top, workspace.candidates[np.uint64(popped)]["priority"])
+    for popped in workspace.order[:pops]:
+        distance = top - workspace.candidates[np.uint64(popped)]["priority"]
+        bins.push(workspace.popped, distance, popped)
     for place in range(pops):
         candidate = bins.pop(workspace.popped)
         priority = workspace.candidates[np.uint64(candidate)]["priority"]
@@ -165,9 +185,10 @@ def _fill_stack(
         new["previous"], new["orientation"] = row["previous"], row["orientation"]
         new["start"], new["end"] = grid["start"], grid["end"]
         new["gap"], new["window"] = grid["gap"], grid["window"]
+        new["history"] = chosen["history"]
         new["next_in_group"] = new["next_merged"] = NONE
         option = scoring.options[np.uint64(chosen["option"])]
-        key = wrapping_add(grid["merge_key"], option["forward_key"])
+        key = wrapping_add(grid["merge_key"], option["forward_key"] ^ chosen["history"])
         for model in range(len(scoring.lm_weights)):
             new["states"][model] = chosen["states"][model]
             key = mix(key, chosen["states"][model])

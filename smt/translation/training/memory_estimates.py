@@ -8,6 +8,7 @@ from bitext.runtime.memory_budget import MIB, describe_size
 from bitext.runtime.spooling.sharding import resting_memory
 from bitext.runtime.workers import Workers
 from smt.lm import training as lm
+from smt.translation.context import training as context
 from smt.translation.phrases import training as phrases
 from smt.translation.training.raw import RawCorpus
 from smt.translation.training.settings import TrainingSettings
@@ -33,6 +34,8 @@ def workers_that_fit(
     workers = workers.within_memory(preparing, _PREPARING_BYTES_A_THREAD)
     workers = phrases.workers_for(pairs, words, longest, workers)
     workers = lm.workers_for(tokens, words, order, workers)
+    if not settings.is_plain:
+        workers = context.workers_for(raw.source.tokens, raw.target.tokens, words, workers)
 
     temporary = _TEXT_BYTES_A_TOKEN * (raw.source.tokens + raw.target.tokens)
     temporary += max(phrases.disk_needed(pairs, longest), lm.disk_needed(tokens, order))

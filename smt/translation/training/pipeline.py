@@ -18,13 +18,17 @@ from bitext.runtime.workers import Resources, Workers, open_workers, stage, thre
 from bitext.storage.digests import hash_lines
 from bitext.text.lines import PathLike, TextSource, as_list
 from smt.lm import LanguageModel, read_arpa, write_arpa
+from smt.lm.training import estimate_model
 from smt.lm.trie import UNKNOWN
 from smt.translation import model_folder as names
+from smt.translation.context.networks import FOLDER as NETWORKS
+from smt.translation.context.training import text_of_classes, train_networks
 from smt.translation.decoder.binary import has_binary, save_binary
 from smt.translation.moses_ini import write_config
 from smt.translation.phrases import Extras, LexiconPair, Listing, TableFiles
 from smt.translation.training.corpus import TrainingCorpus, prepare_corpus
 from smt.translation.training.engines import BuiltinEngine, Engine, MosesEngine, Pairs, TuningSet
+from smt.translation.training.engines.builtin import save_language_model
 from smt.translation.training.engines.programs import Programs, check_safe
 from smt.translation.training.lexicons import prepare_lexicon, with_extra_pairs
 from smt.translation.training.linking import links_and_mined_pairs
@@ -36,7 +40,7 @@ from smt.translation.training.tuning_set import oriented, read_tuning_set
 
 _log = logging.getLogger(__name__)
 _DESTINATION = ("output", "overwrite")
-_TUNING = ("tune", "tune_rounds", "seed")
+_TUNING = ("tune", "tune_rounds", "optimizer", "seed")
 _DIGESTED = ("source", "target", "mono", "links", "lm")
 _MOST_UNKNOWN = 0.2
 
@@ -160,6 +164,11 @@ class _Steps:
         order = users_lm.order if users_lm else settings.order
         config = names.untuned_config(order, False, settings.distortion_limit)
         config = config.with_table_scores(extras.weights)
+        if not settings.is_plain:
+            assert links is not None, "Settings allow GIZA only with the Moses engine"
+            self._networks(links)
+            self.staging.keep("networks")
+            config = names.with_networks(config)
         write_config(config, self.folder / names.CONFIG)
         if tuning.sources and settings.tune_rounds:
             weights = self.engine.tune(tuning, self.workers)
@@ -176,6 +185,19 @@ class _Steps:
         _log.info("building the language model")
         with stage(self.workers, "language model") as workers:
             self.engine.language_model(self.corpus.target_text, path, workers)
+
+    def _networks(self, links: SpooledLinks) -> None:
+        corpus, path = self.corpus, self.folder / names.CLASS_LANGUAGE_MODEL
+        if has_binary(self.folder, [path]):
+            return
+        _log.info("training the networks")
+        with stage(self.workers, "networks") as workers:
+            text = corpus.target_text
+            networks = train_networks(corpus.source, corpus.target, links, text, workers)
+            networks.save(self.folder / NETWORKS)
+            classes = text_of_classes(text, networks.target, workers)
+            del networks
+            save_language_model(estimate_model(classes, names.CLASS_ORDER, workers), path, workers)
 
     def _tables(self, links: SpooledLinks | None, extra: list[LexiconPair], extras: Extras) -> None:
         decoded = [

@@ -14,6 +14,7 @@ _CHOICES = {
     "segment": (None, *SEGMENTATIONS),
     "smoothing": get_args(Smoothing),
     "lexicon_as": ("pairs", "table", "both"),
+    "optimizer": (None, "mira", "mert"),
     "engine": ("builtin", "moses"),
     "aligner": ("hybrid", "statistical", "giza"),
 }
@@ -45,8 +46,10 @@ class TrainingOptions(Resources, total=False):
     smoothing: Smoothing
     distortion_limit: int
     tune_rounds: int
+    optimizer: str | None
     seed: int
     engine: str
+    plain: bool
 
 
 @dataclass(frozen=True)
@@ -70,8 +73,20 @@ class TrainingSettings:
     """0 also leaves out the reordering table."""
     tune_rounds: int = 8
     """0 leaves the model untuned."""
+    optimizer: str | None = None
+    """None is MERT for a plain model, and MIRA for any other."""
     seed: int = 0
     engine: str = "builtin"
+    plain: bool = False
+    """Only the features that any Moses has. Moses' own engine makes no others."""
+
+    @property
+    def is_plain(self) -> bool:
+        return self.plain or self.engine == "moses"
+
+    @property
+    def chosen_optimizer(self) -> str:
+        return self.optimizer or ("mert" if self.is_plain else "mira")
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():

@@ -17,12 +17,14 @@ from bitext.storage.swapping import (
     swap_into_place,
 )
 from bitext.text.lines import PathLike
+from smt.translation.context.networks import FOLDER as NETWORKS
 from smt.translation.decoder.binary import BINARY
 from smt.translation.model_folder import (
     ALL_FILES,
     KIND,
     PREPARERS,
     VERSION,
+    has_networks,
     own_files,
     planned_files,
 )
@@ -72,7 +74,7 @@ class Staging:
             delete_own_files(self.folder, self._own_files())
         with growing_folder(self.folder, KIND, VERSION, settings) as model:
             model.inputs.update(inputs)
-            model.parts += PREPARERS
+            model.parts += [*PREPARERS, *[NETWORKS] * has_networks(settings)]
             model.files += planned_files(settings, inputs)
         self.keep(fingerprint or "")
 
@@ -95,7 +97,7 @@ class Staging:
 
     def _own_files(self) -> list[str]:
         """Any manifest here may have been cut short, and then can't list its files."""
-        inner = (*PREPARERS, f"{BINARY}/*")
+        inner = (*PREPARERS, NETWORKS, f"{BINARY}/*")
         patterns = [f"{part}/{name}" for part in inner for name in (MANIFEST, "*.npy")]
         found = (path for pattern in patterns for path in self.folder.glob(pattern))
         names = [MANIFEST, *(path.relative_to(self.folder).as_posix() for path in found)]

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from bitext.kernels.compiling import lean_kernel
 from smt.significance.bleu import bleu
+from smt.translation.tuning.pool import Values
 from smt.translation.tuning.references import Statistics
 
-Values = NDArray[np.float32]
 _NARROWEST = 1e-5  # A narrower interval is an artefact of rounding.
 
 

@@ -14,8 +14,9 @@ from bitext.runtime.workers import Workers
 from smt.significance.bleu import bleu
 from smt.translation.decoder import Decoder, Derivations, Job
 from smt.translation.moses_ini import FeatureKind
-from smt.translation.tuning.optimizer import Weights, optimize
-from smt.translation.tuning.pool import Pool
+from smt.translation.tuning.mira import mira
+from smt.translation.tuning.optimizer import optimize
+from smt.translation.tuning.pool import Pool, Weights
 from smt.translation.tuning.references import References
 
 _log = logging.getLogger(__name__)
@@ -41,6 +42,7 @@ def tune(
     seed: int = 0,
     once: Callable[[str, Callable[[], Any]], Any] = lambda _, compute: compute(),
     least_gain: float = 0.0,
+    optimizer: str = "mert",
 ) -> Tuned:
     """Optimise up to `rounds` times, and return the weights whose real decoding scored best.
 
@@ -72,7 +74,7 @@ def tune(
         if number:  # Trust the pool further after it has led to a real gain.
             reach *= _WIDER if scores[-1] > max(scores[:-1]) else _NARROWER
         best = tried[int(np.argmax(scores))]
-        climb = partial(_climb, pool, best, tunable, reach, random, workers)
+        climb = partial(_climb, optimizer, pool, best, tunable, reach, random, workers)
         weights, random = once(f"weights {number}", climb)
         tried.append(weights)
     return Tuned(tried[int(np.argmax(scores))], scores)
@@ -103,6 +105,7 @@ def _pool_of(decode: Callable[[range], Derivations], references: References, lin
 
 
 def _climb(
+    optimizer: str,
     pool: Pool,
     start: Weights,
     tunable: NDArray[np.bool_],
@@ -111,4 +114,6 @@ def _climb(
     workers: Workers,
 ) -> tuple[Weights, np.random.Generator]:
     """A resumed run needs the generator as this round left it."""
+    if optimizer == "mira":
+        return mira(pool, start, tunable, random, workers.threads), random
     return optimize(pool, start, tunable, reach, random, workers.threads), random

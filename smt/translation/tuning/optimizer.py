@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.runtime.workers import map_shards
-from smt.translation.tuning.line_search import Values, best_step
-from smt.translation.tuning.pool import Pool
+from smt.translation.tuning.line_search import best_step
+from smt.translation.tuning.pool import Pool, Values, Weights
 
-Weights = NDArray[np.float64]
 _RESTARTS = 3
 _RANDOM_DIRECTIONS = 6
 _MOST_SWEEPS = 8

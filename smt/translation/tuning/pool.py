@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 
 from bitext.kernels.hashing import number_keys, row_keys
 from bitext.text.vocabulary import bounds_of
-from smt.translation.tuning.line_search import Values
 from smt.translation.tuning.references import Statistics
+
+Values = NDArray[np.float32]
+Weights = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

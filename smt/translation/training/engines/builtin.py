@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from bitext.runtime.spooling.lines import SpooledText
 from bitext.runtime.workers import Workers
+from smt.lm.spooled import SpooledModel
 from smt.lm.training import estimate_model, write_model
 from smt.translation.decoder.binary import save_binary, saving_binary
 from smt.translation.phrases import Extras, LinkedCorpus, TableFiles, train_tables
@@ -20,6 +21,12 @@ from smt.translation.tuning import References, tune
 _LEAST_GAIN = 0.03  # BLEU points
 
 
+def save_language_model(model: SpooledModel, path: Path, workers: Workers) -> None:
+    """Write it as ARPA, and in its mapped form beside that."""
+    write_model(model, path, workers)
+    save_binary(path.parent, [path], model.pieces(workers))
+
+
 @dataclass(frozen=True)
 class BuiltinEngine:
     settings: TrainingSettings
@@ -27,8 +34,8 @@ class BuiltinEngine:
 
     def language_model(self, text: SpooledText, path: Path, workers: Workers) -> None:
         model = estimate_model(text, self.settings.order, workers)
-        write_model(model, path, workers)
-        save_binary(self.folder, [path], model.pieces(workers))
+        model.warn_of_fixed_discounts()
+        save_language_model(model, path, workers)
 
     def tables(self, pairs: Pairs, extras: Extras, files: TableFiles, workers: Workers) -> None:
         assert pairs.links is not None, "Settings allow GIZA only with the Moses engine"
@@ -47,6 +54,6 @@ class BuiltinEngine:
         wanted = target.prepare_lines(tuning.references)
         references = References.of(wanted, job.target_words, target.segmentation)
         rounds, seed, once = self.settings.tune_rounds, self.settings.seed, workers.scratch.once
-        return tune(
-            translator.decoder, job, references, workers, rounds, seed, once, _LEAST_GAIN
-        ).weights
+        decoder, optimizer = translator.decoder, self.settings.chosen_optimizer
+        tuned = tune(decoder, job, references, workers, rounds, seed, once, _LEAST_GAIN, optimizer)
+        return tuned.weights

@@ -107,6 +107,7 @@ class MosesEngine:
                 self.threads,
             ]
             arguments += ["--decoder-flags", f"-threads {self.threads}"]
+            arguments += ["--batch-mira"] * (self.settings.chosen_optimizer == "mira")
             self._run("tuning", "mert-moses.pl", arguments, work, f"mert/{CONFIG}")
             return read_config(work / "mert" / CONFIG).weights
 
