@@ -1,6 +1,7 @@
 """What a model folder holds, and under which names."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +50,15 @@ ALL_FILES = (
     *_MOSES_LOGS,
 )
 _LEXICON_WEIGHT = 1.0
+# These are rounded from tuning between English and Arabic, both ways.
+_WEIGHTS_BESIDE_NETWORKS = {
+    "LexicalReordering": (0.3, 0.2, 0.6, 0.5, 0.2, 0.3),
+    "Distortion": (0.2,),
+    "KENLM": (0.7,),
+    "WordPenalty": (-1.2,),
+    "PhrasePenalty": (0.0,),
+    "PhraseDictionaryMemory": (0.4, 0.5, 0.6, 0.1),
+}
 
 
 def find_config(model: PathLike) -> Path:
@@ -134,10 +144,14 @@ def untuned_config(order: int, with_lexicon: bool, distortion_limit: int) -> Mos
 
 
 def with_networks(config: MosesConfig) -> MosesConfig:
-    """With the features of the default system, at weights near those that tuning finds."""
+    """An untuned model with the default system's features, and weights that suit them."""
     classes = {"path": CLASS_LANGUAGE_MODEL, "order": str(CLASS_ORDER)}
-    return config.adding(
-        Feature(CLASS_MODEL, "ClassLM0", (0.15,), classes),
-        Feature("JointNetwork", "JointNetwork0", (0.3, 0.0)),
-        Feature("OrderNetwork", "OrderNetwork0", (0.2, 0.0)),
+    features = []
+    for feature in config.features:
+        own = _WEIGHTS_BESIDE_NETWORKS.get(feature.function, ())
+        features.append(replace(feature, weights=own + feature.weights[len(own) :]))
+    return replace(config, features=tuple(features)).adding(
+        Feature(CLASS_MODEL, "ClassLM0", (0.3,), classes),
+        Feature("JointNetwork", "JointNetwork0", (0.7, -0.5)),
+        Feature("OrderNetwork", "OrderNetwork0", (0.5, 0.1)),
     )

@@ -169,10 +169,8 @@ def _joint(context: Context, option: np.void, history: int) -> tuple[float, int]
         for lane in range(0, width, LANES):
             hidden = load(context.source_parts, anchor * width + lane)
             for back in range(HISTORY):
-                earlier = history >> back * _WORD_BITS & _WORD_MASK
-                hidden = hidden + load(
-                    parts, (_PARTS_OF_A_WORD * earlier + back + 1) * width + lane
-                )
+                part = _PARTS_OF_A_WORD * (history >> back * _WORD_BITS & _WORD_MASK) + back + 1
+                hidden = hidden + load(parts, part * width + lane)
             output = load(parts, _PARTS_OF_A_WORD * word * width + lane)
             products = products + positive(hidden) * output
         history = (history << _WORD_BITS | word) & _HISTORY_MASK

@@ -1,6 +1,7 @@
 """Scores of a phrase table beyond Moses' usual four. Their values here are natural logs."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +55,16 @@ class Columns(NamedTuple):
     """Gives an array of shape (pairs, len(weights))."""
     weights: tuple[float, ...]
     """The weights from which tuning starts."""
+
+
+def counting_words(is_counted: NDArray[np.bool_], weight: float) -> Columns:
+    """A column that says how many of a pair's target words are of the given types."""
+    return Columns(partial(_count_words, np.append(is_counted, False)), (weight,))
+
+
+def _count_words(is_counted: NDArray[np.bool_], pairs: CountedPairs) -> NDArray[np.float32]:
+    words, bounds = pairs.words(1)  # A word that only a lexicon has gets the last entry.
+    return np.diff(bounds_of(is_counted.take(words, mode="clip"))[bounds]).astype("f4")[:, None]
 
 
 class Extras(NamedTuple):

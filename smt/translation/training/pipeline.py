@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aligner import Entry, read_glossary
 from bitext.errors import UserError
@@ -26,6 +27,7 @@ from smt.translation.context.training import text_of_classes, train_networks
 from smt.translation.decoder.binary import has_binary, save_binary
 from smt.translation.moses_ini import write_config
 from smt.translation.phrases import Extras, LexiconPair, Listing, TableFiles
+from smt.translation.phrases.columns import counting_words
 from smt.translation.training.corpus import TrainingCorpus, prepare_corpus
 from smt.translation.training.engines import BuiltinEngine, Engine, MosesEngine, Pairs, TuningSet
 from smt.translation.training.engines.builtin import save_language_model
@@ -43,6 +45,7 @@ _DESTINATION = ("output", "overwrite")
 _TUNING = ("tune", "tune_rounds", "optimizer", "seed")
 _DIGESTED = ("source", "target", "mono", "links", "lm")
 _MOST_UNKNOWN = 0.2
+_BOUND_PIECE_WEIGHT = -0.7  # A clitic should not earn the reward that a word gets.
 
 
 def moses_train(
@@ -159,6 +162,9 @@ class _Steps:
         lexicon = prepare_lexicon(glossary, corpus) + prepare_lexicon(mined, corpus)
         is_listed = lexicon and settings.lexicon_as != "pairs"
         extras = Extras([Listing.by_weight(lexicon)] if is_listed else [])
+        if not settings.is_plain and (is_bound := _bound_pieces(corpus)).any():
+            pieces = counting_words(is_bound, _BOUND_PIECE_WEIGHT)
+            extras = extras._replace(columns=[*extras.columns, pieces])
         self._tables(links, [] if settings.lexicon_as == "table" else lexicon, extras)
         self.staging.keep("tables")
         order = users_lm.order if users_lm else settings.order
@@ -217,11 +223,17 @@ class _Steps:
             self.engine.tables(pairs, extras, files, workers)
 
 
+def _bound_pieces(corpus: TrainingCorpus) -> NDArray[np.bool_]:
+    """Which target types are joined to a neighbour, as clitics are."""
+    binds = corpus.preparers[1].segmentation.binds
+    return np.array([any(binds(word)) for word in corpus.target.types])
+
+
 def _read_users_lm(path: PathLike, corpus: TrainingCorpus, threads: int | None) -> LanguageModel:
     """Refuse a model whose words are not cut as ours are, and warn of one that lacks many."""
     model, text, preparer = read_arpa(path, threads), corpus.target, corpus.preparers[1]
     unknown = model.word_ids(text.types) == UNKNOWN
-    marked = np.array([any(preparer.segmentation.binds(word)) for word in text.types])
+    marked = _bound_pieces(corpus)
     if marked.any() and unknown[marked].all():
         raise UserError(
             f"{path} has whole words, but the corpus is cut into {preparer.segment}. "

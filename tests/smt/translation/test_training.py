@@ -166,7 +166,7 @@ def test_a_glossary_is_used_in_either_column_order(run, write, toy_files, tmp_pa
     found = run("translate", tmp_path / "m", stdin="Omar visited the field hospital.\n").stdout
     assert "المستشفى الميداني" in found
     scores = next(read_lines(tmp_path / "m/phrase-table.gz")).split("|||")[2].split()
-    assert len(scores) == 4 + (way != "pairs")
+    assert len(scores) == 5 + (way != "pairs")
 
 
 def test_a_glossarys_names_keep_their_capitals(toy, tmp_path):
