@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from smt.significance.bleu import bleu
 from smt.translation.moses_ini import FeatureKind
 from smt.translation.tuning import References, tune
 from smt.translation.tuning.line_search import best_step
+from smt.translation.tuning.mira import mira
 from smt.translation.tuning.optimizer import optimize
 from smt.translation.tuning.pool import Pool
 
@@ -74,18 +76,22 @@ def test_bleu_is_sacrebleus_on_whole_words(translator, toy):
 def mistuned(translator):
     """A decoder that wants long output and jumps."""
     model = translator.decoder.model
-    weights = np.full(len(model.config.weights), 0.1)
-    weights[model.config.columns(FeatureKind.DISTORTION)] = weights[
-        model.config.columns(FeatureKind.WORDS)
-    ] = -0.3
+    weights = np.zeros(len(model.config.weights))
+    for kind in FeatureKind.LANGUAGE_MODEL, FeatureKind.TABLE, FeatureKind.UNKNOWN:
+        weights[model.config.columns(kind).start] = 0.1
+    for kind in FeatureKind.DISTORTION, FeatureKind.WORDS:
+        weights[model.config.columns(kind)] = -0.3
     return replace(
         translator.decoder, model=replace(model, config=model.config.with_weights(weights))
     )
 
 
-def test_tuning_returns_the_best_real_decoding_on_any_threads(translator, mistuned, toy):
+@pytest.mark.parametrize("optimizer", ["mert", "mira"])
+def test_tuning_returns_the_best_real_decoding_on_any_threads(translator, mistuned, toy, optimizer):
     job, references = prepare(translator, *toy[1])
-    one, three = (tune(mistuned, job, references, Workers(n), seed=5) for n in (1, 3))
+    one, three = (
+        tune(mistuned, job, references, Workers(n), seed=5, optimizer=optimizer) for n in (1, 3)
+    )
     assert one.weights.tobytes() == three.weights.tobytes()
     assert real_bleu(mistuned, job, references, one.weights) == max(one.scores) > one.scores[0] + 20
 
@@ -96,15 +102,16 @@ def test_weights_that_cannot_be_bettered_are_kept(translator, toy):
     assert tuned.weights.tolist() == translator.decoder.model.config.weights.tolist()
 
 
-def test_a_feature_that_never_varies_keeps_its_weight():
+@pytest.mark.parametrize("optimizer", [partial(optimize, reach=2.0), mira])
+def test_a_feature_that_never_varies_keeps_its_weight(optimizer):
     random = np.random.default_rng(0)
     features = random.normal(size=(60, 3)).astype(np.float32)
     features[:, 1] = np.arange(6).repeat(10)  # It differs only between sentences.
     matches = np.where(features[:, :1] > 0.5, 9, 2).repeat(4, axis=1)
     statistics = np.hstack([matches, np.full((60, 5), 10)]).astype(np.int32)
     pool, start = Pool(np.arange(6).repeat(10), features, statistics), np.array([0.1, 0.3, 0.5])
-    found = optimize(pool, start, np.ones(3, bool), 2.0, random, threads=1)
-    assert found[1] == 0.3 and found[0] / found[2] > start[0] / start[2]
+    found = optimizer(pool, start, np.ones(3, bool), random=random, threads=1)
+    assert found[1] == pytest.approx(0.3) and found[0] / found[2] > start[0] / start[2]
 
 
 def test_references_that_match_nothing_stop_it(translator):
