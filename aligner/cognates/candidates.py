@@ -1,6 +1,7 @@
 """The cells of a shard that are worth comparing letter by letter."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from aligner.cognates.initialisms import letters_spelled
 from aligner.cognates.readings import Reading, Readings
 from aligner.cognates.skeletons import NO_SKELETON, Ints, consonant_counts, match_skeletons
 from aligner.corpus.shards import Cells, Corpus
+from bitext.runtime.workers import together
 from bitext.text.code_points import Trait
 from bitext.text.word_array import WordArray
 
@@ -44,12 +46,13 @@ class SkeletonIndex:
     arabic: NDArray[np.bool_]  # For each target form.
 
     @classmethod
-    def of(cls, corpus: Corpus, across_scripts: bool) -> "SkeletonIndex":
+    def of(cls, corpus: Corpus, across_scripts: bool, threads: int | None) -> "SkeletonIndex":
         """`across_scripts` says whether Arabic-script words can be compared with Latin ones."""
-        source = Readings.of(corpus.source.segments, with_clitics=False)
-        target = Readings.of(
-            corpus.target.segments,
-            with_clitics=corpus.has_arabic_target and corpus.target.language.is_arabic,
+        has_clitics = corpus.has_arabic_target and corpus.target.language.is_arabic
+        source, target = together(
+            partial(Readings.of, corpus.source.segments, with_clitics=False),
+            partial(Readings.of, corpus.target.segments, with_clitics=has_clitics),
+            threads=threads,
         )
         source_forms, target_forms = source.segments.form_ids, target.segments.form_ids
         _, identity = WordArray.joined([source.plain, target.plain]).numbered()

@@ -32,11 +32,10 @@ _LEAST_STRENGTH = 0.02
 _SAME_START_STRENGTH = 0.5
 _BEST_MATCH_STRENGTH = 0.5
 
-_SPELLINGS = 3
 _SHORTEST_WORD = 4  # Jaro-Winkler says little about shorter words.
 _SCORED_AT_A_TIME, _SPELLED_AT_A_TIME = 8_000, 1_000
 _NOT_LETTERS = re.compile(r"[- 'ʿʾ]")
-_ARTICLE = re.compile("^[AE][a-z]h?-", re.MULTILINE)
+_ARTICLE = re.compile("^[AEae][a-z]h?-", re.MULTILINE)
 
 
 def find_cognates(
@@ -47,7 +46,7 @@ def find_cognates(
     Identical segments match. With a transliterator, so do words that it finds to be the same name.
     The rest are left to the paper's tests, on the romanised word if it is in Arabic script.
     """
-    skeleton_index = SkeletonIndex.of(corpus, across_scripts=transliterator is not None)
+    skeleton_index = SkeletonIndex.of(corpus, transliterator is not None, workers.threads)
     shards = list(workers.map("finding cognates", skeleton_index.search, corpus.shard_indices))
     if not shards:
         return []
@@ -125,7 +124,7 @@ class _Pairs:
         first, sizes = np.arange(len(self.target_words)), np.ones(len(self.target_words), int)
         if transliterator is not None:
             arabic = distinct(self.target[wanted[self.across_scripts[wanted]]])
-            romanise = partial(_romanise, transliterator, self.target_words)
+            romanise = partial(_romanise, transliterator, self.target_words, tests.spellings)
             for chunk, (found, counts) in _in_chunks(romanise, arabic, _SPELLED_AT_A_TIME, workers):
                 first[chunk] = sum(map(len, spellings)) + bounds_of(counts)[:-1]
                 sizes[chunk] = counts
@@ -206,15 +205,19 @@ def _strength_by_tests(cells: Cells, likeness: Likeness, tests: CognateTests) ->
 
 
 def _romanise(
-    transliterator: Transliterator, words: WordArray, chosen: NDArray[np.integer]
+    transliterator: Transliterator, words: WordArray, top: int, chosen: NDArray[np.integer]
 ) -> tuple[WordArray, NDArray[np.int64]]:
     """The spellings of all the words, and how many each word has.
 
     An article is left off, and also kept as l, as it is in Algeria. With its vowel, it would give
     Al-Wazir the same first letters as Algeria.
     """
-    spelled = transliterator.transliterate(words.take(chosen).strings, _SPELLINGS)
-    ranked = [[t for t, _ in found] for found in spelled]
+    asked = words.take(chosen).strings
+    if hasattr(transliterator, "rough_spellings"):  # Every shipped backend is a `Romaniser`.
+        ranked = transliterator.rough_spellings(asked, top)
+    else:
+        spelled = transliterator.transliterate(asked, top)
+        ranked = [[spelling.text for spelling in found] for found in spelled]
     text = "\n".join([*chain.from_iterable(ranked), ""])
     both = _NOT_LETTERS.sub("", _ARTICLE.sub("", text) + _ARTICLE.sub("l", text))
     counts = np.fromiter(map(len, ranked), np.int64, len(ranked))

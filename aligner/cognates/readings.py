@@ -12,8 +12,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.cognates.skeletons import NO_SKELETON, Ints, joined, plain_spellings, skeletons_of
+from aligner.cognates.skeletons import NO_SKELETON, Ints, join_two, plain_spellings, skeletons_of
 from aligner.corpus.written_words import IS_PROCLITIC
+from bitext.kernels.compiling import kernel
 from bitext.segmenter import Kind, Segments
 from bitext.segmenter.clitics import load_clitics
 from bitext.text.code_points import Trait, decode, encode
@@ -28,6 +29,10 @@ class Reading(IntEnum):
     WITH_CLITIC_BEFORE = 1
     WITH_PRONOUN = 2
     LESS_FIRST_LETTER = 3
+
+
+_, _WITH_CLITIC_BEFORE, _WITH_PRONOUN, _LESS_FIRST_LETTER = map(int, Reading)
+_WORD, _CONJUNCTION, _PRONOUN = map(int, (Kind.WORD, Kind.CONJUNCTION, Kind.PRONOUN))
 
 
 @dataclass(frozen=True)
@@ -80,22 +85,24 @@ def _clitic_letters() -> WordArray:
 
 
 def _add_clitic_readings(segments: Segments, plain: WordArray, own: Ints, skeletons: Ints) -> None:
-    kind = segments.kind
-    word = kind == Kind.WORD
-    same_token = np.ones(len(kind) + 1, bool)
-    same_token[segments.bounds] = False
-    same_token = same_token[1:-1]  # For each row but the last: whether the next is of its token.
-
-    rows = np.flatnonzero(same_token & IS_PROCLITIC[kind[:-1]] & word[1:])
-    skeletons[rows + 1, Reading.WITH_CLITIC_BEFORE] = joined(own[rows], own[rows + 1])
-    may_hide_clitic = word.copy()
-    may_hide_clitic[rows + 1] = kind[rows] == Kind.CONJUNCTION
-    rows = np.flatnonzero(same_token & word[:-1] & (kind[1:] == Kind.PRONOUN))
-    skeletons[rows, Reading.WITH_PRONOUN] = joined(own[rows], own[rows + 1])
-
     uncut = plain.affix_lengths(_clitic_letters(), _SHORTEST_STEM, False).nonzero()[0]
     shortened = np.full(len(plain), NO_SKELETON, np.int32)
     shortened[uncut] = skeletons_of(plain.take(uncut, 1))
-    skeletons[may_hide_clitic, Reading.LESS_FIRST_LETTER] = shortened[
-        segments.form_ids[may_hide_clitic]
-    ]
+    _read_clitics(segments.bounds, segments.kind, own, shortened.take(segments.form_ids), skeletons)
+
+
+@kernel
+def _read_clitics(
+    bounds: Ints, kind: NDArray[np.uint8], own: Ints, shortened: Ints, skeletons: Ints
+) -> None:
+    for token in range(len(bounds) - 1):
+        for row in range(bounds[token], bounds[token + 1]):
+            if kind[row] != _WORD:
+                continue
+            follows_clitic = row > bounds[token] and IS_PROCLITIC[kind[row - 1]]
+            if follows_clitic:
+                skeletons[row, _WITH_CLITIC_BEFORE] = join_two(own[row - 1], own[row])
+            if not follows_clitic or kind[row - 1] == _CONJUNCTION:
+                skeletons[row, _LESS_FIRST_LETTER] = shortened[row]
+            if row + 1 < bounds[token + 1] and kind[row + 1] == _PRONOUN:
+                skeletons[row, _WITH_PRONOUN] = join_two(own[row], own[row + 1])

@@ -19,16 +19,22 @@ _ODDS_SPREAD = 1.5
 
 @dataclass(frozen=True)
 class CognateTests:
-    """The paper's settings, and the least similarity at which a best match counts."""
+    """The paper's settings, and the least similarity at which a best match counts.
+
+    `spellings` says how many romanisations of each Arabic word are tested.
+    """
 
     shared_letters: int = 4
     prefix_length: int = 2
     prefix_scale: float = 0.1
     least_similarity: float = 0.7
+    spellings: int = 3
 
     def __post_init__(self) -> None:
         if not 0 <= self.prefix_length * self.prefix_scale <= 1:
             raise UserError("the prefix length times the prefix scale must be from 0 to 1")
+        if self.spellings < 1:
+            raise UserError("at least one spelling must be tested")
 
 
 class Likeness(NamedTuple):

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from aligner.corpus.evidence import MOST_PARTNERS
 from bitext.arabic import fold
-from bitext.kernels.compiling import kernel
-from bitext.kernels.intrinsics import trailing_zeros
+from bitext.kernels.compiling import kernel, lean_kernel
+from bitext.kernels.intrinsics import leading_zeros, trailing_zeros
 from bitext.text.code_points import decode, encode
 from bitext.text.word_array import Respelling, WordArray
 
@@ -49,14 +49,19 @@ def skeletons_of(plain: Sequence[str]) -> Ints:
     return skeletons
 
 
+@lean_kernel
+def consonants_in(skeleton: int) -> int:
+    return (67 - leading_zeros(np.int64(skeleton))) // 4
+
+
+@lean_kernel
+def join_two(first: int, second: int) -> int:
+    """The skeleton of two words that are written one after the other."""
+    return (first | np.int64(second) << 4 * consonants_in(first)) & (1 << 4 * _KEPT) - 1
+
+
 def consonant_counts(skeletons: Ints) -> NDArray[np.intp]:
     return _POWERS.searchsorted(skeletons, side="right")
-
-
-def joined(first: Ints, second: Ints) -> Ints:
-    """The skeletons of words written one after the other."""
-    both = first | second.astype(np.int64) << 4 * consonant_counts(first)
-    return (both & (1 << 4 * _KEPT) - 1).astype(np.int32)
 
 
 @cache

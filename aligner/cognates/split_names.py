@@ -8,27 +8,35 @@ from numpy.typing import NDArray
 from aligner.cognates.candidates import SkeletonIndex, matching_entries
 from aligner.cognates.readings import Reading, Readings
 from aligner.cognates.similarity import strength_of_odds
-from aligner.cognates.skeletons import NO_SKELETON, Ints, consonant_counts, joined
+from aligner.cognates.skeletons import NO_SKELETON, Ints, consonants_in, join_two
 from aligner.corpus.evidence import Evidence
 from aligner.corpus.shards import Shard, ShardSide
 from aligner.corpus.written_words import spell_runs
+from bitext.kernels.compiling import kernel, lean_kernel
 from bitext.segmenter import Kind
-from bitext.text.code_points import LINE_FEED
+from bitext.text.code_points import Codes
 from bitext.text.segmented import SegmentedText
 from bitext.text.word_array import WordArray
 from fsa_translit import Transliterator
 
 _FEWEST_CONSONANTS = 3
 _LEAST_GAIN = 2.0  # In log odds over either word alone, or any short word would join a name.
+_ARTICLE, _HYPHEN = int(Kind.ARTICLE), ord("-")
+_STEM, _WITH_CLITIC_BEFORE = int(Reading.STEM), int(Reading.WITH_CLITIC_BEFORE)
 
 
 class _Runs(NamedTuple):
     """Runs of places, `first` to `last`, in order. Each is read as one word."""
 
-    first: NDArray[np.intp]
-    last: NDArray[np.intp]
+    first: Ints
+    last: Ints
     skeletons: Ints
-    bounds: NDArray[np.intp]
+    bounds: NDArray[np.int64]
+
+    @classmethod
+    def empty(cls, span: ShardSide) -> "_Runs":
+        first, last, skeletons = (np.empty(len(span.rows), np.int32) for _ in range(3))
+        return cls(first, last, skeletons, np.zeros(len(span.bounds), np.int64))
 
 
 class _Side(NamedTuple):
@@ -57,9 +65,9 @@ def match_split_names(
     target = _side(corpus.target, skeleton_index.target, shard.target, skeleton_index.arabic)
     latin, arabic, ends = [], [], []
     for left, right in ((source.double, target.single), (source.single, target.double)):
-        exact = np.zeros(len(left.first), bool)
+        exact = np.zeros(left.bounds[-1], bool)
         ours, theirs = matching_entries(
-            left.skeletons, left.bounds, exact, right.skeletons, right.bounds
+            left.skeletons[: len(exact)], left.bounds, exact, right.skeletons, right.bounds
         )
         latin += source.spell(left, ours)
         arabic += target.spell(right, theirs)
@@ -78,34 +86,47 @@ def _side(
     text: SegmentedText, readings: Readings, span: ShardSide, wanted: NDArray[np.bool_]
 ) -> _Side:
     """`wanted` says which forms may be part of a name."""
-    rows = text.rows[span.rows]
-    form_ids, kind = text.segments.form_ids[rows], text.segments.kind[rows]
-    skeletons = readings.skeletons[rows, Reading.STEM]
-    words = np.flatnonzero(wanted[form_ids] & (skeletons != NO_SKELETON))
-    first, last = words[:-1], words[1:]
-    # Only an article or a hyphen may stand between the two.
-    article = kind[last - 1] == Kind.ARTICLE
-    plain = readings.plain
-    between = plain.bounds[form_ids[last - 1]]
-    hyphen = (plain.codes[between] == ord("-")) & (
-        plain.codes.take(between + 1, mode="clip") == LINE_FEED
-    )
-    near = (last - first == 1) | ((last - first == 2) & (article | hyphen))
-    near &= span.bounds.searchsorted(first, "right") == span.bounds.searchsorted(last, "right")
-    first, last, article = first[near], last[near], article[near]
-    second = readings.skeletons[
-        rows[last], np.where(article, Reading.WITH_CLITIC_BEFORE, Reading.STEM)
-    ]
+    rows, table, plain = text.rows.take(span.rows), text.segments, readings.plain
+    form_ids, single, double = table.form_ids.take(rows), _Runs.empty(span), _Runs.empty(span)
+    of_places = span.bounds, rows, form_ids, table.kind, readings.skeletons
+    _find_runs(*of_places, wanted, plain.codes, plain.bounds, single, double)
+    return _Side(table.form_array, form_ids, single, double)
 
-    def runs(first: NDArray[np.intp], last: NDArray[np.intp], skeletons: Ints) -> _Runs:
-        long = consonant_counts(skeletons) >= _FEWEST_CONSONANTS
-        return _Runs(
-            first[long], last[long], skeletons[long], first[long].searchsorted(span.bounds)
-        )
 
-    return _Side(
-        text.segments.form_array,
-        form_ids,
-        runs(words, words, skeletons[words]),
-        runs(first, last, joined(skeletons[first], second)),
-    )
+@kernel
+def _find_runs(
+    bounds: NDArray[np.int64],
+    rows: Ints,
+    forms: Ints,
+    kind: NDArray[np.uint8],
+    skeletons: Ints,
+    wanted: NDArray[np.bool_],
+    letters: Codes,
+    starts: NDArray[np.int64],
+    single: _Runs,
+    double: _Runs,
+) -> None:
+    """List words, and pairs of words with no more than an article or a hyphen between them."""
+    for n in range(len(bounds) - 1):
+        single.bounds[n + 1], double.bounds[n + 1] = single.bounds[n], double.bounds[n]
+        before = -3
+        for place in range(bounds[n], bounds[n + 1]):
+            own = skeletons[rows[place], _STEM]
+            if own == NO_SKELETON or not wanted[forms[place]]:
+                continue
+            _add_run(single, n, place, place, own)
+            if place - before <= 2:
+                at, end = starts[forms[place - 1]], starts[forms[place - 1] + 1] - 1
+                has_article = kind[rows[place - 1]] == _ARTICLE
+                if place - before == 1 or has_article or (end - at == 1 and letters[at] == _HYPHEN):
+                    second = skeletons[rows[place], _WITH_CLITIC_BEFORE] if has_article else own
+                    both = join_two(skeletons[rows[before], _STEM], second)
+                    _add_run(double, n, before, place, both)
+            before = place
+
+
+@lean_kernel
+def _add_run(runs: _Runs, sentence: int, first: int, last: int, skeleton: int) -> None:
+    at = runs.bounds[sentence + 1]
+    runs.first[at], runs.last[at], runs.skeletons[at] = first, last, skeleton
+    runs.bounds[sentence + 1] += consonants_in(skeleton) >= _FEWEST_CONSONANTS

@@ -10,6 +10,7 @@ import numpy as np
 from aligner.corpus.shards import Corpus, Fault
 from aligner.statistical.model import Frequencies
 from aligner.statistical.stems import StemmedText
+from bitext.runtime.workers import map_shards
 from bitext.text.vocabulary import expand_ranges, lengths_of
 
 _LINES_NAMED = 20
@@ -61,14 +62,19 @@ class CorpusStats:
     cells: int = 0
 
     @classmethod
-    def of(cls, corpus: Corpus, stems: Sequence[StemmedText]) -> "CorpusStats":
+    def of(
+        cls, corpus: Corpus, stems: Sequence[StemmedText], threads: int | None = 1
+    ) -> "CorpusStats":
         lines = np.concatenate([np.empty(0, np.int64), *corpus.shard_lines])
         lengths = [lengths_of(text.bounds)[lines] for text in corpus.texts]
-        words = []
-        for text, sizes, stemmed in zip(corpus.texts, lengths, stems, strict=True):
-            counts = np.bincount(stemmed.ids[expand_ranges(text.bounds[lines], sizes)])
+
+        def count(side: int) -> Frequencies:
+            running = expand_ranges(corpus.texts[side].bounds[lines], lengths[side])
+            counts = np.bincount(stems[side].ids[running])
             seen = np.flatnonzero(counts)
-            words.append(Frequencies(stemmed.stems.take(seen), counts[seen]))
+            return Frequencies(stems[side].stems.take(seen), counts[seen])
+
+        words = list(map_shards(count, range(2), threads))
         return cls(words, [len(lines)], int(lengths[0] @ lengths[1]))
 
     def add(self, later: "CorpusStats") -> None:

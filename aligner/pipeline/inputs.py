@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from aligner.analysis import Analysis, read_conllu
 from bitext.errors import UserError
 from bitext.parallel import Columns, read_pair_blocks
 from bitext.runtime.workers import Workers
+from bitext.text.arrivals import batches_as_they_arrive
 from bitext.text.lines import (
     TextSource,
     is_at_hand,
@@ -101,6 +103,15 @@ class Lines(NamedTuple):
 Part = Pairs | Lines
 
 
+class _Block(NamedTuple):
+    """The pairs `first_line:end_line`, which were read at one go. Each side is joined UTF-8."""
+
+    sides: list[bytes]
+    first_line: int
+    end_line: int
+    size: int
+
+
 def workers_for(part: Part, workers: Workers) -> Workers:
     """One thread where starting more would cost more than the job."""
     is_small = part.characters < _CHARACTERS_FOR_THREADS
@@ -154,26 +165,42 @@ class Input:
         if any(self._analysed):
             yield self._read_conllu()
             return
-        held = io.BytesIO(), io.BytesIO()
-        first = end = size = 0
+        held: list[_Block] = []
+        size = end = 0
+        for block in self._blocks():
+            held.append(block)
+            size, end = size + block.size, block.end_line
+            if characters is not None and size >= characters and end >= least_lines:
+                size = 0
+                yield _emptied(held)
+        if held or not end:
+            yield _emptied(held)
+
+    def parts_as_they_arrive(self, characters: int) -> Iterator[Part]:
+        """Parts of up to about this size, none of which waits for a writer that has paused."""
+        is_named = all(
+            isinstance(side, str | os.PathLike) or is_at_hand(side) for side in self._sides
+        )
+        # A generator may itself wait for the answer to its last line, so nothing reads ahead of it.
+        if any(self._analysed) or not is_named:
+            return self.parts(0)
+        return map(_emptied, batches_as_they_arrive(self._blocks(), attrgetter("size"), characters))
+
+    def _blocks(self) -> Iterator[_Block]:
+        end = 0
         seen: list[list[NDArray[np.int32]]] = [[], []]  # The lengths of each side's lines.
         for block in read_pair_blocks(self.source, self.target, self.encoding, self.columns):
-            for side, lines, digest, lengths in zip(held, block, self.hashes, seen, strict=True):
-                side.write(text := join_lines(lines))
+            sides, size = list(map(join_lines, block)), _LINE_WEIGHT * len(block[0])
+            for text, lines, digest, lengths in zip(sides, block, self.hashes, seen, strict=True):
                 digest.update(text)
                 lengths.append(np.fromiter(map(len, lines), np.int32, len(lines)))
                 size += int(lengths[-1].sum())
-            end, size = end + len(block[0]), size + _LINE_WEIGHT * len(block[0])
-            if characters is not None and size >= characters and end >= least_lines:
-                yield Lines.of(held, first, size)
-                held, first, size = (io.BytesIO(), io.BytesIO()), end, 0
+            yield _Block(sides, end, end := end + len(block[0]), size)
         if end and self.warns_of_shift:
             names = "the source", "the target"
             if self.target is not None:
                 names = name_of(self.source, names[0]), name_of(self.target, names[1])
             warn_of_shift(np.concatenate(seen[0]), np.concatenate(seen[1]), names)
-        if end > first or not end:
-            yield Lines.of(held, first, size)
 
     @property
     def _sides(self) -> list[TextSource]:
@@ -205,6 +232,14 @@ class Input:
     def _read_plain(self, side: TextSource, count: int) -> TokenizedText:
         lines = list(read_lines(side, self.encoding))
         return TokenizedText.from_lines(without_blank_end(lines, count, name_of(side, "the text")))
+
+
+def _emptied(blocks: list[_Block]) -> Lines:
+    """Join the blocks, and free them."""
+    held = [io.BytesIO(b"".join(block.sides[side] for block in blocks)) for side in (0, 1)]
+    first_line, size = blocks[0].first_line if blocks else 0, sum(block.size for block in blocks)
+    blocks.clear()
+    return Lines.of(held, first_line, size)
 
 
 def read_input(

@@ -20,7 +20,7 @@ from aligner.pipeline.sampling import Sample
 from bitext.languages.detection import FEWEST_WORDS_TO_TELL
 from bitext.links import check_against
 from bitext.runtime.scratch import Spilled, Storage
-from bitext.runtime.workers import Workers
+from bitext.runtime.workers import Workers, map_shards
 
 Result = TypeVar("Result")
 
@@ -40,7 +40,7 @@ class Pipeline(Generic[Result]):
 
     def answer(self, parts: Iterable[Part]) -> Iterator[Result]:
         """Give each part's result before reading more. The aligner must not need to learn."""
-        sample = Sample()
+        sample = Sample(_BYTES_TO_TELL_THE_ORDER)
         for part in parts:
             if min(len(" ".join(lines).split()) for lines in sample.sides) < FEWEST_WORDS_TO_TELL:
                 sample.add(part)
@@ -114,20 +114,31 @@ class Pipeline(Generic[Result]):
             sample.add(first[0])
         parts = chain(_emptying(first), parts)
         if not lone:
-            parts = self._after_sampling(parts, sample)
+            parts = self._after_sampling(parts, sample, outer)
         steps = _Steps(self.aligner, self.aligner.survey(sample), inner)
         return parts, steps, outer, None if lone else size
 
-    def _after_sampling(self, parts: Iterator[Part], sample: Sample) -> Iterator[Part]:
+    def _after_sampling(
+        self, parts: Iterator[Part], sample: Sample, outer: Workers
+    ) -> Iterator[Part]:
         """Fill the sample, and give all the parts again. Those that it saw wait on disk."""
-        waiting, held = [], []
-        self.workers.require_disk(0 if self.aligner.trained else self.input_bytes)
-        for part in parts:
-            sample.add(part)
-            if sample.is_full:
-                held.append(part)
-                break
-            waiting.append(self.workers.scratch.spill_folder.keep(part))
+        held: list[Part] = []
+
+        def until_full() -> Iterator[Part]:
+            for part in parts:
+                sample.add(part)
+                if sample.is_full:
+                    held.append(part)
+                    return
+                yield part
+
+        def keep(part: Part) -> Spilled[Part]:
+            # Tokens need no language, so the threads have work while the text is read.
+            ready = part if outer.cluster else part.tokenized(outer.alone())
+            return outer.scratch.spill_folder.keep(ready)
+
+        outer.require_disk(0 if self.aligner.trained else self.input_bytes)
+        waiting = list(map_shards(keep, until_full(), outer.threads))
         return chain(map(_taken_back, waiting), _emptying(held), parts)
 
     def _within_a_part(self, outer: Workers, size: int) -> Workers:
@@ -157,7 +168,9 @@ class _Steps:
         corpus = prepared.corpus
         if gold is not None and not corpus.first_line:
             check_against(gold.links.possible, *corpus.given.texts, gold.name)
-        stats = CorpusStats.of(corpus, prepared.stems) if self.aligner.learns else CorpusStats()
+        stats = CorpusStats()
+        if self.aligner.learns:
+            stats = CorpusStats.of(corpus, prepared.stems, self.workers.threads)
         return keep(prepared), stats, Skipped.of(corpus)
 
     def link_kept(

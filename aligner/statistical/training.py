@@ -33,6 +33,7 @@ class Pass(NamedTuple):
     most_cells: int
     softened: bool  # See `count_links`.
     least: float  # A pair with a smaller count is dropped afterwards.
+    least_agreement: float = 0.02  # See `count_links`.
 
 
 def _schedule(cells: int, from_nothing: bool) -> list[Pass]:
@@ -42,14 +43,17 @@ def _schedule(cells: int, from_nothing: bool) -> list[Pass]:
     )
     if not from_nothing:
         return [widen, finish, finish]
-    # Little text gains most from more work, and costs least.
-    seed, repeats = (2 * _SEED_CELLS, 3) if cells < _SMALL_CORPUS else (_SEED_CELLS, 2)
+    if cells < _SMALL_CORPUS:  # Little text gains most from more work, and costs least.
+        return [*_seed(2 * _SEED_CELLS), *[widen] * 3, *[finish] * 3]
+    first, *rest = *_seed(_SEED_CELLS), widen, finish._replace(softened=True), finish
+    return [first, *(this._replace(least_agreement=0.15) for this in rest)]
+
+
+def _seed(cells: int) -> list[Pass]:
     return [
-        Pass(False, seed, False, 0),
-        *[Pass(False, seed, True, 0)] * 2,
-        Pass(True, seed, False, _NEGLIGIBLE),
-        *[widen] * repeats,
-        *[finish] * repeats,
+        Pass(False, cells, False, 0),
+        *[Pass(False, cells, True, 0)] * 2,
+        Pass(True, cells, False, _NEGLIGIBLE),
     ]
 
 
@@ -65,6 +69,8 @@ class Task:
     def chosen(self, share: float) -> NDArray[np.int64]:
         """Sample this share of the pairs. Steps of the golden ratio are even but never periodic."""
         own = np.arange(self.first, self.end)
+        if share == 1:
+            return own
         return own[(self.before + own) * _GOLDEN % 2**31 < share * 2**31]
 
 
@@ -94,7 +100,7 @@ def train(
     for number, this in enumerate(schedule, 1):
         step = f"pass {number} of {len(schedule)}, {'HMM' if this.use_jumps else 'IBM 1'}"
         share = min(this.most_cells / cells, 1)
-        sample = [task for task in tasks if share == 1 or len(task.chosen(share))]
+        sample = [task for task in tasks if len(task.chosen(share))]
         if share not in frames:
             frames[share] = _with_frequencies_of(known, start, sample, share, workers)
         expect = partial(_expect, step, model or frames[share], sample, share, this, workers)
@@ -120,7 +126,8 @@ def _expect(
 
 
 def _count_task(task: Task, tables: Tables, share: float, this: Pass) -> Counts:
-    return count_links(task.batch(), task.chosen(share), tables, this.use_jumps, this.softened)
+    batch, chosen = task.batch(), task.chosen(share)
+    return count_links(batch, chosen, tables, this.use_jumps, this.softened, this.least_agreement)
 
 
 def _maximise(frame: AlignmentModel, counts: Counts, least: float) -> AlignmentModel:

@@ -1,5 +1,6 @@
 """Running one function over the shards of a job, on threads or on a cluster."""
 
+import operator
 import os
 import threading
 from collections import deque
@@ -9,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from itertools import count
-from typing import TYPE_CHECKING, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
 
 from bitext.errors import UserError
 from bitext.runtime.memory_budget import MemoryWatch, check_budget, describe_size, memory_budget
@@ -71,6 +72,11 @@ def map_shards(
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def together(*calls: Callable[[], Any], threads: int | None) -> list[Any]:
+    """The results of some calls that do not depend on each other."""
+    return list(map_shards(operator.call, calls, threads, ahead=len(calls)))
 
 
 def for_each(

@@ -4,18 +4,20 @@ import re
 import sys
 import unicodedata
 from collections.abc import Callable
-from enum import IntEnum
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bitext.kernels.compiling import kernel
 from bitext.languages import ARABIC
 from bitext.languages.scripts import Script
 
 Codes = NDArray[np.uint32]
 
 LINE_FEED = ord("\n")
+
+_UNSEEN = 0xFFFFFFFF
 
 
 def encode(text: str) -> Codes:
@@ -46,13 +48,21 @@ class CharacterTable:
         self._values = np.zeros(sys.maxunicode + 1, np.uint32)  # One more than the function's.
 
     def __getitem__(self, codes: Codes) -> NDArray[np.uint32]:
-        values = self._values.take(codes)
-        if np.count_nonzero(values) < len(values):
-            for code in np.bincount(codes[values == 0]).nonzero()[0].tolist():
+        values = np.empty(len(codes), np.uint32)
+        while _look_up(self._values, codes, values):
+            for code in np.bincount(codes[values == _UNSEEN]).nonzero()[0].tolist():
                 self._values[code] = self._function(chr(code)) + 1
-            values = self._values.take(codes)
-        values -= np.uint32(1)
         return values
+
+
+@kernel
+def _look_up(table: Codes, codes: Codes, values: Codes) -> bool:
+    """Return whether any character has not been met before."""
+    unseen = False
+    for at in range(len(codes)):
+        values[at] = table[codes[at]] - 1
+        unseen |= table[codes[at]] == 0
+    return unseen
 
 
 @cache
@@ -61,7 +71,7 @@ def letters_of(script: Script) -> CharacterTable:
     return CharacterTable(lambda character: script.letter_runs.match(character) is not None)
 
 
-class Trait(IntEnum):
+class Trait:
     """Bits for what `str`'s methods say of a character. `ARABIC` is a letter of that script."""
 
     ALPHABETIC = 1
@@ -75,7 +85,7 @@ class Trait(IntEnum):
     ARABIC = 256
 
 
-_TESTS: dict[Trait, Callable[[str], object]] = {
+_TESTS: dict[int, Callable[[str], object]] = {
     Trait.ALPHABETIC: str.isalpha,
     Trait.DIGIT: str.isdigit,
     Trait.ALPHANUMERIC: str.isalnum,

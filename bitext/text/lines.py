@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice, repeat
 from numbers import Real
 from pathlib import PurePath
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 from bitext.errors import UserError
 
@@ -159,7 +159,7 @@ def read_bytes(path: PathLike) -> Iterator[bytes]:
     from xopen import xopen
 
     try:
-        with xopen(sys.stdin.buffer if path == "-" else path, "rb", threads=0) as file:
+        with xopen(_standard_input() if path == "-" else path, "rb", threads=0) as file:
             read = file.read if is_at_hand(path) else file.read1  # type: ignore[attr-defined]
             while piece := read(_BLOCK_BYTES):
                 yield piece
@@ -174,6 +174,13 @@ def read_bytes(path: PathLike) -> Iterator[bytes]:
             ". A string names a file; from Python, give text as a list of lines" * looks_like_text
         )
         raise UserError(f"cannot read {name_of(path)}: {cause}{hint}") from error
+
+
+def _standard_input() -> BinaryIO:
+    """Python aborts at its exit if another thread is still reading from `sys.stdin` itself."""
+    if sys.stdin is not sys.__stdin__:
+        return sys.stdin.buffer
+    return open(sys.stdin.fileno(), "rb", closefd=False)
 
 
 def decode(

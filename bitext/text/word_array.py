@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.kernels.compiling import kernel
+from bitext.kernels.compiling import kernel, lean_kernel
 from bitext.kernels.hashing import KeyIndex, Keys, Slots, claim, mix, new_slots
 from bitext.kernels.intrinsics import load_eight, prefetch
 from bitext.kernels.wrapping import unsigned_shift
@@ -71,18 +71,20 @@ class WordArray(Sequence[str]):
 
     @cached_property
     def traits(self) -> Traits:
-        traits = Traits(*np.zeros((4, len(self)), np.uint32))
+        traits = Traits(*(np.zeros(len(self), np.uint32) for _ in Traits._fields))
         _gather_traits(TRAITS[self.codes], self.bounds, *traits)
         return traits
 
     def keys(self) -> Keys:
         """A 64-bit hash of each word."""
-        keys, edges = np.empty(len(self), np.int64), self.bounds * self.codes.itemsize
-        _hash_spans(self.codes.view(np.uint8), edges[:-1], edges[1:], keys)
+        keys = np.empty(len(self), np.int64)
+        _hash_words(self.codes.view(np.uint8), self.bounds, keys)
         return keys
 
     def part(self, first: int, end: int) -> "WordArray":
         """The words `first:end`."""
+        if not first and end >= len(self):
+            return self
         bounds = self.bounds[first : end + 1]
         return WordArray(self.codes[bounds[0] : bounds[-1]], bounds - bounds[0])
 
@@ -210,12 +212,20 @@ def _assembled(
     codes: NDArray[Any], start: Places, end: Places, ends_word: NDArray[np.bool_] | None = None
 ) -> tuple[NDArray[Any], Places]:
     if ends_word is None:
-        ends_word = np.ones(len(start), bool)
+        ends_word = ~np.zeros(len(start), bool)
     words = np.count_nonzero(ends_word)
-    text = np.empty(int((end - start).sum()) + words, codes.dtype)
+    text = np.empty(_total_length(start, end) + words, codes.dtype)
     bounds = np.zeros(words + 1, np.int64)
     _copy_spans(codes, start, end, ends_word, text, bounds)
     return text, bounds
+
+
+@kernel
+def _total_length(start: Places, end: Places) -> int:
+    size = 0
+    for span in range(len(start)):
+        size += end[span] - start[span]
+    return size
 
 
 @kernel
@@ -239,19 +249,29 @@ def _copy_spans(
             bounds[words] = size
 
 
+@lean_kernel
+def _hash(text: Bytes, at: int, end: int) -> int:
+    key, tail = mix(0, end - at), 0
+    while end - at > 8:
+        key, at = mix(key, load_eight(text, at)), at + 8
+    if end >= 8 and at < end:
+        tail = unsigned_shift(load_eight(text, end - 8), 64 - 8 * (end - at))
+    else:
+        for byte in range(end - at):
+            tail |= text[at + byte] << 8 * byte
+    return mix(key, tail)
+
+
 @kernel
 def _hash_spans(text: Bytes, start: Places, end: Places, keys: Keys) -> None:
     for span in range(len(keys)):
-        at, last = start[span], end[span]
-        key, tail = mix(0, last - at), 0
-        while last - at > 8:
-            key, at = mix(key, load_eight(text, at)), at + 8
-        if last >= 8 and at < last:
-            tail = unsigned_shift(load_eight(text, last - 8), 64 - 8 * (last - at))
-        else:
-            for byte in range(last - at):
-                tail |= text[at + byte] << 8 * byte
-        keys[span] = mix(key, tail)
+        keys[span] = _hash(text, start[span], end[span])
+
+
+@kernel
+def _hash_words(text: Bytes, bounds: Places, keys: Keys) -> None:
+    for word in range(len(keys)):
+        keys[word] = _hash(text, 4 * bounds[word], 4 * bounds[word + 1] - 4)
 
 
 @kernel

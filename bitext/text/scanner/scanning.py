@@ -1,6 +1,7 @@
 """Finding the spans of a text, by the patterns in `patterns.toml`."""
 
 import re
+import threading
 import tomllib
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -12,6 +13,7 @@ from typing import Any
 from bitext.text.scanner.spans import Kind, Span
 
 _FRAGMENT = re.compile(r"<<(\w+)>>")
+_COMPILING = threading.Lock()
 _NUMBER = Kind.NUMBER
 _TOKEN_END = re.compile(r"\s|\Z")
 
@@ -36,8 +38,13 @@ def _shortcut(name: str) -> re.Pattern[str]:
     return re.compile(_rules()[name], re.VERBOSE)
 
 
-@cache
 def _next_literal() -> tuple[Any, list[tuple[Kind, str]]]:
+    with _COMPILING:  # This takes a tenth of a second, which only one thread should spend.
+        return _literal_pattern()
+
+
+@cache
+def _literal_pattern() -> tuple[Any, list[tuple[Kind, str]]]:
     """A pattern that skips to a token's next literal, and the kind and form of each group."""
     literals = _rules()["literals"]
     groups = "|".join(f"({literal['pattern']})" for literal in literals)
