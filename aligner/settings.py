@@ -22,7 +22,8 @@ class Settings:
     max_length: int = DEFAULT_MAX_LENGTH
     from_scratch: bool = False
     skip_steps: Sequence[str] = ()
-    cognate_tests: CognateTests = CognateTests()
+    # Beside pair scores, further spellings cost time and change no link of the development set.
+    cognate_tests: CognateTests = CognateTests(spellings=1)
 
     def __post_init__(self) -> None:
         for option, values, choices in (

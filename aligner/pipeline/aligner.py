@@ -127,7 +127,9 @@ class Aligner:
             texts = texts[::-1] if flipped else texts
         cut_as = [tags.written_in if tags else own for tags, own in zip(brought, pair, strict=True)]
         source, target = workers.map(
-            "segmenting", lambda side: segment_text(texts[side], cut_as[side]), range(2)
+            "segmenting",
+            lambda side: segment_text(texts[side], cut_as[side], threads=workers.threads),
+            range(2),
         )
         corpus = make_corpus(
             source, target, self.settings.max_length, flipped, given, pairs.first_line
@@ -137,7 +139,9 @@ class Aligner:
         taggers = [language if language.analyzer else ENGLISH for language in pair]
         first, second = workers.map(
             "analysing",
-            lambda side: brought[side] or analyze(corpus.texts[side], taggers[side]),
+            lambda side: (
+                brought[side] or analyze(corpus.texts[side], taggers[side], threads=workers.threads)
+            ),
             range(2),
         )
         return replace(corpus, analyses=(first, second))

@@ -254,7 +254,7 @@ class WordAligner:
                     results = self._saving(results, trained, text, save, overwrite)
                 yield from results
             elif not (whole or text.is_at_hand or workers.cluster):
-                yield from pipeline.answer(text.parts(0))
+                yield from pipeline.answer(text.parts_as_they_arrive(part_size(workers)))
             else:
                 yield from pipeline.stream(text.parts(size))
 
