@@ -1,7 +1,7 @@
 """Precision, recall, F and AER against gold links (Mihalcea and Pedersen 2003)."""
 
 import logging
-import operator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -84,11 +84,13 @@ def score(
         encoding: The encoding of the files.
     """
     check_one_stdin(found, gold)
-    readings = partial(read_gold, gold, gold_base, encoding), partial(_as_file, found, encoding)
+    readings: list[Callable[[], Any]] = [
+        partial(read_gold, gold, gold_base, encoding),
+        partial(_as_file, found, encoding),
+    ]
     # A thread that waited for a pipe could not be stopped by Ctrl-C.
     threads = None if not isinstance(found, Links) and is_at_hand(found) and is_at_hand(gold) else 1
-    both: list[Any] = list(map_shards(operator.call, readings, threads))
-    reference, output = both
+    reference, output = map_shards(lambda read: read(), readings, threads)
     links = _lines_of_gold(output, _name_of_output(found), reference, first_lines)
     links = links.swapped() if swap else links
     if text is not None:

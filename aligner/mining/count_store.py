@@ -63,7 +63,7 @@ def _between(counts: TermCounts, bounds: NDArray[np.int64], start: int, stop: in
         numbers, first = number_keys(rows[field])
         sides.append(terms.take(rows[field][first]))
         rows[field] = numbers
-    return TermCounts(counts.setting, rows, sides[0], sides[1], _NO_FREQUENCIES)
+    return TermCounts(counts.facts, rows, sides[0], sides[1], _NO_FREQUENCIES)
 
 
 def _summed(

@@ -122,7 +122,7 @@ class Frequencies(NamedTuple):
         return counts
 
 
-class Setting(NamedTuple):
+class CorpusFacts(NamedTuple):
     """What is known of a corpus as a whole.
 
     Terms are sought on the side that shows their shape best, which is the source here. `flipped`
@@ -139,7 +139,7 @@ class Setting(NamedTuple):
 class TermCounts(NamedTuple):
     """The occurrences are in the order of the text, and have the fields of `OCCURRENCE`."""
 
-    setting: Setting
+    facts: CorpusFacts
     occurrences: Table
     sources: Terms
     targets: Terms
@@ -154,10 +154,8 @@ class TermCounts(NamedTuple):
         for field, numbers in (("source", source_numbers), ("target", target_numbers)):
             pairs = zip(numbers, parts, strict=True)
             rows[field] = np.concatenate([new[part.occurrences[field]] for new, part in pairs])
-        words = sum(part.setting.source_words for part in parts)
-        return cls(
-            parts[0].setting._replace(source_words=words), rows, sources, targets, frequencies
-        )
+        words = sum(part.facts.source_words for part in parts)
+        return cls(parts[0].facts._replace(source_words=words), rows, sources, targets, frequencies)
 
 
 def count_terms(
@@ -223,14 +221,14 @@ class _Counter:
         aligned = np.zeros(len(lines), bool)  # A pair that was skipped is not counted at all.
         for index in shards:
             aligned[corpus.shard_lines[index] - lines.start] = True
-        setting = Setting(
+        facts = CorpusFacts(
             (source.grammar.language, target.grammar.language),
             (source.is_tagged, target.is_tagged),
             corpus.flipped != (self._step < 0),
             self._surface,
             int(np.count_nonzero((source.role < Role.COMMA) & aligned[source.line])),
         )
-        return TermCounts(setting, rows, sources, targets, _frequencies(*sides, terms, aligned))
+        return TermCounts(facts, rows, sources, targets, _frequencies(*sides, terms, aligned))
 
     def _links(self, source: TermWords, target: TermWords, shards: range) -> WordLinks:
         corpus = self._alignment.corpus

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.lexicon.glossary import terms_of
-from aligner.mining.counting import Setting, Table
+from aligner.mining.counting import CorpusFacts, Table
 from aligner.mining.matching import same_terms
 from aligner.mining.notebook import html_table
 from aligner.mining.selection import TermPairs
@@ -121,15 +121,15 @@ def choose_rows(buckets: Iterable[TermPairs], criteria: Criteria) -> Glossary:
         criteria: Which rows to keep.
     """
     translations: dict[str, list[_Candidate]] = defaultdict(list)
-    setting = None
+    facts = None
     for pairs in buckets:
-        setting = pairs.setting
+        facts = pairs.facts
         for candidate in _candidates(pairs, criteria.min_count):
             translations[candidate.source.casefold()].append(candidate)
-    if setting is None:
+    if facts is None:
         return Glossary()
-    languages = setting.languages[:: -1 if setting.flipped else 1]
-    termhood = _Termhood(setting)
+    languages = facts.languages[:: -1 if facts.flipped else 1]
+    termhood = _Termhood(facts)
     ranked = []
     for candidates in translations.values():
         candidates.sort(key=lambda c: (-c.links, -c.confidence, c.line, c.target))
@@ -162,7 +162,7 @@ def _candidates(pairs: TermPairs, min_count: int) -> Iterator[_Candidate]:
         *(links, _confidence(table), table["line"], table["source_frequency"], free, table["role"]),
         *(table["is_name"], is_fixed, table["cohesion"], _can_lead(table, is_fixed, min_count)),
     )
-    mains = targets if pairs.setting.flipped else sources
+    mains = targets if pairs.facts.flipped else sources
     return map(_Candidate, sources, targets, mains, *(column.tolist() for column in columns))
 
 
@@ -257,9 +257,9 @@ def _overlap(one: str, other: str, language: Language) -> bool:
 class _Termhood:
     """How much a term belongs to a text, against the general language of the miner's source."""
 
-    def __init__(self, setting: Setting) -> None:
-        self._language = language = setting.languages[0]
-        self._grammar, self._size = grammar_of(language), max(setting.source_words, 1)
+    def __init__(self, facts: CorpusFacts) -> None:
+        self._language = language = facts.languages[0]
+        self._grammar, self._size = grammar_of(language), max(facts.source_words, 1)
         general = general_language(language)
         self._total, self._general = general.total, Counter[str]()
         for key, count in zip(

@@ -274,6 +274,9 @@ class Inflections:
 
     def _list_skeletons(self, word: Word) -> frozenset[str]:
         folded = self._language.fold_all([word.stem, word.lemma])
+        # A word of weak letters would keep its feminine ending among its consonants: زاوية, زوايا.
+        if len(word.stem) >= _LONG_WORD and self._grammar.matching("feminine", [word.stem])[0]:
+            folded.append(folded[0][:-1])
         return frozenset(self._grammar.translation_keys(folded))
 
     def _list_cuts(self, word: Word) -> frozenset[str]:

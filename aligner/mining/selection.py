@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.analysis.words import renumber
-from aligner.mining.counting import Setting, Table, TermCounts
+from aligner.mining.counting import CorpusFacts, Table, TermCounts
 from aligner.mining.terms.extraction import PROBABILITY_UNIT
 from aligner.mining.terms.runs import Flags, Ints
 from aligner.mining.terms.strings import Strings
@@ -55,7 +55,7 @@ _OTHER_FORMS = 0.3  # In ranking a written form's translations, what its other f
 class TermPairs(NamedTuple):
     """Pairs of terms, best first. `table` has the fields of `PAIR`."""
 
-    setting: Setting
+    facts: CorpusFacts
     table: Table
     sources: Strings
     targets: Strings
@@ -63,9 +63,7 @@ class TermPairs(NamedTuple):
     @property
     def as_given(self) -> tuple[Strings, Strings]:
         """The two sides' terms in the user's order."""
-        return (
-            (self.targets, self.sources) if self.setting.flipped else (self.sources, self.targets)
-        )
+        return (self.targets, self.sources) if self.facts.flipped else (self.sources, self.targets)
 
 
 def select_pairs(counts: TermCounts, fragments: bool = False) -> TermPairs:
@@ -103,7 +101,7 @@ def select_pairs(counts: TermCounts, fragments: bool = False) -> TermPairs:
     table["target_frequency"] = faced
     weight = table["probability"] * links / (np.sqrt(frequency * faced) + _SMOOTHING)
 
-    is_fragment = evidence.fragments(counts.setting)[of_pair]
+    is_fragment = evidence.fragments(counts.facts)[of_pair]
     kept = np.flatnonzero(~is_fragment | (fragments & (source["words"] == 1)))
     merit = (links + _OTHER_FORMS * (in_all_forms - links)) * weight**0.25 / (1 + shown["doubtful"])
     merit *= _PER_EXTRA_WORD ** (target["words"] - source["words"].astype(float)).clip(1)
@@ -112,7 +110,7 @@ def select_pairs(counts: TermCounts, fragments: bool = False) -> TermPairs:
     order = np.lexsort((table["identity"], table["line"], -table["links"], -table["weight"]))
     shown = shown.take(order)
     texts = counts.sources.texts.take(shown["source"]), counts.targets.texts.take(shown["target"])
-    return TermPairs(counts.setting, table.take(order), *texts)
+    return TermPairs(counts.facts, table.take(order), *texts)
 
 
 def _best_translations(
@@ -124,7 +122,7 @@ def _best_translations(
     stand there regularly.
     """
     rows, sources, targets = counts.occurrences, counts.sources.table, counts.targets.table
-    source, target, language = rows["source"], rows["target"], counts.setting.languages[1]
+    source, target, language = rows["source"], rows["target"], counts.facts.languages[1]
     pair = number_keys(3 * sources["key"][source] + targets["key"][target])[0]
     seen = np.bincount(pair).astype(np.int32)[pair]
     if language.cuts_characters:
@@ -133,7 +131,7 @@ def _best_translations(
             # Where a character is nearly a word, the commonest are particles, such as 的 and の.
             edges = (counts.frequencies.of(targets[edge]) for edge in ("first_word", "last_word"))
             commoner = np.maximum(*edges)[target]
-            is_common = commoner >= _PARTICLE_SHARE * counts.setting.source_words
+            is_common = commoner >= _PARTICLE_SHARE * counts.facts.source_words
             regular &= ~is_common | (seen >= _FUNCTION_WORD * commoner)
     else:
         fewest = np.maximum(_REGULAR * source_frequency, np.where(sources["is_name"], np.inf, 2))
@@ -190,16 +188,16 @@ class _Evidence(NamedTuple):
             _commonest_neighbour(rows, pair, (2, 3)),
         )
 
-    def fragments(self, setting: Setting) -> Flags:
+    def fragments(self, facts: CorpusFacts) -> Flags:
         """Say of each pair whether it is only a piece of a longer term, or a chance phrase."""
         links, several = self.links, self.source["words"] > 1
         target_goes_on = self.target_neighbour >= _NEARLY_ALWAYS * links
         bound = target_goes_on & (self.source_neighbour >= _NEARLY_ALWAYS * links)
         fragment = ~self.whole & (self.is_name | (several & bound))
         fragment |= bound & (links >= 3) & (self.is_name | ~(several | self.in_dictionary))
-        if setting.languages[1].cuts_characters:  # It may be only a piece of a word.
+        if facts.languages[1].cuts_characters:  # It may be only a piece of a word.
             fragment |= target_goes_on & (links >= 3)
-        untagged = several & (not setting.tagged[0])
+        untagged = several & (not facts.tagged[0])
         loose = (links < 2) | (self.cohesion < _COHESIVE)
         fragment |= ((untagged | self.source["is_coordinated"]) & loose) | (
             untagged & (bound | self.has_common_edge)
@@ -211,7 +209,7 @@ def _spelled_groups(counts: TermCounts, rows: Table, pair: Ints) -> tuple[Ints, 
     """Number the lexicon's rows. Return that of each occurrence, and an example of each."""
     sources, targets = counts.sources.table, counts.targets.table
     source, target = rows["source"], rows["target"]
-    if counts.setting.surface:
+    if counts.facts.surface:
         pair = number_keys(sources["folded"][source] + pair)[0]
     variant, first = number_keys(3 * sources["text"][source] + targets["text"][target] + pair)
     votes = np.bincount(

@@ -23,6 +23,10 @@ class WeightedLinks(NamedTuple):
     links: Links
     probability: NDArray[np.float32]
 
+    def followed_by(self, other: "WeightedLinks") -> "WeightedLinks":
+        probability = np.append(self.probability, other.probability)
+        return WeightedLinks(Links.joined([self.links, other.links]), probability)
+
     def part(self, first: int, end: int) -> "WeightedLinks":
         """Take the lines `first:end`."""
         span = slice(self.links.bounds[first], self.links.bounds[end])

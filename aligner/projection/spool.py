@@ -15,7 +15,7 @@ Item = TypeVar("Item")
 _BYTES_IN_MEMORY = 2_000_000
 
 
-class Spool(Generic[Item]):
+class SpooledItems(Generic[Item]):
     """A few large items, in a file that has no name and goes when the spool does.
 
     Each reading gives new copies of the items.
@@ -50,7 +50,7 @@ class SpooledLines(Collection[str]):
 
     def __init__(self, blocks: Iterable[list[str]], temp_dir: PathLike | None = None) -> None:
         self._length = 0
-        self.texts = Spool(map(self._joined, blocks), temp_dir)
+        self.texts = SpooledItems(map(self._joined, blocks), temp_dir)
 
     def __len__(self) -> int:
         return self._length

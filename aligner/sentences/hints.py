@@ -4,7 +4,6 @@ Like all evidence, a hint is a log likelihood ratio. How far each is trusted is 
 documents, so a hint that they do not bear out fades.
 """
 
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
@@ -24,6 +23,7 @@ from bitext.documents.punctuation import (
     QUESTION_MARKS,
     last_mark,
 )
+from bitext.languages.language import read_rules
 from bitext.text.vocabulary import expand_ranges
 
 Ints = NDArray[np.integer]
@@ -66,7 +66,7 @@ def hints_of(source: Sequence[Sentence], target: Sequence[Sentence]) -> list[Hin
 
 @cache
 def _rules() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name("hints.toml").read_text("utf-8"))
+    return read_rules(Path(__file__).with_name("hints.toml"))
 
 
 @lru_cache(4_096)

@@ -68,22 +68,20 @@ def find_beads(
     """
     initial = dictionary = initial_dictionary(*texts, workers)
     sure = np.empty((2, 0), np.int32) if vectors is None else vectors.anchors(walls)
-    habits = _Habits.guessed(texts, hints)
+    model = _BeadModel.guessed(texts, hints)
     doubt = 1.0
     for done in range(1, _MOST_PASSES + 1):
         words = WordEvidence.of(*texts, dictionary)
         anchors = find_anchors(words.forward, walls, sure, workers)
         band = Band.around(anchors, walls, is_wide=done > 1 and doubt > _LOST)
-        cuts = likely_cuts(
-            texts, walls, band, words, habits.lengths, habits.shapes, vectors, workers
-        )
+        cuts = likely_cuts(texts, walls, band, words, model.lengths, model.shapes, vectors, workers)
         lattice = Lattice.between(cuts, walls)
         meaning = WORD_WEIGHT * words.of_spans(lattice.pairs, workers)
         if vectors is not None:
             meaning += vectors.of_spans(lattice.pairs)
-        choice = _choose(texts, lattice, meaning, habits)
-        habits = habits.refitted(texts, choice)
-        choice = _choose(texts, lattice, meaning, habits)
+        choice = _choose(texts, lattice, meaning, model)
+        model = model.refitted(texts, choice)
+        choice = _choose(texts, lattice, meaning, model)
         is_improving, doubt = choice.doubt < _IMPROVEMENT * doubt, choice.doubt
         if doubt < _SETTLED or done == _MOST_PASSES or (done >= _USUAL_PASSES and not is_improving):
             break
@@ -94,7 +92,7 @@ def find_beads(
     return FoundBeads(lattice.spans.take(choice.path), calibrated_scores(choice))
 
 
-class _Habits(NamedTuple):
+class _BeadModel(NamedTuple):
     """How this translator splits and joins sentences, and keeps their length and form."""
 
     shapes: Floats
@@ -102,7 +100,7 @@ class _Habits(NamedTuple):
     hints: Sequence[Hint]
 
     @classmethod
-    def guessed(cls, texts: Texts, hints: Sequence[Hint]) -> "_Habits":
+    def guessed(cls, texts: Texts, hints: Sequence[Hint]) -> "_BeadModel":
         """From the texts' totals, unless those show that much of one text is missing."""
         sentences = np.array([len(text) + 3 for text in texts], float)
         characters = np.array([text.character_bounds[-1] + 100 for text in texts], float)
@@ -112,26 +110,26 @@ class _Habits(NamedTuple):
         shapes = initial_shapes(sentences[1] / sentences[0])
         return cls(shapes, LengthModel(float(characters[1] / characters[0])), hints)
 
-    def refitted(self, texts: Texts, choice: Choice) -> "_Habits":
+    def refitted(self, texts: Texts, choice: Choice) -> "_BeadModel":
         lattice = choice.lattice
         weights, beads = choice.posteriors[lattice.is_pair], lattice.spans.take(choice.pairs)
-        return _Habits(
+        return _BeadModel(
             refitted_shapes(lattice.spans, choice.posteriors),
             self.lengths.refitted(*span_lengths(*texts, lattice.pairs), weights),
             [hint.refitted(beads) for hint in self.hints],
         )
 
 
-def _choose(texts: Texts, lattice: Lattice, meaning: Floats, habits: _Habits) -> Choice:
+def _choose(texts: Texts, lattice: Lattice, meaning: Floats, model: _BeadModel) -> Choice:
     """Weigh every bead, and choose the path with the most beads that are likely to be right."""
     is_pair, pairs, sizes = lattice.is_pair, lattice.pairs, lattice.spans.sizes
     evidence = np.zeros(len(is_pair))
-    evidence[is_pair] = meaning + LENGTH_WEIGHT * habits.lengths.of_spans(*texts, pairs)
-    evidence[is_pair] += sum(hint.of_spans(pairs) for hint in habits.hints)
+    evidence[is_pair] = meaning + LENGTH_WEIGHT * model.lengths.of_spans(*texts, pairs)
+    evidence[is_pair] += sum(hint.of_spans(pairs) for hint in model.hints)
     # Short lines are the ones most often left untranslated: captions, page numbers and the like.
     characters = np.add(*span_lengths(*texts, lattice.spans))
     form = _SKIPPING_BY_LENGTH * np.log((characters + 5) / _USUAL_CHARACTERS)
     form[is_pair] = _JOINING_ON_BOTH_SIDES * (np.minimum(*pairs.sizes) - 1)
-    posteriors, gap_posteriors = lattice.posteriors(habits.shapes[sizes] + evidence + form)
+    posteriors, gap_posteriors = lattice.posteriors(model.shapes[sizes] + evidence + form)
     path = lattice.best_path(np.where(is_pair, posteriors - _WORTH_PAIRING, 0))
     return Choice(lattice, evidence, posteriors, gap_posteriors, path)

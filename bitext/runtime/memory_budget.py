@@ -1,5 +1,6 @@
 """Amounts of memory: what users write, and what the machine has."""
 
+import gc
 import re
 import sys
 from pathlib import Path
@@ -12,7 +13,7 @@ SMALLEST_BUDGET = 250 * MIB
 """What the libraries take before any text is read."""
 
 _SAFE_SHARE = 0.75
-_CROWDED_SHARE = 0.75
+_CROWDED_SHARE, _COLLECTION_STEP = 0.75, 0.05  # Both are shares of the budget.
 _SIZE = re.compile(r"\s*(\d+\.?\d*|\.\d+)\s*(?:([KMGT])(?:i?B)?|(%))\s*", re.IGNORECASE)
 _CONTROL_GROUPS = Path("/sys/fs/cgroup")
 
@@ -45,16 +46,17 @@ class MemoryWatch:
         check_budget(SMALLEST_BUDGET, budget)
         # What a calling program already held is no part of the job.
         self._limit = _CROWDED_SHARE * budget + max(_resident() - SMALLEST_BUDGET, 0)
+        self._step, self._next_collection = _COLLECTION_STEP * budget, 0.0
 
     def is_crowded(self) -> bool:
         """Tell whether little room is left, even after freed memory goes back to the system."""
         if _resident() < self._limit:
             return False
-        if sys.platform == "linux":
-            import ctypes
-
-            # glibc keeps what each thread has freed, where no other thread can use it.
-            getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
+        _trim_heap()
+        if _resident() >= max(self._limit, self._next_collection):
+            gc.collect()  # This is slow, so it waits until memory has grown again.
+            _trim_heap()
+            self._next_collection = _resident() + self._step
         return _resident() >= self._limit
 
 
@@ -68,6 +70,14 @@ def machine_memory() -> int:
 def describe_size(size: float) -> str:
     """A number of bytes as messages give it, such as `1.5 GiB`."""
     return f"{size / GIB:.1f} GiB" if size >= GIB else f"{size / MIB:.0f} MiB"
+
+
+def _trim_heap() -> None:
+    """glibc keeps what each thread has freed, where no other thread can use it."""
+    if sys.platform == "linux":
+        import ctypes
+
+        getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
 
 
 def _resident() -> int:

@@ -15,7 +15,7 @@ from aligner.projection.passages import passage_bounds
 from aligner.projection.projected import Projected
 from aligner.projection.sentences import SentenceBatch, cut_texts, language_of
 from aligner.projection.sources import Annotated, Carried, ColumnSource, Source, open_source
-from aligner.projection.spool import Spool, SpooledLines
+from aligner.projection.spool import SpooledItems, SpooledLines
 from aligner.projection.targets import Target, open_target
 from bitext.errors import UserError
 from bitext.languages import Language
@@ -103,7 +103,9 @@ def project(
                 batch.source, LinkedBatch(*sides, i, j, found.probability, languages)
             )
 
-        projected = Projected(Spool(starmap(carry, linked), folder), annotations, translation, fill)
+        projected = Projected(
+            SpooledItems(starmap(carry, linked), folder), annotations, translation, fill
+        )
     annotations.report()
     projected.report_untagged()
     return projected
@@ -117,7 +119,7 @@ def _refuse_aligning_options(options: dict[str, Any]) -> None:
 
 def _read(
     source: Source, lines: SpooledLines, name: str, tokenize: bool, whole: bool, workers: Workers
-) -> tuple[Target, tuple[Language, Language], Spool[_Batch]]:
+) -> tuple[Target, tuple[Language, Language], SpooledItems[_Batch]]:
     """Pair the source's sentences with the target's `lines`. Unless `whole`, cut long pairs."""
     places: list[bytes] = []
 
@@ -126,7 +128,7 @@ def _read(
             places.append(batch.places)
             yield batch
 
-    sources = Spool(annotated(), workers.scratch.parent)
+    sources = SpooledItems(annotated(), workers.scratch.parent)
     target = open_target(lines, name, b"".join(places), source.name)
     if tokenize and target.table:
         raise UserError(f"{name} has a token on each line, so --tokenize cannot be used")
@@ -146,7 +148,7 @@ def _read(
 
     targets = target.batches((int(flags.sum()) for flags in chosen), cut, workers)
     batches = map(paired, map(Annotated.only, sources, chosen), targets)
-    return target, languages, Spool(batches, workers.scratch.parent)
+    return target, languages, SpooledItems(batches, workers.scratch.parent)
 
 
 def _with_given_links(
@@ -160,7 +162,7 @@ def _with_given_links(
 
 
 def _aligned(
-    batches: Spool[_Batch], options: AllOptions, workers: Workers
+    batches: SpooledItems[_Batch], options: AllOptions, workers: Workers
 ) -> Iterator[tuple[_Batch, WeightedLinks]]:
     """Align all passages, a part of the corpus at a time, and deal the links out to the batches."""
     sources = (batch.source.sentences.aligner_lines(batch.bounds[0]) for batch in batches)
@@ -173,8 +175,7 @@ def _aligned(
     for batch in batches:
         size = batch.bounds.shape[1] - 1
         while len(held.links) < size:
-            links, probabilities = zip(held, next(parts), strict=True)
-            held = WeightedLinks(Links.joined(links), np.concatenate(probabilities))
+            held = held.followed_by(next(parts))
         yield batch, held.part(0, size)
         held = held.part(size, len(held.links))
     next(parts, None)  # The aligner reports, and saves its model, once it is read to the end.

@@ -101,10 +101,8 @@ def check_terms(
     if not terms:
         raise UserError("the glossary has no terms to check")
     report = TermReport()
-    with aligned_parts(source, target, partial(check_alignment, glossary=terms), options) as (
-        parts,
-        _,
-    ):
+    check = partial(check_alignment, glossary=terms)
+    with aligned_parts(source, target, check, options) as (parts, _):
         for part in parts:
             report += part
             report.uses += part.uses

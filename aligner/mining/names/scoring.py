@@ -1,7 +1,6 @@
 """From counted links to names: which reading of each link spells a name, and how surely."""
 
 import re
-import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -15,6 +14,7 @@ from aligner.mining.names.rows import CasesAndClasses, MinedName, best_first
 from aligner.mining.names.similarity import best_spellings, in_chunks, spelling_similarity
 from bitext.arabic import fold
 from bitext.kernels.log_odds import sigmoid
+from bitext.languages.language import read_rules
 from bitext.runtime.workers import Workers
 from bitext.segmenter.clitics import load_clitics
 from bitext.text.vocabulary import number_strings
@@ -187,5 +187,5 @@ def _is_derived(latin: str, arabic: str) -> bool:
 
 @cache
 def _endings() -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
-    rules = tomllib.loads(Path(__file__).with_name("endings.toml").read_text("utf-8"))
+    rules = read_rules(Path(__file__).with_name("endings.toml"))
     return [(re.compile(rule["latin"]), re.compile(rule["arabic"])) for rule in rules["derived"]]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -39,9 +39,8 @@ class LemmaReadings:
         self._restore_spellings()
         self._join_pronouns()
         self._add([""], [""])
-        self.listed = cache(self._listed)
-        self.matching = cache(self._matching)
-        self.tested = cache(self._tested)
+        # A cache round a bound method would be a cycle, and keep each part's text in memory.
+        self._flags: dict[object, Flags] = {}
 
     @cached_property
     def folded_forms(self) -> list[str]:
@@ -104,14 +103,22 @@ class LemmaReadings:
             for particle, verbs in self.grammar.rules.get("particles", {}).items()
         ]
 
-    def _listed(self, name: str) -> Flags:
-        return self.grammar.listed(name, self.folded_forms)
+    def listed(self, name: str) -> Flags:
+        """Say of each reading whether the grammar's list called `name` has it."""
+        return self._once(("list", name), lambda: self.grammar.listed(name, self.folded_forms))
 
-    def _matching(self, name: str) -> Flags:
-        return self.grammar.matching(name, self._lowered)
+    def matching(self, name: str) -> Flags:
+        """Say of each reading whether it matches the grammar's expression called `name`."""
+        return self._once(("pattern", name), lambda: self.grammar.matching(name, self._lowered))
 
-    def _tested(self, test: Callable[[str], bool]) -> Flags:
-        return self._table(map(test, self.forms), bool)
+    def tested(self, test: Callable[[str], bool]) -> Flags:
+        """Say of each reading whether its form passes the test."""
+        return self._once(test, lambda: self._table(map(test, self.forms), bool))
+
+    def _once(self, key: object, work_out: Callable[[], Flags]) -> Flags:
+        if key not in self._flags:
+            self._flags[key] = work_out()
+        return self._flags[key]
 
     @cached_property
     def _lowered(self) -> list[str]:

@@ -16,10 +16,8 @@ from bitext.text.vocabulary import distinct, lengths_of
 _LONGEST_NAME = 5  # In words, not counting abbreviations and particles.
 _LONGEST_PARTICLE = 3
 _LONGEST_ABBREVIATION = 5
-_SHORTEST_STEM, _LONGEST_ENDING = (
-    6,
-    4,
-)  # A word that general text lacks may be a form of one it has.
+# A word that general text lacks may be a form of one that it has.
+_SHORTEST_STEM, _LONGEST_ENDING = 6, 4
 _FEW_TIMES = 3
 _SHARE_OF_COPY = 0.7
 

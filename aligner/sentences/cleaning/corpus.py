@@ -33,7 +33,7 @@ PART_CHARACTERS = 12_000_000
 _PAIR_WEIGHT = 60  # What a pair costs besides its characters.
 _LAST_PART = 1.25  # The last part may be this many times the size of the others.
 # A part's memory goes mostly to its vocabulary, which grows with the root of its characters.
-_FIXED_BYTES, _BYTES_PER_ROOT = 350 * MIB, 118_000
+_FIXED_BYTES, _BYTES_PER_ROOT = 270 * MIB, 90_000
 _LONGEST_PAIR = 2_000_000  # In characters.
 
 # A pair's outcome is one byte: its verdict, whether it was turned, and which set holds it out.
@@ -181,14 +181,14 @@ def _hold_out(
         outcomes = parts[number].outcomes()
         outcomes[places % len(outcomes)] |= is_shared
     wanted, free = sum(sizes.values()), 0
-    drawn = np.empty((3, 0), np.int64)  # The lot, part and line of the pairs with the lowest lots.
+    drawn = np.empty((3, 0), np.int64)  # The random key, part and line of the best so far.
     for number, part in enumerate(parts):
         outcomes = part.outcomes()
         lines = np.flatnonzero(_is_kept(part) & (outcomes < is_shared))
         outcomes &= ~is_shared
         seeds = np.full(len(lines), seed % 2**63)
-        lots = row_keys(np.column_stack([seeds, *part.keys()[:, lines]]))
-        drawn = np.hstack([drawn, np.stack([lots, np.full(len(lines), number), lines])])
+        random_keys = row_keys(np.column_stack([seeds, *part.keys()[:, lines]]))
+        drawn = np.hstack([drawn, np.stack([random_keys, np.full(len(lines), number), lines])])
         drawn, free = drawn[:, drawn[0].argsort(kind="stable")[:wanted]], free + len(lines)
     if free < wanted:
         raise UserError(

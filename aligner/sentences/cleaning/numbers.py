@@ -171,6 +171,8 @@ def _figure(value: Decimal, digits: str, is_optional: bool, readings: set[Decima
     number.is_optional |= value == 100  # It is often an idiom, as in "100% sure" and "p. 100".
     if 1800 <= value < 2100 and len(digits) == 4:
         number.aliases.add(value % 100)
+    if 1000 <= value < 2000 and len(digits) == 4 and not value % 100:
+        number.aliases.add(value // 100 + 1)  # The 1600s are the seventeenth century.
     return number
 
 

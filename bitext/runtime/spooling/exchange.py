@@ -1,4 +1,4 @@
-"""Sorting on disk: every shard writes one parcel, and every bucket reads its slice of each."""
+"""Sorting on disk: every shard writes one file, and every bucket reads its slice of each."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
@@ -30,8 +30,8 @@ class BucketedRows(NamedTuple):
 class Exchange:
     """The bucketed rows of one or more shards, from which each bucket collects its own."""
 
-    def __init__(self, parcels: Iterable[BucketedRows]) -> None:
-        self._chunks, bounds = zip(*parcels, strict=True)
+    def __init__(self, shards: Iterable[BucketedRows]) -> None:
+        self._chunks, bounds = zip(*shards, strict=True)
         self._bounds = np.stack(bounds, axis=1)
 
     @property
@@ -41,7 +41,7 @@ class Exchange:
     def collect(self, bucket: int) -> tuple[Array, NDArray[np.int64]]:
         """A bucket's rows, and the bounds of those from each shard.
 
-        So a parcel of one answer for each row, with these bounds, goes back to the senders.
+        With these bounds, one answer for each row can be sent back to the shards.
         """
         starts, stops = self._bounds[bucket : bucket + 2]
         slices = list(zip(self._chunks, starts.tolist(), stops.tolist(), strict=True))

@@ -62,6 +62,7 @@ USES = [
     ("company", "شركة", "It belongs to the two companies.", "هي للشركتين."),
     ("error", "خطأ", "There are errors.", "توجد أخطاء."),
     ("column", "عمود", "Hide the columns.", "أخف الأعمدة."),
+    ("angle", "زاوية", "It is angle preserving.", "إنها تحافظ على الزوايا."),
     ("language", "لغة", "A book for the language.", "كتاب للغة."),
     ("minister", "وزير", "And to the ministers.", "وللوزراء."),
     ("level", "مستوى", "Raise its level.", "ارفع مستواه."),

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import smt
+from aligner.sentences import evidence
 from aligner.sentences.documents import DocumentPair, align_documents
 from bitext.documents import Sentence
 from bitext.languages import language_named
@@ -181,3 +182,15 @@ def test_accuracy_on_the_development_documents(shared_data, name, least):
     files = [shared_data / f"documents/{name}.{code}" for code in SETS[name.partition("-")[0]]]
     gold = read_beads(shared_data / f"documents/{name}.beads")
     assert strict_f([(numbers(aligned(*files)), gold)]) > least
+
+
+def test_threads_that_share_the_words_give_the_same_beads(monkeypatch):
+    monkeypatch.setattr(evidence, "_SMALLEST_SHARE", 50)
+    random = Random(0)
+    numbers = [random.choices(range(200), k=random.randint(4, 12)) for _ in range(300)]
+    source, target = (
+        [" ".join(f"{n}{suffix}" for n in line) for line in numbers if random.random() > 0.1]
+        for suffix in ("ka", "mo")
+    )
+    one, four = (smt.align_sentences(source, target, sentences=True, threads=n) for n in (1, 4))
+    assert len(one.pairs()) > 200 and list(one) == list(four)

@@ -79,6 +79,12 @@ def test_numbers_that_disagree(source, target):
     assert verdict(source, target) == "number"
 
 
+def test_hundreds_of_years_may_be_given_as_a_century():
+    assert verdict("He lived in the 1600s.", "عاش في القرن السابع عشر.") == "keep"
+    assert verdict("He lived in the 1600s.", "عاش في القرن 17.") == "keep"
+    assert verdict("He lived in the 1600s.", "عاش في القرن 19.") == "number"
+
+
 def test_a_language_without_number_words_gets_the_benefit_of_the_doubt():
     assert verdict("He has 25 books.", "Er hat fünfundzwanzig Bücher.", ("en", "de")) == "keep"
     assert verdict("It has 120 million users.", "它有1.2亿用户。", ("en", "zh")) == "keep"

@@ -185,6 +185,12 @@ def test_too_little_memory_and_too_long_a_pair_are_refused(invented):
         smt.clean([("a", "b"), ("a " * 1_000_000, "b")])
 
 
+def test_a_small_budget_never_cuts_the_corpus_otherwise(invented, monkeypatch):
+    monkeypatch.setattr(corpus, "_BYTES_PER_ROOT", 10**7)
+    with pytest.raises(smt.UserError, match="--memory allows 1.0 GiB"):
+        smt.clean(invented, memory="1G")
+
+
 def test_advice_comes_only_for_a_dirty_corpus(invented):
     assert cleaning_advice(invented) is None
     assert cleaning_advice([]) is None
