@@ -1,13 +1,18 @@
 """Truecasing by Moses' rule."""
 
 from collections.abc import Sequence
+from operator import ne
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bitext.text.vocabulary import TokenizedText, bounds_of, lengths_of
 from smt.translation.preparation.marking import MARKUP, START
 from smt.translation.preparation.rules import TEXT_RULES
+
+PLACES = INSIDE, FIRST, IN_LOWERED_LINE = range(3)
+"""Only inside a sentence, in a line that has capitals, does a word's case say anything of it."""
 
 
 class SentenceMarks(NamedTuple):
@@ -15,6 +20,8 @@ class SentenceMarks(NamedTuple):
 
     ends: NDArray[np.bool_]
     openers: NDArray[np.bool_]
+    capitals: NDArray[np.bool_]
+    """Whether it has a capital."""
 
     @classmethod
     def of(cls, words: Sequence[str]) -> "SentenceMarks":
@@ -24,10 +31,19 @@ class SentenceMarks(NamedTuple):
             *(
                 np.fromiter(map(kind.__contains__, words), bool, len(words))
                 for kind in (ends, openers)
-            )
+            ),
+            np.fromiter(map(ne, words, map(str.lower, words)), bool, len(words)),
         )
 
-    def starts(self, ids: NDArray[np.int32], bounds: NDArray[np.int64]) -> NDArray[np.bool_]:
+    def places(self, text: TokenizedText, mends_case: bool) -> NDArray[np.uint8]:
+        """Return each token's place: `INSIDE`, `FIRST` or, with `mends_case`, `IN_LOWERED_LINE`."""
+        places = self._starts(text.ids, text.bounds).view(np.uint8)
+        if mends_case:
+            capitals = lengths_of(bounds_of(self.capitals.take(text.ids))[text.bounds])
+            places[(capitals == 0).repeat(lengths_of(text.bounds))] = IN_LOWERED_LINE
+        return places
+
+    def _starts(self, ids: NDArray[np.int32], bounds: NDArray[np.int64]) -> NDArray[np.bool_]:
         """Whether each token is the first word of a sentence."""
         starts = np.append(True, self.ends[ids])
         starts[bounds] = True
@@ -42,7 +58,7 @@ def learn_cases(
 ) -> dict[str, str]:
     """For each word in lower case, its commonest form inside sentences.
 
-    A word that only ever opens sentences stays as it is written.
+    A word that is never seen there stays as it is written.
     """
     cased = [number for number, word in enumerate(words) if word.lower() != word.upper()]
     ranked = np.array(cased, np.intp)[np.lexsort((anywhere[cased], inside[cased]))]

@@ -21,9 +21,17 @@ from bitext.storage.model_folders import (
 from bitext.text.lines import PathLike
 from bitext.text.scanner import Kind, literals_by_index
 from bitext.text.vocabulary import TokenizedText, number_strings
-from smt.translation.preparation.casing import SentenceMarks, learn_cases
+from smt.translation.preparation.casing import (
+    FIRST,
+    IN_LOWERED_LINE,
+    INSIDE,
+    PLACES,
+    SentenceMarks,
+    learn_cases,
+)
 from smt.translation.preparation.classes import class_keys, keys_of
 from smt.translation.preparation.clitics import CliticSegmentation
+from smt.translation.preparation.clock_times import HALVES, PLAIN_HALVES, STYLED_HALVES
 from smt.translation.preparation.marking import (
     AS_WRITTEN,
     END,
@@ -37,7 +45,7 @@ from smt.translation.preparation.marking import (
     without_reserved,
 )
 from smt.translation.preparation.recipe import PreparedText, Recipe
-from smt.translation.preparation.rules import HYPHEN
+from smt.translation.preparation.rules import CONJUNCTION, HYPHEN, TEXT_RULES
 from smt.translation.preparation.segmentation import Segmentation, WholeWords
 from smt.translation.preparation.spelling import learn_spellings
 from smt.translation.preparation.texts import CutTypes, token_lists
@@ -45,7 +53,8 @@ from smt.translation.preparation.texts import CutTypes, token_lists
 SEGMENTATIONS = ("clitics", "bpe", "none")
 _KIND, _VERSION = "preparer", 1
 _SETTINGS = ("language", "tokenized", "segment", "fold_case")
-_LATER_SETTINGS = ("classes", "language_tag", "cuts_characters")  # The first release lacks these.
+_LATER_SETTINGS = ("classes", "language_tag", "cuts_characters", "role")  # Old models lack these.
+_ROLES = ("source", "target", "")
 
 
 @dataclass(frozen=True)
@@ -65,6 +74,28 @@ class Preparer:
     """Whether the model sees a number, a placeholder or the like as the token of its class."""
     language_tag: str = ""
     cuts_characters: bool = False
+    role: str = ""
+    """`source` or `target`. An older model has neither, nor any step that depends on it."""
+
+    @property
+    def halves_of_day(self) -> Sequence[str]:
+        """The words with which a time in the UN's style is read, if it is."""
+        return {"source": HALVES, "target": STYLED_HALVES}.get(self.role, ())
+
+    @property
+    def mends_case(self) -> bool:
+        """Whether a training line with no capital is taken to have lost them."""
+        return bool(self.role) and not self.tokenized and not self.rules.is_arabic
+
+    @property
+    def is_analysed(self) -> bool:
+        """Whether its tokens are words that an analyser can tag and lemmatise."""
+        return bool(self.rules.analyzer) and not self.tokenized and self.segment != "bpe"
+
+    @property
+    def is_arabic_source(self) -> bool:
+        """Whether it cuts ordinary Arabic into clitics, to be translated."""
+        return self.role == "source" and self.segment == "clitics" and not self.tokenized
 
     @cached_property
     def rules(self) -> Language:
@@ -81,19 +112,22 @@ class Preparer:
         The text has been through `mark`, and comes in `blocks` that all have these `types`.
         """
         learned, words = self, self._tokenize(types)
-        marks, counts = SentenceMarks.of(words.types), np.zeros((2, len(words.types)), np.int64)
+        marks = SentenceMarks.of(words.types)
+        counts = np.zeros((len(PLACES), len(words.types)), np.int64)
         for raw in blocks:
             text, _ = words.split(raw.ids, raw.bounds)
-            np.add.at(
-                counts.ravel(), marks.starts(text.ids, text.bounds) * counts.shape[1] + text.ids, 1
-            )
+            places = marks.places(text, self.mends_case).astype(np.intp)
+            np.add.at(counts.ravel(), places * counts.shape[1] + text.ids, 1)
         if not self.tokenized:
             prose = [n for n, word in enumerate(words.types) if not word.endswith(END)]
             written, totals = [words.types[n] for n in prose], counts.sum(0)[prose]
-            learned = replace(self, cases=learn_cases(written, counts[0, prose], totals))
+            learned = replace(self, cases=learn_cases(written, counts[INSIDE, prose], totals))
             if self.rules.is_arabic:
                 by_word = dict(zip(written, totals.tolist(), strict=True))
-                learned = replace(learned, spellings=learn_spellings(by_word))
+                spellings = learn_spellings(by_word) | TEXT_RULES["arabic_punctuation"]
+                if self.segment == "clitics":  # Many writers put a space after it.
+                    spellings[self.segmentation.bare(CONJUNCTION)] = CONJUNCTION
+                learned = replace(learned, spellings=spellings)
         regular, forms = learned._regularize(words.types)
         if self.segment == "bpe":
             from smt.translation.preparation.bpe import learn_merges
@@ -104,7 +138,9 @@ class Preparer:
         return learned, learned._recipe(words, marks, regular, forms)
 
     def mark(self, lines: Sequence[str]) -> Sequence[str]:
-        return without_reserved(lines) if self.tokenized else mark_lines(lines, self.classes)
+        if self.tokenized:
+            return without_reserved(lines)
+        return mark_lines(lines, self.classes, self.halves_of_day)
 
     def prepare(self, raw: TokenizedText) -> PreparedText:
         """The model's tokens for text whose literals are marked."""
@@ -113,8 +149,17 @@ class Preparer:
         return self._recipe(words, marks, *self._regularize(words.types)).apply(raw)
 
     def prepare_lines(self, lines: Sequence[str]) -> list[list[str]]:
-        """The model's tokens for ordinary text."""
-        return list(token_lists(self.prepare(TokenizedText.from_lines(self.mark(lines))).text))
+        """Return the model's tokens for sentences of ordinary text."""
+        prepared = self.prepare(TokenizedText.from_lines(self.mark(lines)))
+        return list(token_lists(self.trimmed(prepared).text))
+
+    def trimmed(self, sentences: PreparedText) -> PreparedText:
+        """Leave out the conjunction that opens so many Arabic sentences, and is not translated."""
+        return sentences.without_opening(CONJUNCTION) if self.is_arabic_source else sentences
+
+    def prepare_terms(self, terms: Sequence[str]) -> list[list[str]]:
+        """Return the model's tokens for parts of sentences."""
+        return replace(self, role="").prepare_lines(terms)
 
     def prepare_names(self, names: Sequence[str]) -> list[list[str]]:
         """Names keep their case and spelling."""
@@ -123,7 +168,7 @@ class Preparer:
     def restore(self, sentences: Sequence[list[str]]) -> list[str]:
         """Ordinary text from the model's tokens."""
         types = list({token for tokens in sentences for token in tokens})
-        texts = list(map(unescape, types))
+        texts = [unescape(PLAIN_HALVES.get(token, token)) for token in types]
         pieces = dict(zip(types, texts, strict=True))
         for index, (span, *_) in ({} if self.tokenized else literals_by_index(texts)).items():
             if span.text == texts[index]:
@@ -207,6 +252,7 @@ class Preparer:
         require(loaded.segment in SEGMENTATIONS, "it names an unknown way of cutting words")
         flags = loaded.tokenized, loaded.fold_case, loaded.classes, loaded.cuts_characters
         require(all(isinstance(flag, bool) for flag in flags), "a setting is not true or false")
+        require(loaded.role in _ROLES, "it is for neither a source nor a target")
         require(isinstance(loaded.language, str) and loaded.rules, "it names no language")
         return loaded
 
@@ -225,7 +271,7 @@ class Preparer:
         Unless every word takes its commonest case, an unknown one may be a name, and is left alone.
         """
         if self.tokenized:
-            return words, np.tile(np.arange(len(words), dtype=np.int32), (2, 1))
+            return words, np.tile(np.arange(len(words), dtype=np.int32), (len(PLACES), 1))
         respelled = list(map(self.spellings.get, words, words))
         lower = list(map(str.lower, respelled))
         usual = list(map(self.cases.get, lower, lower if self.fold_case else respelled))
@@ -234,7 +280,12 @@ class Preparer:
                 leans = self.segment == "clitics" or word.startswith(START)
                 usual[number] = respelled[number] = token_of(word) if leans else word[:-1]
         regular, forms = number_strings((usual if self.fold_case else respelled) + usual)
-        return regular, forms.reshape(2, len(words))
+        forms = forms.reshape(2, len(words))[[INSIDE, FIRST, FIRST]]
+        if self.mends_case and self.rules.code == ENGLISH.code:
+            for ending in set(TEXT_RULES["after_apostrophe"]).intersection(words):
+                forms[IN_LOWERED_LINE, words.index(ending)] = len(regular)
+                regular.append(f"'{ending}")
+        return regular, forms
 
     def _recipe(
         self, words: CutTypes, marks: SentenceMarks, regular: list[str], forms: NDArray[np.int32]

@@ -10,6 +10,7 @@ from unicodedata import category
 
 from bitext.text.scanner import Kind, Span, pair_tags, tag_name
 from smt.translation.preparation.classes import NAME, SYMBOL, class_of
+from smt.translation.preparation.clock_times import ClockTime, read_styled
 from smt.translation.preparation.rules import LITERAL_RULES as _RULES
 
 _BREAKING_TAGS = {"", *_RULES["breaking_tags"].split()}  # A comment's name is empty.
@@ -55,10 +56,13 @@ class ProtectedUnit(NamedTuple):
     """Whether it is the only space between two words, as `&nbsp;` may be."""
 
 
-def find_units(line: str, spans: Sequence[Span]) -> list[ProtectedUnit]:
-    """The units of a line, in order, given its literals."""
+def find_units(line: str, spans: Sequence[Span], halves: Sequence[str] = ()) -> list[ProtectedUnit]:
+    """Return the units of a line in order, given its literals.
+
+    If there are words for the `halves` of the day, a time in the UN's style is read with one.
+    """
     units: list[ProtectedUnit] = []
-    for unit in _each_unit(line, spans):
+    for unit in _each_unit(line, spans, halves):
         if units and _belong_together(units[-1], unit, line):
             units[-1] = _merged(units[-1], unit)
         else:
@@ -74,7 +78,7 @@ def is_number(unit: ProtectedUnit) -> bool:
     return unit.span is not None and unit.span.kind is Kind.NUMBER
 
 
-def _each_unit(line: str, spans: Sequence[Span]) -> Iterator[ProtectedUnit]:
+def _each_unit(line: str, spans: Sequence[Span], halves: Sequence[str]) -> Iterator[ProtectedUnit]:
     roles, whole_elements = _roles_of_tags(line, spans)
     done = 0
     for index, span in enumerate(spans):
@@ -88,6 +92,8 @@ def _each_unit(line: str, spans: Sequence[Span]) -> Iterator[ProtectedUnit]:
                     span.start, end, UnitRole.TOKEN, text, NAME, None, _has_unnumbered(text)
                 )
             ]
+        elif halves and span.form == "range" and (time := read_styled(line, span)):
+            units = _clock_time(span, time, halves)
         elif span.kind is Kind.NUMBER:
             units = _number(line, span)
         elif span.kind is Kind.ACCELERATOR and len(span.text) == 1:
@@ -158,6 +164,15 @@ def _number(line: str, span: Span) -> list[ProtectedUnit]:
             )
         ]
     return [number]
+
+
+def _clock_time(span: Span, time: ClockTime, halves: Sequence[str]) -> list[ProtectedUnit]:
+    amount = span._replace(text=time.text, form="amount")
+    word = "" if time.half is None else halves[time.half]
+    return [
+        ProtectedUnit(span.start, span.end, UnitRole.TOKEN, time.text, class_of(amount), amount),
+        ProtectedUnit(span.end, span.end, UnitRole.PROSE, word),
+    ]
 
 
 def _accelerator(line: str, span: Span, earliest: int) -> list[ProtectedUnit]:

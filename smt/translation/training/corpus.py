@@ -60,7 +60,7 @@ def prepare_corpus(
     )
     links, written = LinkSpooler(spill_folder), (spill_folder.new_path(), spill_folder.new_path())
     spelled = [PackedWords.of(map(_for_aligner, recipe.written_types)) for recipe in recipes]
-    prepare = _ShardPreparer(raw, selection, recipes, spelled)
+    prepare = _ShardPreparer(raw, selection, preparers, recipes, spelled)
     with open_for_pieces(written[0]) as write_source, open_for_pieces(written[1]) as write_target:
         for shard in workers.map("preparing text", prepare, raw.target.lines.shards()):
             for spooler, text in zip((source, target, target_text), shard.texts, strict=True):
@@ -92,7 +92,7 @@ def _new_preparers(raw: RawCorpus, settings: TrainingSettings) -> tuple[Preparer
     if settings.segment == "clitics" and not (source.is_arabic or target.is_arabic):
         raise UserError("--segment clitics needs Arabic on one side. Try bpe or none")
 
-    def preparer(language: Language, is_named: bool, fold_case: bool) -> Preparer:
+    def preparer(language: Language, is_named: bool, fold_case: bool, role: str) -> Preparer:
         chosen, code = (
             settings.segment or "clitics",
             ARABIC.code if language.is_arabic else language.code,
@@ -107,11 +107,12 @@ def _new_preparers(raw: RawCorpus, settings: TrainingSettings) -> tuple[Preparer
             if language.folder is None
             else language.tag,
             cuts_characters=language.cuts_characters,
+            role=role,
         )
 
     return (
-        preparer(source, bool(settings.source_lang), fold_case=target.is_arabic),
-        preparer(target, bool(settings.target_lang), fold_case=False),
+        preparer(source, bool(settings.source_lang), fold_case=target.is_arabic, role="source"),
+        preparer(target, bool(settings.target_lang), fold_case=False, role="target"),
     )
 
 
@@ -131,13 +132,17 @@ class _Shard(NamedTuple):
 class _ShardPreparer:
     raw: RawCorpus
     selection: Selection
+    preparers: tuple[Preparer, ...]
     recipes: tuple[Recipe, ...]
     spelled: list[PackedWords]
 
     def __call__(self, lines: range) -> _Shard:
         paired = range(*(min(line, len(self.raw.source)) for line in (lines.start, lines.stop)))
         raw = self.raw.source.read(paired), self.raw.target.read(lines)
-        sides = [recipe.apply(text) for recipe, text in zip(self.recipes, raw, strict=True)]
+        sides = [
+            preparer.trimmed(recipe.apply(text, preparer.mends_case))
+            for preparer, recipe, text in zip(self.preparers, self.recipes, raw, strict=True)
+        ]
         withheld = self.selection.is_withheld(raw[0])
         is_kept = self.selection.is_usable(raw[0], self.raw.target.read(paired)) & ~withheld
         for side in sides:

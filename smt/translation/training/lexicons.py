@@ -27,7 +27,7 @@ def prepare_lexicon(entries: Sequence[Entry], corpus: TrainingCorpus) -> list[Le
     if listed != wanted and listed[::-1] == wanted:
         columns = columns[::-1]
     sources, targets = (
-        p.prepare_lines(terms) for p, terms in zip(corpus.preparers, columns, strict=True)
+        p.prepare_terms(terms) for p, terms in zip(corpus.preparers, columns, strict=True)
     )
     rivals = Counter(source for source, _ in set(zip(*columns, strict=True)))
     return [

@@ -1,14 +1,14 @@
-"""Aligning the prepared corpus, and mining its lexicon on the way."""
+"""Aligning the prepared corpus, and mining pairs from it or from further text on the way."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
-from itertools import takewhile
 from pathlib import Path
 
 from aligner import Alignment, Entry, read_glossary
-from aligner.mining.counting import TermCounts, count_terms
-from aligner.mining.lexicon import lexicon_lines, ranked_pairs
+from aligner.mining.counting import TermCounts
+from aligner.mining.lexicon import MinedPair, lexicon_lines
 from bitext.links import Links, read_link_blocks
 from bitext.runtime.spooling.lines import LinkSpooler, SpooledLinks
 from bitext.runtime.workers import Workers, stage
@@ -16,10 +16,10 @@ from bitext.storage.output import write_lines
 from smt.api.aligning import WordAligner
 from smt.translation.model_folder import LINKS, MINED_LEXICON
 from smt.translation.training.corpus import TrainingCorpus
+from smt.translation.training.mining import terms_in, trusted_pairs
 from smt.translation.training.settings import TrainingSettings
 
 _log = logging.getLogger(__name__)
-_LEAST_MINED_WEIGHT = 0.1
 
 
 def links_and_mined_pairs(
@@ -28,55 +28,70 @@ def links_and_mined_pairs(
     settings: TrainingSettings,
     folder: Path,
     workers: Workers,
+    further: Sequence[tuple[str, str]] = (),
 ) -> tuple[SpooledLinks | None, list[Entry]]:
-    """Both are saved in `folder`, and read from there if an earlier run got so far."""
-    links_file, mined_file, spill_folder = (
-        folder / LINKS,
-        folder / MINED_LEXICON,
-        workers.scratch.spill_folder,
-    )
+    """Return the corpus's links, and the pairs mined from it or from the `further` sentence pairs.
+
+    Both are saved in `folder`, and are read from there if an earlier run got so far.
+    """
+    links_file, mined_file = folder / LINKS, folder / MINED_LEXICON
     needs_links, links = corpus.links is None and settings.aligner != "giza", corpus.links
-    if (needs_links or settings.with_translit) and not links_file.exists():
+    mines = settings.with_translit or bool(further)
+    if (needs_links or mines) and not links_file.exists():
         _log.info("aligning")
-        found = _align(corpus, glossary, settings, mined_file, workers)
+        spooler = LinkSpooler(workers.scratch.spill_folder)
+        with stage(workers, "aligning") as own:
+            mined = _Linker(corpus, glossary, settings, own).link_and_mine(spooler, further)
+        if mines:
+            write_lines(mined_file, lexicon_lines(mined))
+        found = spooler.finish()
         found.write(links_file, workers)
         links = found if needs_links else links
     elif needs_links:
-        links = SpooledLinks.of(
-            (block.possible for block in read_link_blocks(links_file)), spill_folder
-        )
-    return links, read_glossary(mined_file) if mined_file.exists() else []
+        blocks = (block.possible for block in read_link_blocks(links_file))
+        links = SpooledLinks.of(blocks, workers.scratch.spill_folder)
+    return links, read_glossary(mined_file) if mines else []
 
 
-def _align(
-    corpus: TrainingCorpus,
-    glossary: list[Entry],
-    settings: TrainingSettings,
-    mined_file: Path,
-    workers: Workers,
-) -> SpooledLinks:
-    method = None if settings.aligner == "giza" else settings.aligner
-    aligner, links = (
-        WordAligner(method=method, lexicon=glossary or None),
-        LinkSpooler(workers.scratch.spill_folder),
-    )
-    then = partial(_links_and_counts, settings.with_translit)
-    with stage(workers, "aligning") as own:
+@dataclass(frozen=True)
+class _Linker:
+    corpus: TrainingCorpus
+    glossary: list[Entry]
+    settings: TrainingSettings
+    workers: Workers
 
-        def part_counts() -> Iterator[TermCounts]:
-            for part, counts in aligner.align_parts(
-                *corpus.written, then=then, workers=own, checked=True
-            ):
-                links.add(part)
-                if counts is not None:
-                    yield counts
+    def link_and_mine(
+        self, links: LinkSpooler, further: Sequence[tuple[str, str]]
+    ) -> list[MinedPair]:
+        """The corpus's model aligns the further text, which so changes none of the `links`."""
+        spill_folder = self.workers.scratch.spill_folder
+        model = spill_folder.folder / "aligner" if further else None
+        mined = trusted_pairs(self._link_corpus(links, model), spill_folder)
+        if further:
+            _log.info("mining %d further pair(s)", len(further))
+            sources, targets = zip(*further, strict=True)
+            counts = WordAligner(model=model).align_parts(
+                sources, targets, then=terms_in, workers=self.workers
+            )
+            mined += trusted_pairs(counts, spill_folder)
+        return mined
 
-        pairs = ranked_pairs(part_counts(), own.scratch.spill_folder)
-        trusted = list(takewhile(lambda pair: pair.weight >= _LEAST_MINED_WEIGHT, pairs))
-    if settings.with_translit:
-        write_lines(mined_file, lexicon_lines(trusted))
-    return links.finish()
+    def _link_corpus(self, links: LinkSpooler, save: Path | None) -> Iterator[TermCounts]:
+        """Add to `links`, and yield each part's terms if the corpus is mined."""
+        method = None if self.settings.aligner == "giza" else self.settings.aligner
+        aligner = WordAligner(method=method, lexicon=self.glossary or None)
+        for part, counts in aligner.align_parts(
+            *self.corpus.written,
+            then=partial(_links_and_terms, self.settings.with_translit),
+            workers=self.workers,
+            checked=True,
+            save=save,
+            overwrite=True,
+        ):
+            links.add(part)
+            if counts is not None:
+                yield counts
 
 
-def _links_and_counts(mines: bool, part: Alignment) -> tuple[Links, TermCounts | None]:
-    return part.links, count_terms(part, surface=True, function_words=False) if mines else None
+def _links_and_terms(mines: bool, part: Alignment) -> tuple[Links, TermCounts | None]:
+    return part.links, terms_in(part) if mines else None

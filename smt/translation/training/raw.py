@@ -19,6 +19,7 @@ from bitext.runtime.workers import Workers
 from bitext.text.lines import TextSource, name_of, read_line_blocks
 from bitext.text.shifts import warn_of_shift
 from bitext.text.vocabulary import TokenizedText, bounds_of, lengths_of
+from smt.translation.preparation.clock_times import HALVES, STYLED_HALVES
 from smt.translation.preparation.marking import mark_lines, unmark, without_reserved
 from smt.translation.preparation.texts import token_lists, with_own_types
 from smt.translation.training.settings import TrainingSettings
@@ -50,8 +51,10 @@ class RawCorpus:
     ) -> "RawCorpus":
         def marked(block: Iterable[list[str]]) -> list[list[str]]:
             return [
-                list(without_reserved(lines)) if settings.tokenized else mark_lines(lines, True)
-                for lines in block
+                list(without_reserved(lines))
+                if settings.tokenized
+                else mark_lines(lines, True, halves)
+                for lines, halves in zip(block, (HALVES, STYLED_HALVES), strict=True)
             ]
 
         extra = (

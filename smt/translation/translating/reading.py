@@ -80,7 +80,8 @@ class Reader:
         directives = find_directives(spans) if self.reads_xml and "<" in line else {}
         if self.source.tokenized:
             return list(directives.values())
-        units = find_units(line, [span for n, span in enumerate(spans) if n not in directives])
+        literals = [span for n, span in enumerate(spans) if n not in directives]
+        units = find_units(line, literals, self.source.halves_of_day)
         if not directives:
             return units
         copied = {position for unit in units for position in range(unit.start, unit.end)}

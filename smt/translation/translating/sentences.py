@@ -17,7 +17,7 @@ from smt.translation.preparation.classes import (
     key_of,
 )
 from smt.translation.preparation.marking import START, payload_of
-from smt.translation.preparation.rules import TEXT_RULES
+from smt.translation.preparation.rules import CONJUNCTION, TEXT_RULES
 from smt.translation.preparation.units import ProtectedUnit, UnitRole
 from smt.translation.translating.segments import Segment
 
@@ -93,6 +93,43 @@ class SourceSentence:
     def is_free(self, start: int, end: int) -> bool:
         """Whether none of these tokens has a forced translation yet."""
         return not any(f.start < end and start < f.end for f in self.constraints.forced)
+
+    def free_positions(self) -> list[int]:
+        """Return those of the tokens that have no forced translation yet."""
+        taken = {p for forced in self.constraints.forced for p in range(forced.start, forced.end)}
+        return [position for position in range(len(self.tokens)) if position not in taken]
+
+    def has_markup_within(self, start: int, end: int) -> bool:
+        """Whether a tag or a directive stands between two of these tokens."""
+        edges = [edge for tag in self.tags for edge in (tag.start, tag.end)]
+        return any(start < edge < end for edge in edges + [at for at, _ in self.directives])
+
+    def replace_tokens(self, start: int, end: int, tokens: list[Token]) -> None:
+        """Put `tokens` in the place of some that are free and hold no literal or markup."""
+
+        def moved(position: int) -> int:
+            return position if position <= start else position + len(tokens) - (end - start)
+
+        def moved_zone(zone: Zone) -> Zone:
+            return Zone(*map(moved, zone))
+
+        self.tokens[start:end] = tokens
+        self.literals = {moved(position): unit for position, unit in self.literals.items()}
+        self.directives = [(moved(position), unit) for position, unit in self.directives]
+        for tag in self.tags:
+            tag.start, tag.end = moved(tag.start), moved(tag.end)
+        self.constraints = Constraints(
+            [f._replace(start=moved(f.start), end=moved(f.end)) for f in self.constraints.forced],
+            list(map(moved_zone, self.constraints.zones)),
+            [Order(*map(moved_zone, order)) for order in self.constraints.orders],
+        )
+
+    def drop_opening_conjunction(self) -> None:
+        """Training left it out too. One that the user has marked or given a translation stays."""
+        opens = self.tokens[1:] and self.tokens[0].word == CONJUNCTION
+        is_marked = any(tag.end == 1 for tag in self.tags if tag.closing)
+        if opens and self.is_free(0, 1) and not is_marked:
+            self.replace_tokens(0, 1, [])
 
     def protect_literals(self, takes_pronouns: bool) -> None:
         """Keep unnumbered placeholders in order, and let no literal bring stray words with it.

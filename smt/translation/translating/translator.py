@@ -23,10 +23,13 @@ from smt.translation.decoder.binary import load_model
 from smt.translation.decoder.constraints import Mode
 from smt.translation.decoder.decoder import check_nbest
 from smt.translation.model_folder import find_config, is_ours, load_preparers
+from smt.translation.morphology.model import FOLDER, FactoredModel
 from smt.translation.moses_ini import XML_MODES, FeatureKind, read_config
+from smt.translation.translating.backing_off import LemmaBackoff
 from smt.translation.translating.blocks import Block, rounds_of_blocks
 from smt.translation.translating.candidates import Candidate, Partial, best_combinations
 from smt.translation.translating.given import given_translation
+from smt.translation.translating.joined_words import JoinedWords
 from smt.translation.translating.names import NameHandler
 from smt.translation.translating.numbers import scale_words
 from smt.translation.translating.reading import Layout, Reader
@@ -116,6 +119,12 @@ class Translator:
         relatives = Relatives(loaded, self._word_keys, self.source, self.target)
         speller = NameHandler(relatives, main_script(_sample(words)), open_speller)
         self._unknown = UnknownWords(relatives, speller, unknown)
+        self._joined_words = JoinedWords(loaded, self.source)
+        self._backoff = None
+        if config.of_kind(FeatureKind.GUESSES) and unknown == "translit":
+            self._backoff = LemmaBackoff(
+                FactoredModel.load(path.parent / FOLDER), self.source.rules
+            )
         self._has_own_names = names is not None and speller.speller is not None
         self._terms = None if glossary is None else self._read_terms(glossary, encoding)
 
@@ -209,8 +218,8 @@ class Translator:
                     raise UserError.at(block.name, sentence.line, str(error)) from error
         if self._terms:
             self._terms.enforce(sentences)
-        is_cut, persons = self.source.tokenized or self.source.segment == "bpe", None
-        if self._unknown.policy == "translit" and self.source.rules.analyzer and not is_cut:
+        persons = None
+        if self._unknown.policy == "translit" and self.source.is_analysed:
             from smt.translation.translating.analysis import add_readings
 
             persons = add_readings(sentences, self.source.rules)
@@ -219,11 +228,18 @@ class Translator:
         if persons:
             self._unknown.names.protect_persons(sentences, persons)
         scales = scale_words(self.source.rules), scale_words(self.target.rules)
+        if self.source.is_arabic_source:
+            if self._unknown.policy == "translit":
+                self._joined_words.part(sentences)
+            for sentence in sentences:
+                sentence.drop_opening_conjunction()
         for sentence in sentences:
             sentence.protect_scales(*scales)
             sentence.protect_literals(takes_pronouns=self.target.segment == "clitics")
             if not self.source.tokenized:
                 sentence.protect_punctuation()
+        if self._backoff:
+            self._backoff.offer(sentences)
         return layouts, sentences
 
     def _job(self, sentences: Sequence[SourceSentence]) -> Job:

@@ -12,6 +12,16 @@ POLICIES = ("translit", "copy", "drop")
 _SHORTEST_WORD, _LONGEST_ACRONYM = 3, 7
 
 
+def is_common_word(token: Token) -> bool:
+    """Whether it is no name or acronym. That can be told only if its sentence was analysed."""
+    word = token.written
+    if not token.lemma or not word.isalpha() or len(word) < _SHORTEST_WORD:
+        return False
+    if word.removesuffix("s").isupper():
+        return len(word) > _LONGEST_ACRONYM
+    return word.islower() or not token.is_name
+
+
 @dataclass(frozen=True)
 class UnknownWords:
     """A `Guesser`. What it can neither translate nor spell is copied, and no number is dropped."""
@@ -27,7 +37,7 @@ class UnknownWords:
     def __call__(self, tokens: list[Token]) -> list[list[Guess]]:
         if self.policy != "translit":
             return [[Guess(self._copy_or_drop(token.written))] for token in tokens]
-        found = {token: self._as_common_word(token) for token in tokens}
+        found = {t: self.relatives.translations(t) if is_common_word(t) else [] for t in tokens}
         names = self._names_among([token for token in tokens if not found[token]])
         spelled = self.names.spell(token.written for token in names)
         found |= {token: spelled[token.written] for token in names}
@@ -35,15 +45,6 @@ class UnknownWords:
 
     def _copy_or_drop(self, word: str) -> list[str]:
         return [] if self.policy == "drop" and not any(map(str.isdigit, word)) else [escape(word)]
-
-    def _as_common_word(self, token: Token) -> list[Guess]:
-        """A token has a lemma only if its sentence was analysed."""
-        word = token.written
-        if not token.lemma or not word.isalpha() or len(word) < _SHORTEST_WORD:
-            return []
-        if word.removesuffix("s").isupper():
-            return self.relatives.translations(token) if len(word) > _LONGEST_ACRONYM else []
-        return [] if token.is_name and not word.islower() else self.relatives.translations(token)
 
     def _names_among(self, tokens: list[Token]) -> list[Token]:
         """A word that has no translation is taken for a name, unless it is known to be none."""

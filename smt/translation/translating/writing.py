@@ -16,6 +16,7 @@ from bitext.languages import main_script
 from smt.translation.decoder import Step
 from smt.translation.preparation import Preparer
 from smt.translation.preparation.classes import SYMBOL
+from smt.translation.preparation.clock_times import LEAST_PHRASE, PLAIN_HALVES, write_styled
 from smt.translation.preparation.marking import AS_WRITTEN, END, NUMBER, START, mark
 from smt.translation.preparation.rules import TEXT_RULES
 from smt.translation.preparation.units import ProtectedUnit, is_number
@@ -135,7 +136,8 @@ class Writer:
             slots.append(filled)
             return mark(code, len(slots) - 1)
 
-        pieces, sentence = [[unescape(token)] for token in decoded.tokens], decoded.sentence
+        pieces = [[unescape(PLAIN_HALVES.get(token, token))] for token in decoded.tokens]
+        sentence = decoded.sentence
         for own in pieces if sentence.names else ():
             own[0] = own[0].capitalize() if own[0] in sentence.names else own[0]
         if pieces and not self.target.tokenized and _adds_a_stop(decoded):
@@ -160,6 +162,8 @@ class Writer:
                 [slot(self._fill(unit, sentence), code)],
                 [unit.text, ""],
             )
+            if time := _styled_time(decoded, target, source):
+                pieces[target : target + 2] = [slot(_Slot(time))], []
             # A corpus that has 300 ألف for 300,000 teaches a model to add the word to any number.
             following = decoded.tokens[target + 1] if target + 1 < len(pieces) else ""
             if source in sentence.unscaled and following in self._scale_words:
@@ -205,6 +209,17 @@ class Writer:
             return found[1] * (not joins_left) + text + found[3] * (not joins_right)
 
         return _SLOT.sub(fill, line)
+
+
+def _styled_time(decoded: Decoded, target: int, source: int) -> str | None:
+    """The UN's form of the number at these positions, if a long phrase of the corpus has it so."""
+    if PLAIN_HALVES.keys().isdisjoint(decoded.tokens[target + 1 : target + 2]):
+        return None
+    step = next(step for step in decoded.steps if target in step.target)
+    if len(step.source) < LEAST_PHRASE or source + 1 not in step.source:
+        return None
+    number, half = decoded.sentence.tokens[source : source + 2]
+    return write_styled(number.written, half.written)
 
 
 def _adds_a_stop(decoded: Decoded) -> bool:

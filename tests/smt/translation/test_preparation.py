@@ -5,8 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sacremoses import MosesTokenizer, MosesTruecaser
 
+from bitext.text.scanner import find_literals
 from bitext.text.vocabulary import TokenizedText
 from smt.translation.preparation import Preparer
+from smt.translation.preparation.clock_times import read_styled, write_styled
 from smt.translation.preparation.marking import unmark
 from smt.translation.preparation.spelling import learn_spellings
 
@@ -105,6 +107,31 @@ def test_careless_spellings_give_way_but_real_pairs_stay():
     counts = {"إلى": 900, "الى": 300, "على": 900, "علي": 60, "مدرسة": 90, "مدرسه": 2}
     counts |= {"كان": 900, "كأن": 9, "أن": 900, "إن": 200, "استخدام": 90, "إستخدام": 3}
     assert learn_spellings(counts) == {"الى": "إلى", "مدرسه": "مدرسة", "إستخدام": "استخدام"}
+
+
+def test_a_training_line_that_lost_its_capitals_gets_them_back():
+    lines = ["We saw Omar's house.", *["we saw omar s house", "so omar left"] * 3, "A s B"]
+    preparer = replace(ENGLISH, role="target")
+    text = TokenizedText.from_lines(preparer.mark(lines))
+    learned, recipe = preparer.learn(text.types, [text], 0)
+    found = recipe.apply(text, learned.mends_case).text
+    assert found.tokens(1)[1:] == ["saw", "Omar", "'s", "house"]
+    assert found.tokens(7)[1] == "s"
+
+
+def test_arabic_gets_one_form_of_each_mark_and_of_its_conjunction():
+    learned = learn(ARABIC, ["كتاب"])
+    assert learned.restore(learned.prepare_lines(["كتاب, و قلم?"])) == ["كتاب، وقلم؟"]
+    source = replace(learned, role="source")
+    assert source.prepare_lines(["والكتاب والقلم"]) == [["الكتاب", "و+", "القلم"]]
+    assert source.prepare_terms(["والكتاب"]) == [["و+", "الكتاب"]]
+
+
+@given(st.integers(1, 12), st.integers(0, 59), st.sampled_from([0, 1]))
+def test_a_time_in_the_uns_style_can_be_read_back(hour, minute, half):
+    ordinary = f"{hour}.{minute:02}".removesuffix(".00")
+    line = f"الساعة {write_styled(ordinary, ['a.m.', 'p.m.'][half])}"
+    assert read_styled(line, *find_literals(line)) == (ordinary, half)
 
 
 def test_korean_keeps_its_spaces():

@@ -245,6 +245,43 @@ def test_a_common_word_is_not_spelled_as_a_name(model, into_english):
     assert "مدرس" in translate(model, "Omar visited schools.")
 
 
+def test_words_with_no_space_between_them_are_parted(into_english):
+    found = translate(into_english, "وجدعمر <b>المدرسةوالحكومة</b> %s.")
+    assert found == "Omar found <b>the school and the government</b> %s."
+    assert translate(into_english, "زار عمرالمدينة.", unknown="copy").count("عمرالمدينة") == 1
+    glossary = {"عمرالمدينة": "Omarcity"}
+    assert "Omarcity" in translate(into_english, "زار خالد عمرالمدينة.", glossary=glossary)
+
+
+def test_an_opening_conjunction_is_not_translated(into_english):
+    found = translate(into_english, "وزار عمر <b>المدينة</b> والسوق 12.")
+    assert found.startswith("Omar visited <b>the city</b> and the market")
+    assert translate(into_english, "و").lower() == "and"
+
+
+MEETINGS = [
+    ("The meeting rose at 10.30 a.m.", "رفعت الجلسة الساعة 30/10"),
+    ("The meeting rose at 3.15 p.m.", "رفعت الجلسة الساعة 15/15"),
+    ("The meeting rose at 4 p.m.", "رفعت الجلسة الساعة 00/16"),
+]
+
+
+def test_the_uns_times_keep_their_value_in_both_directions(tmp_path):
+    english, arabic = zip(*MEETINGS * 3, strict=True)
+    links = ["1-1 2-0 3-2 4-3 5-3"] * len(english)
+    smt.moses_train(english, arabic, tmp_path / "en-ar", links=links, plain=True)
+    found = smt.Translator(tmp_path / "en-ar").translate(
+        ["The meeting rose at 12.05 p.m.", "The meeting rose at 6 p.m.", "4.45 p.m."]
+    )
+    assert found == ["رفعت الجلسة الساعة 05/12", "رفعت الجلسة الساعة 00/18", "4.45 مساء"]
+    links = ["1-1 0-2 2-3 3-4 3-5"] * len(english)
+    smt.moses_train(arabic, english, tmp_path / "ar-en", links=links, plain=True)
+    found = smt.Translator(tmp_path / "ar-en").translate(
+        ["رفعت الجلسة الساعة ٤٥/١٧", "الجلسة 15/15"]
+    )
+    assert found[0].endswith("rose at 5.45 p.m.") and "15/15" in found[1]
+
+
 def test_a_name_is_not_translated(into_english):
     found = translate(into_english, "زار محمد بن زايد المدينة.")
     assert re.search("Zay[ei]d", found) and "plus" not in found

@@ -1,0 +1,1 @@
+"""Translation through lemmas and factors (Koehn and Hoang 2007), for rare and unseen words."""

@@ -1,0 +1,51 @@
+"""Word, compound and name pairs that are mined from parallel text (Semmar and Saadane 2013)."""
+
+from collections.abc import Iterable
+from itertools import takewhile
+
+import numpy as np
+
+from aligner import Alignment
+from aligner.mining.counting import TermCounts, count_terms
+from aligner.mining.lexicon import MinedPair, ranked_pairs
+from bitext.errors import UserError
+from bitext.parallel import read_pairs
+from bitext.runtime.scratch import SpillFolder
+from bitext.text.lines import TextSource, name_of, split_tokens
+from smt.translation.phrases import LexiconPair, Listing
+
+_LEAST_WEIGHT = 0.1
+_DISCOUNT = 0.1
+"""A pair that the corpus lacks starts about as likely as one that the corpus has once."""
+
+
+def read_further_text(
+    source: TextSource, target: TextSource | None, encoding: str
+) -> list[tuple[str, str]]:
+    """Read the sentence pairs to mine. It is done first, so that a fault in them costs no wait."""
+    pairs = list(read_pairs(source, target, encoding))
+    if not any(all(map(split_tokens, pair)) for pair in pairs):
+        raise UserError(f"{name_of(source, 'the further text')} has no sentence pair to mine")
+    return pairs
+
+
+def terms_in(part: Alignment) -> TermCounts:
+    """Count the linked terms of a part of a corpus, as they are written."""
+    return count_terms(part, surface=True, function_words=False)
+
+
+def trusted_pairs(counts: Iterable[TermCounts], spill_folder: SpillFolder) -> list[MinedPair]:
+    """Return the pairs that are worth giving to a phrase table, best first."""
+    return list(
+        takewhile(lambda pair: pair.weight >= _LEAST_WEIGHT, ranked_pairs(counts, spill_folder))
+    )
+
+
+def mined_listing(pairs: list[LexiconPair]) -> Listing:
+    """Give the pairs two columns: their weight, and their weight for each of their further words.
+
+    Tuning starts with both switched off, so the pairs count for no more than it finds them worth.
+    """
+    values = np.array([[pair.weight, pair.weight * (len(pair.source) - 1)] for pair in pairs])
+    discounted = [pair._replace(weight=_DISCOUNT * pair.weight) for pair in pairs]
+    return Listing(discounted, values, (0.0, 0.0))
