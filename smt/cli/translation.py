@@ -46,11 +46,12 @@ def _write_answers(output: str | None, lines: Iterable[str], source: str) -> Non
 )
 @click.option("--seed", type=int, help="For tuning and the held-out pairs.  [default: 0]")
 @click.option("--lexicon", metavar="FILE", help="A glossary, or the output of `lexicon`.")
-@click.option("--with-translit", is_flag=True, help="Mine word, compound and name pairs too.")
+@parallel_text_option("--mine", help="Further text to mine word, compound and name pairs from.")
+@click.option("--with-translit", is_flag=True, help="Mine such pairs from the corpus itself.")
 @click.option(
     "--lexicon-as",
     type=click.Choice(["pairs", "table", "both"]),
-    help="Extra training pairs, weights in the phrase table, or both.  [default: both]",
+    help="--lexicon as extra training pairs, weights in the phrase table, or both.  [default: both]",
 )
 @click.option("--tokenized", is_flag=True, help="The text is already tokenised, cased and clean.")
 @click.option("--source-lang", metavar="CODE", help="Its language.  [default: detected]")

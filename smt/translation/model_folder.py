@@ -87,11 +87,12 @@ def has_networks(settings: Mapping[str, Any]) -> bool:
 def planned_files(settings: Mapping[str, Any], inputs: Mapping[str, str]) -> list[str]:
     """What training writes beside the manifest and the inner folders, given what a manifest has."""
     aligns = not inputs.get("links") and settings.get("aligner") != "giza"
+    mines = settings.get("with_translit") or inputs.get("mine")
     optional = {
         CLASS_LANGUAGE_MODEL: has_networks(settings),
         REORDERING_TABLE: settings.get("distortion_limit"),
-        LINKS: aligns or settings.get("with_translit"),
-        MINED_LEXICON: settings.get("with_translit"),
+        LINKS: aligns or mines,
+        MINED_LEXICON: mines,
         **dict.fromkeys(_MOSES_LOGS, settings.get("engine") == "moses"),
     }
     return [*_ALWAYS_WRITTEN, *(name for name, is_written in optional.items() if is_written)]

@@ -25,8 +25,10 @@ from smt.translation import model_folder as names
 from smt.translation.context.networks import FOLDER as NETWORKS
 from smt.translation.context.training import text_of_classes, train_networks
 from smt.translation.decoder.binary import has_binary, save_binary
+from smt.translation.morphology import model as lemmas
+from smt.translation.morphology.training import train_factored_model
 from smt.translation.moses_ini import write_config
-from smt.translation.phrases import Extras, LexiconPair, Listing, TableFiles
+from smt.translation.phrases import Extras, LexiconPair, LinkedCorpus, Listing, TableFiles
 from smt.translation.phrases.columns import counting_words
 from smt.translation.training.corpus import TrainingCorpus, prepare_corpus
 from smt.translation.training.engines import BuiltinEngine, Engine, MosesEngine, Pairs, TuningSet
@@ -35,6 +37,7 @@ from smt.translation.training.engines.programs import Programs, check_safe
 from smt.translation.training.lexicons import prepare_lexicon, with_extra_pairs
 from smt.translation.training.linking import links_and_mined_pairs
 from smt.translation.training.memory_estimates import workers_that_fit
+from smt.translation.training.mining import mined_listing, read_further_text
 from smt.translation.training.raw import RawCorpus
 from smt.translation.training.settings import TrainingOptions, TrainingSettings
 from smt.translation.training.staging import Staging, staging_for
@@ -43,7 +46,7 @@ from smt.translation.training.tuning_set import oriented, read_tuning_set
 _log = logging.getLogger(__name__)
 _DESTINATION = ("output", "overwrite")
 _TUNING = ("tune", "tune_rounds", "optimizer", "seed")
-_DIGESTED = ("source", "target", "mono", "links", "lm")
+_DIGESTED = ("source", "target", "mono", "links", "lm", "mine")
 _MOST_UNKNOWN = 0.2
 _BOUND_PIECE_WEIGHT = -0.7  # A clitic should not earn the reward that a word gets.
 
@@ -55,6 +58,7 @@ def moses_train(
     *,
     mono: PathLike | Iterable[TextSource] | None = (),
     tune: PathLike | tuple[TextSource, TextSource | None] | None = None,
+    mine: PathLike | tuple[TextSource, TextSource | None] | None = None,
     links: TextSource | None = None,
     lexicon: TextSource | None = None,
     lm: PathLike | None = None,
@@ -74,6 +78,8 @@ def moses_train(
         mono: More target text for the language model: a path, or any iterable of texts.
         tune: A source and its reference to tune on, or one file that holds both. By default,
             pairs are held out of the corpus.
+        mine: Further parallel text, in the same forms, whose word, compound and name pairs are
+            added to the phrase table.
         links: The corpus's word links, in place of an aligner's.
         lexicon: A glossary, or the output of `lexicon`.
         lm: An ARPA language model, in place of one that is trained.
@@ -83,10 +89,7 @@ def moses_train(
         options: The fields of `TrainingSettings` and of `Resources`.
     """
     mono = as_list(mono, "mono")
-    if isinstance(tune, str | os.PathLike):
-        tune = tune, None
-    tune = None if tune is None else tuple(tune)  # type: ignore[assignment]
-    assert not isinstance(tune, str | os.PathLike)
+    tune, mine = _two_sides(tune), _two_sides(mine)
     job = dict(locals())  # Every argument, so that a new one enters the fingerprint unasked.
     rest: dict[str, Any] = dict(job.pop("options"))
     resources = {name: rest.pop(name) for name in Resources.__optional_keys__ & options.keys()}
@@ -95,7 +98,7 @@ def moses_train(
         raise UserError("give either --links or --aligner giza")
     if lm is not None and mono:
         raise UserError("give either --lm or --mono, the text to learn a language model from")
-    inputs = [source, target, links, lm, *mono, lexicon, *(tune or ())]
+    inputs = [source, target, links, lm, *mono, lexicon, *(tune or ()), *(mine or ())]
     with staging_for(output, overwrite, inputs) as staging, open_workers(**resources) as workers:
         engine: Engine = BuiltinEngine(settings, staging.folder)
         if settings.engine == "moses":
@@ -105,7 +108,8 @@ def moses_train(
             job["moses_home"] = programs
         tuning = None if tune is None else read_tuning_set(*tune, encoding)
         glossary = [] if lexicon is None else read_glossary(lexicon, encoding)
-        job |= asdict(settings) | {"tune": tuning, "lexicon": glossary}
+        further = [] if mine is None else read_further_text(*mine, encoding)
+        job |= asdict(settings) | {"tune": tuning, "lexicon": glossary, "mine": further}
         workers.scratch.name_job(_without(job, _DESTINATION))
 
         def read_and_prepare() -> TrainingCorpus:
@@ -123,13 +127,23 @@ def moses_train(
         if tune and tuning:
             tuning = oriented(tuning, corpus, is_one_file=tune[1] is None)
         users_lm = None if lm is None else _read_users_lm(lm, corpus, workers.threads)
-        digests = corpus.digests | _digests(glossary, users_lm)
+        digests = corpus.digests | _digests(glossary, further, users_lm)
         # The folder keeps only what comes before tuning. Digests stand in for texts from pipes.
         before_tuning = fingerprint(_without(job, _DESTINATION + _TUNING + _DIGESTED), digests)
-        staging.open(before_tuning, _without(asdict(settings), _TUNING), digests)
         steps = _Steps(staging, corpus, settings, engine, workers)
-        steps.run(glossary, users_lm, tuning or TuningSet(*corpus.held_out))
+        recorded = _without(asdict(settings), _TUNING) | {"lemmas": steps.has_lemmas}
+        staging.open(before_tuning, recorded, digests)
+        steps.run(glossary, further, users_lm, tuning or TuningSet(*corpus.held_out))
         staging.finish()
+
+
+def _two_sides(
+    text: PathLike | tuple[TextSource, TextSource | None] | None,
+) -> tuple[TextSource, TextSource | None] | None:
+    if text is None:
+        return None
+    source, target = (text, None) if isinstance(text, str | os.PathLike) else text
+    return source, target
 
 
 def _without(options: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
@@ -150,18 +164,33 @@ class _Steps:
     def folder(self) -> Path:
         return self.staging.folder
 
-    def run(self, glossary: list[Entry], users_lm: LanguageModel | None, tuning: TuningSet) -> None:
+    @property
+    def has_lemmas(self) -> bool:
+        return not self.settings.is_plain and self.corpus.preparers[0].is_analysed
+
+    def run(
+        self,
+        glossary: list[Entry],
+        further: list[tuple[str, str]],
+        users_lm: LanguageModel | None,
+        tuning: TuningSet,
+    ) -> None:
         corpus, settings = self.corpus, self.settings
         for name, preparer in zip(names.PREPARERS, corpus.preparers, strict=True):
             if not (self.folder / name).exists():
                 preparer.save(self.folder / name)
-        links, mined = links_and_mined_pairs(corpus, glossary, settings, self.folder, self.workers)
+        links, mined = links_and_mined_pairs(
+            corpus, glossary, settings, self.folder, self.workers, further
+        )
         self.staging.keep("links")
         self._language_model(users_lm)
         self.staging.keep("language model")
-        lexicon = prepare_lexicon(glossary, corpus) + prepare_lexicon(mined, corpus)
+        lexicon = prepare_lexicon(glossary, corpus)
         is_listed = lexicon and settings.lexicon_as != "pairs"
-        extras = Extras([Listing.by_weight(lexicon)] if is_listed else [])
+        listings = [Listing.by_weight(lexicon)] if is_listed else []
+        if mined_pairs := prepare_lexicon(mined, corpus):
+            listings.append(mined_listing(mined_pairs))
+        extras = Extras(listings)
         if not settings.is_plain and (is_bound := _bound_pieces(corpus)).any():
             pieces = counting_words(is_bound, _BOUND_PIECE_WEIGHT)
             extras = extras._replace(columns=[*extras.columns, pieces])
@@ -175,6 +204,10 @@ class _Steps:
             self._networks(links)
             self.staging.keep("networks")
             config = names.with_networks(config)
+            if self.has_lemmas:
+                self._lemmas(links)
+                self.staging.keep("lemmas")
+                config = config.adding(lemmas.FEATURE)
         write_config(config, self.folder / names.CONFIG)
         if tuning.sources and settings.tune_rounds:
             weights = self.engine.tune(tuning, self.workers)
@@ -204,6 +237,14 @@ class _Steps:
             classes = text_of_classes(text, networks.target, workers)
             del networks
             save_language_model(estimate_model(classes, names.CLASS_ORDER, workers), path, workers)
+
+    def _lemmas(self, links: SpooledLinks) -> None:
+        corpus, path = self.corpus, self.folder / lemmas.FOLDER
+        if not path.exists():
+            linked = LinkedCorpus(corpus.source, corpus.target, links)
+            with stage(self.workers, "lemmas") as workers:
+                model = train_factored_model(linked, corpus.target_text, corpus.preparers, workers)
+            model.save(path)
 
     def _tables(self, links: SpooledLinks | None, extra: list[LexiconPair], extras: Extras) -> None:
         decoded = [
@@ -244,8 +285,11 @@ def _read_users_lm(path: PathLike, corpus: TrainingCorpus, threads: int | None) 
     return model
 
 
-def _digests(glossary: list[Entry], lm: LanguageModel | None) -> dict[str, str]:
+def _digests(
+    glossary: list[Entry], further: list[tuple[str, str]], lm: LanguageModel | None
+) -> dict[str, str]:
     return {
         "lexicon": hash_lines(map(repr, glossary)),
+        "mine": hash_lines(map(repr, further)) if further else "",
         "lm": hash_lines(lm.words, [lm.nodes]) if lm else "",
     }

@@ -28,6 +28,7 @@ from smt.translation.model_folder import (
     own_files,
     planned_files,
 )
+from smt.translation.morphology.model import FOLDER as LEMMAS
 
 _log = logging.getLogger(__name__)
 
@@ -75,6 +76,7 @@ class Staging:
         with growing_folder(self.folder, KIND, VERSION, settings) as model:
             model.inputs.update(inputs)
             model.parts += [*PREPARERS, *[NETWORKS] * has_networks(settings)]
+            model.parts += [LEMMAS] * bool(settings.get("lemmas"))
             model.files += planned_files(settings, inputs)
         self.keep(fingerprint or "")
 
@@ -97,7 +99,7 @@ class Staging:
 
     def _own_files(self) -> list[str]:
         """Any manifest here may have been cut short, and then can't list its files."""
-        inner = (*PREPARERS, NETWORKS, f"{BINARY}/*")
+        inner = (*PREPARERS, NETWORKS, LEMMAS, f"{BINARY}/*")
         patterns = [f"{part}/{name}" for part in inner for name in (MANIFEST, "*.npy")]
         found = (path for pattern in patterns for path in self.folder.glob(pattern))
         names = [MANIFEST, *(path.relative_to(self.folder).as_posix() for path in found)]
