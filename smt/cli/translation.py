@@ -51,7 +51,7 @@ def _write_answers(output: str | None, lines: Iterable[str], source: str) -> Non
 @click.option(
     "--lexicon-as",
     type=click.Choice(["pairs", "table", "both"]),
-    help="--lexicon as extra training pairs, weights in the phrase table, or both.  [default: both]",
+    help="--lexicon as training pairs, weights in the phrase table, or both.  [default: both]",
 )
 @click.option("--tokenized", is_flag=True, help="The text is already tokenised, cased and clean.")
 @click.option("--source-lang", metavar="CODE", help="Its language.  [default: detected]")

@@ -11,6 +11,7 @@ from smt.translation.preparation.rules import TEXT_RULES
 
 _ARTICLE = TEXT_RULES["terms"]["article"]
 _NOMINAL = [UPOS.index(tag) for tag in ("NOUN", "PROPN", "ADJ")]
+_SHORTEST_STEM = 3
 _WORDS_AT_A_TIME = 20_000
 
 
@@ -19,10 +20,9 @@ def factor_of(word: str, lemma: str) -> str:
 
     Both words must be folded. A lemma may lose a letter at either end, as "city" does in "cities".
     """
-    if word.removeprefix(_ARTICLE) == lemma:
-        return word.removesuffix(lemma) + "*"
-    for stem in (lemma, lemma[:-1], lemma[1:], lemma[1:-1]):
-        before, found, after = word.partition(stem) if stem[1:] else ("", "", "")
+    parts = [part for part in (lemma[:-1], lemma[1:], lemma[1:-1]) if len(part) >= _SHORTEST_STEM]
+    for stem in filter(None, (lemma, *parts)):
+        before, found, after = word.partition(stem)
         if found:
             return f"{before}*{after}"
     if word.startswith(_ARTICLE):

@@ -23,7 +23,7 @@ HALVES: list[str] = _RULES["halves"]
 STYLED_HALVES: list[str] = _RULES["styled_halves"]
 """The tokens that stand for those where the corpus has the time in the UN's style."""
 PLAIN_HALVES = dict(zip(STYLED_HALVES, HALVES, strict=True))
-LEAST_PHRASE: int = _RULES["least_phrase"]
+CONTEXT: int = _RULES["context"]
 
 
 class ClockTime(NamedTuple):

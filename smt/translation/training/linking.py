@@ -16,7 +16,7 @@ from bitext.storage.output import write_lines
 from smt.api.aligning import WordAligner
 from smt.translation.model_folder import LINKS, MINED_LEXICON
 from smt.translation.training.corpus import TrainingCorpus
-from smt.translation.training.mining import terms_in, trusted_pairs
+from smt.translation.training.mining import definite_forms, terms_in, trusted_pairs
 from smt.translation.training.settings import TrainingSettings
 
 _log = logging.getLogger(__name__)
@@ -73,7 +73,8 @@ class _Linker:
             counts = WordAligner(model=model).align_parts(
                 sources, targets, then=terms_in, workers=self.workers
             )
-            mined += trusted_pairs(counts, spill_folder)
+            found = trusted_pairs(counts, spill_folder)
+            mined += found + definite_forms(found, [own.rules for own in self.corpus.preparers])
         return mined
 
     def _link_corpus(self, links: LinkSpooler, save: Path | None) -> Iterator[TermCounts]:

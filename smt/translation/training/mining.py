@@ -1,6 +1,6 @@
 """Word, compound and name pairs that are mined from parallel text (Semmar and Saadane 2013)."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 import numpy as np
@@ -9,11 +9,14 @@ from aligner import Alignment
 from aligner.mining.counting import TermCounts, count_terms
 from aligner.mining.lexicon import MinedPair, ranked_pairs
 from bitext.errors import UserError
+from bitext.languages import ENGLISH, Language
 from bitext.parallel import read_pairs
 from bitext.runtime.scratch import SpillFolder
 from bitext.text.lines import TextSource, name_of, split_tokens
 from smt.translation.phrases import LexiconPair, Listing
+from smt.translation.preparation.rules import TEXT_RULES
 
+_ARTICLE, _THE = TEXT_RULES["terms"]["article"], TEXT_RULES["terms"]["definite"]
 _LEAST_WEIGHT = 0.1
 _DISCOUNT = 0.1
 """A pair that the corpus lacks starts about as likely as one that the corpus has once."""
@@ -39,6 +42,22 @@ def trusted_pairs(counts: Iterable[TermCounts], spill_folder: SpillFolder) -> li
     return list(
         takewhile(lambda pair: pair.weight >= _LEAST_WEIGHT, ranked_pairs(counts, spill_folder))
     )
+
+
+def definite_forms(pairs: Iterable[MinedPair], languages: Sequence[Language]) -> list[MinedPair]:
+    """Return the pairs of English and Arabic words again, with the article that mining took off."""
+    source, target = languages
+    english, arabic = (target, source) if source.is_arabic else (source, target)
+    if english.code != ENGLISH.code or not arabic.is_arabic:
+        return []
+    order, found = -1 if source.is_arabic else 1, []
+    for pair in pairs:
+        word, translation = (pair.source, pair.target)[::order]
+        if pair.kind == "word" and translation.isalpha() and not translation.startswith(_ARTICLE):
+            for phrase in (word, f"{_THE} {word}"):
+                left, right = (phrase, _ARTICLE + translation)[::order]
+                found.append(pair._replace(source=left, target=right))
+    return found
 
 
 def mined_listing(pairs: list[LexiconPair]) -> Listing:

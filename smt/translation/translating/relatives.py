@@ -17,6 +17,7 @@ from bitext.segmenter.clitics import load_clitics
 from bitext.storage.model_folders import unpack_strings
 from smt.translation.decoder import Guess, Model, Token
 from smt.translation.decoder.job import target_keys
+from smt.translation.phrases import PhraseTable
 from smt.translation.preparation import Preparer
 from smt.translation.preparation.rules import TEXT_RULES
 
@@ -43,11 +44,9 @@ class Relatives:
 
     def in_table(self, word: str) -> list[Guess]:
         """A word's best translations. A probability is the geometric mean of a pair's scores."""
-        if (number := self.model.table.source_ids.get(word)) is None:
+        if word not in self.model.table.source_ids:
             return []
-        zero = np.zeros(1, np.int32)
-        first, size = self.model.table.find(run_keys(zero + number, zero, zero + 1))[0]
-        rows = np.arange(first, first + size, dtype=np.int32)
+        rows = rows_of(self.model.table, [word])
         if self.word_keys is not None:
             rows = rows[target_keys(self.model.table, rows, self.word_keys) == 0]
         means = self.model.table.scores[rows, :4].prod(1, np.float64) ** (1 / 4)
@@ -113,6 +112,13 @@ class Relatives:
             return []
         tokens = self.target.prepare_names([term for term, _ in entries])
         return [Guess(words, weight) for words, (_, weight) in zip(tokens, entries, strict=True)]
+
+
+def rows_of(table: PhraseTable, words: list[str]) -> NDArray[np.int32]:
+    """Return the rows of the table that translate a source phrase."""
+    ids = np.array([table.source_ids.get(word, -1) for word in words], np.int32)
+    first, size = table.find(run_keys(ids, np.zeros(1, np.int32), np.array([len(ids)])))[0]
+    return np.arange(first, first + size, dtype=np.int32)
 
 
 def _may_end_a_word(left: str, right: str) -> bool:

@@ -26,12 +26,14 @@ def models(tmp_path_factory):
         for noun, singular, plural in NOUNS:
             nouns = noun.removesuffix("y") + ("ies" if noun.endswith("y") else "s")
             forms = [(noun, singular), (nouns, plural)][: 1 + (noun != "station")]
-            pairs += [(f"Omar {verb} the {en}.", f"{arabic_verb} عمر ال{ar}.") for en, ar in forms]
+            pairs += [
+                (f"Omar {verb} the {en} .", f"{arabic_verb} عمر ال{ar} .") for en, ar in forms
+            ]
     english, arabic = zip(*pairs, strict=True)
     folder = tmp_path_factory.mktemp("lemmas")
     for name, texts, links, mono in (
-        ("en-ar", (english, arabic), "0-1 1-0 2-2 3-2", "في المحطات"),
-        ("ar-en", (arabic, english), "1-0 0-1 2-2 2-3", "at the stations"),
+        ("en-ar", (english, arabic), "0-1 1-0 2-2 3-2 4-3", "في المحطات"),
+        ("ar-en", (arabic, english), "1-0 0-1 2-2 2-3 3-4", "at the stations"),
     ):
         options = {"links": [links] * len(pairs), "mono": [[mono] * 2], "tune_rounds": 0}
         smt.moses_train(*texts, folder / name, **options)

@@ -30,7 +30,7 @@ def test_further_text_adds_pairs_and_changes_no_other_score(run, write, toy_file
     assert all(after[pair][:4] == scores for pair, scores in before.items())
     assert ("zelenko", "زيلينكو") in after.keys() - before.keys()
     (found,) = smt.Translator(tmp_path / "m", unknown="copy").translate(
-        ["Samir left the hospital."]
+        ["Samir left the hospital and the city."]
     )
     assert "المستشفى" in found
 
