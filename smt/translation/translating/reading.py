@@ -18,6 +18,7 @@ from smt.translation.preparation.marking import START, without_reserved
 from smt.translation.preparation.texts import token_lists
 from smt.translation.preparation.units import ProtectedUnit, find_units
 from smt.translation.translating.blocks import Block
+from smt.translation.translating.quotations import with_double_quotes
 from smt.translation.translating.segments import Segment, split_line
 from smt.translation.translating.sentences import SourceSentence, StandIns
 from smt.translation.translating.xml_input import find_directives
@@ -63,9 +64,8 @@ class Reader:
                     segments.append(part)
                     line_numbers.append(block.first_line + index + 1)
             layouts[-1] += [whole[index][end:]] * (end < len(whole[index]))
-        raw = TokenizedText.from_lines(
-            segment.marked(" " * self.source.tokenized) for segment in segments
-        )
+        marked = (segment.marked(" " * self.source.tokenized) for segment in segments)
+        raw = TokenizedText.from_lines(with_double_quotes(text, self.source) for text in marked)
         check_lengths(raw, block.name, line_numbers)
         prepared = self.source.prepare(raw)
         check_lengths(prepared.text, block.name, line_numbers)

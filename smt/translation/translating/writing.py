@@ -23,6 +23,7 @@ from smt.translation.preparation.rules import TEXT_RULES
 from smt.translation.preparation.units import ProtectedUnit, is_number
 from smt.translation.translating.given import before_pronoun, is_plain
 from smt.translation.translating.numbers import scale_words, write_number
+from smt.translation.translating.quotations import attach_last_quote, place_closing_quotes
 from smt.translation.translating.relatives import rows_of
 from smt.translation.translating.sentences import SourceSentence
 from smt.translation.translating.tags import Correspondence, Placed, place_tags
@@ -178,6 +179,7 @@ class Writer:
                     pieces[position + 1][:0] = before_pronoun(self.target, words)
                 else:
                     pieces[position + 1] = []
+        place_closing_quotes(pieces, self.target)
         return pieces
 
     def _styled_time(self, decoded: Decoded, target: int, source: int) -> str | None:
@@ -213,7 +215,7 @@ class Writer:
 
     def _finish(self, draft: _Draft, chunks: list[list[str]]) -> str:
         words = self.target.capitalize([word for chunk in chunks for word in chunk])
-        line = self.target.detokenize(words)
+        line = attach_last_quote(self.target.detokenize(words), self.target)
         if draft.markup:
             counts = list(accumulate(map(len, chunks[:-1])))
             line = _insert_markup(line, self.target.word_ends(line, words), counts, draft)

@@ -259,6 +259,15 @@ def test_an_opening_conjunction_is_not_translated(into_english):
     assert translate(into_english, "و").lower() == "and"
 
 
+def test_quotations_follow_the_targets_habits(model, into_english):
+    found = translate(model, "Omar saw 'the city,' the book.")
+    assert found.count('"') == 2 and "'" not in found
+    assert translate(model, '"Omar saw the city and the book," Samir left').count('"،') == 1
+    assert translate(into_english, '"زار عمر المدينة والسوق".').endswith('market."')
+    assert translate(into_english, 'زار عمر "المدينة".').endswith('city".')
+    assert translate(into_english, 'زار عمر المدينة."').endswith('city."')
+
+
 MEETINGS = [
     ("The meeting rose at 10.30 a.m.", "رفعت الجلسة الساعة 30/10"),
     ("The meeting rose at 3.15 p.m.", "رفعت الجلسة الساعة 15/15"),
