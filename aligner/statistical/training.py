@@ -41,12 +41,14 @@ def _schedule(cells: int, from_nothing: bool) -> list[Pass]:
         Pass(False, _WIDE_CELLS, True, _NEGLIGIBLE),
         Pass(True, _ALL, False, _NEGLIGIBLE),
     )
-    if not from_nothing:
-        return [widen, finish, finish]
     if cells < _SMALL_CORPUS:  # Little text gains most from more work, and costs least.
+        if not from_nothing:
+            return [widen, finish, finish]
         return [*_seed(2 * _SEED_CELLS), *[widen] * 3, *[finish] * 3]
-    first, *rest = *_seed(_SEED_CELLS), widen, finish._replace(softened=True), finish
-    return [first, *(this._replace(least_agreement=0.15) for this in rest)]
+    passes = [widen, finish]
+    if from_nothing:
+        passes = [*_seed(_SEED_CELLS), widen, finish._replace(softened=True), finish]
+    return [this._replace(least_agreement=0.15) for this in passes]
 
 
 def _seed(cells: int) -> list[Pass]:
