@@ -1,6 +1,7 @@
 """Any BERT-like encoder that Transformers knows, on a CUDA GPU if there is one."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 
 import numpy as np
 import torch
@@ -16,14 +17,14 @@ class TorchEncoder:
 
     Args:
         name: A model on the Hugging Face hub, or a folder.
-        half: Whether to load only the lower half of its layers.
+        share: How many of its layers to load, from the lowest.
     """
 
-    def __init__(self, name: str, half: bool) -> None:
+    def __init__(self, name: str, share: Fraction) -> None:
         transformers_logging.set_verbosity_error()
         transformers_logging.disable_progress_bar()
         config = AutoConfig.from_pretrained(name)
-        self.depth: int = max(config.num_hidden_layers // (1 + half), 1)
+        self.depth: int = max(int(config.num_hidden_layers * share), 1)
         config.num_hidden_layers = self.depth
         tokenizer = AutoTokenizer.from_pretrained(name)
         self.tokenizer, self._padding = tokenizer.backend_tokenizer, tokenizer.pad_token_id

@@ -1,6 +1,7 @@
 """An encoder's tokeniser and network, on whichever engine suits the model and the machine."""
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from functools import lru_cache
 from itertools import chain
 from shutil import which
@@ -26,35 +27,34 @@ class Encoder:
 
     Args:
         name: A model on the Hugging Face hub, or a folder.
-        half: Whether to load only the lower half of its layers.
+        share: How many of its layers to load, from the lowest.
         exact: Whether to keep its weights as they are, where 8 bits would be faster.
     """
 
-    def __init__(self, name: str, half: bool = False, exact: bool = False) -> None:
-        self._arguments, self.files = (name, half, exact), EncoderFiles(name)
+    def __init__(self, name: str, share: Fraction = Fraction(1), exact: bool = False) -> None:
+        self._arguments, self.files = (name, share, exact), EncoderFiles(name)
         self.network: Network
         with loading(name):
             settings = self.files.settings()
             if not exact and not _has_gpu() and Int8Bert.can_run(self.files):
-                self.depth = max(settings["num_hidden_layers"] // (1 + half), 1)
+                self.depth = max(int(settings["num_hidden_layers"] * share), 1)
                 self.tokenizer = self.files.tokenizer()
                 self.network = Int8Bert(self.files, self.depth)
             else:
                 from neural.encoder import TorchEncoder
 
-                self.network = network = TorchEncoder(name, half)
+                self.network = network = TorchEncoder(name, share)
                 self.depth, self.tokenizer = network.depth, network.tokenizer
             self.tokenizer.no_padding()
             self.tokenizer.no_truncation()
             self._opening, self._closing = self.tokenizer.encode("").ids
+            unknown = map(self.tokenizer.token_to_id, ("[UNK]", "<unk>"))
+            self.unknown: int = next((piece for piece in unknown if piece is not None), 0)
             self.longest: int = settings["max_position_embeddings"] - 4  # Less the marks.
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A cluster's worker loads the model itself, once."""
         return _loaded, self._arguments
-
-    def pieces(self, text: str) -> list[int]:
-        return self.tokenizer.encode(text, add_special_tokens=False).ids
 
     def states(
         self, sequences: Sequence[Sequence[int]], layers: Sequence[int], workers: Workers
@@ -76,8 +76,8 @@ class Encoder:
 
 
 @lru_cache(maxsize=1)
-def _loaded(name: str, half: bool, exact: bool) -> Encoder:
-    return Encoder(name, half, exact)
+def _loaded(name: str, share: Fraction, exact: bool) -> Encoder:
+    return Encoder(name, share, exact)
 
 
 def _has_gpu() -> bool:

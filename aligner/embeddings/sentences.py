@@ -34,7 +34,8 @@ class SentenceEncoder:
     def vectors(self, sentences: Sequence[str]) -> Floats:
         """An array (sentences, width) of unit vectors."""
         encoder, distinct = self._encoder, list(dict.fromkeys(sentences))
-        pieces = [encoder.pieces(text)[: min(encoder.longest, _LONGEST)] for text in distinct]
+        split = (encoder.tokenizer.encode(text, add_special_tokens=False) for text in distinct)
+        pieces = [sentence.ids[: min(encoder.longest, _LONGEST)] for sentence in split]
         vectors = {
             distinct[n]: self._pooled(states[0])
             for n, states in encoder.states(pieces, [encoder.depth], self._workers)

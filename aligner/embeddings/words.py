@@ -1,7 +1,8 @@
 """Similarity of words in context, from a multilingual encoder (Dou and Neubig 2021)."""
 
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,75 +11,140 @@ from numpy.typing import NDArray
 from aligner.embeddings.bert import softmax
 from aligner.embeddings.encoder import Encoder
 from aligner.embeddings.files import Floats
+from aligner.hybrid.candidates import JOINER
 from bitext.runtime.workers import Workers
-from bitext.text.vocabulary import bounds_of
+from bitext.text.vocabulary import bounds_of, expand_ranges
 
-_SHARPNESS = 30.0  # Turns cosines into logits.
+_DEPTH = Fraction(5, 12)  # Later layers of LaBSE align no better.
+_SHARPNESS = 12.0, 25.0  # These turn cosines into logits.
+_UNSEEN_PIECES = 3  # The mean of a few pieces is their meaning, not their language.
 _PIECES_IN_A_WORD = 12
+_LONGEST_RUN = 90  # WordPiece takes a word of over 100 characters for an unknown one.
 _LONGEST_WINDOW = 500
 
 
+class SplitText(NamedTuple):
+    """Word n has `sizes[n]` pieces from `firsts[n]` on. Joined words may share a piece."""
+
+    pieces: list[int]
+    firsts: list[int]
+    sizes: list[int]
+
+
 class EncodedSentence(NamedTuple):
-    states: Floats  # (2, pieces, width): a low layer, then the middle one.
-    starts: NDArray[np.int64]  # The first piece of each word.
+    states: Floats  # (2, pieces, width): a low layer, then the last that was run.
+    pieces: NDArray[np.int32]  # Those of each word in turn.
+    starts: NDArray[np.int64]  # Where each word starts in `pieces`.
 
 
 class WordEncoder:
-    """Runs the lower half of an encoder, which is where translations lie closest."""
+    """Compares the words of sentence pairs in the lower layers of an encoder.
 
-    def __init__(self, name: str, exact: bool = False) -> None:
-        self._encoder = encoder = Encoder(name, half=True, exact=exact)
-        self._layers = [encoder.depth // 2, encoder.depth]
-        self._window = min(encoder.longest, _LONGEST_WINDOW)
-        unknown = map(encoder.tokenizer.token_to_id, ("[UNK]", "<unk>"))
-        self._unknown = next((piece for piece in unknown if piece is not None), 0)
+    Args:
+        name: A model on the Hugging Face hub, or a folder.
+    """
+
+    def __init__(self, name: str) -> None:
+        self._encoder = Encoder(name, _DEPTH)
 
     def similarities(
-        self,
-        source: Sequence[Sequence[str]],
-        target: Sequence[Sequence[str]],
-        workers: Workers = Workers(threads=1),  # noqa: B008
+        self, source: Sequence[Sequence[str]], target: Sequence[Sequence[str]], workers: Workers
     ) -> list[Floats]:
-        """For each pair of sentences, given as words, the array that `compare` describes."""
+        """For each pair of sentences, given as words, an array (source words, target words, 6).
+
+        The six are: attention from each side, the same but sharper, and the cosine in a low layer
+        and in the last. Two words have the greatest value of any two of their pieces.
+        """
         sentences = list(dict.fromkeys(map(tuple, chain(source, target))))
-        encoded = dict(zip(sentences, self.encode(sentences, workers), strict=True))
-        pairs = zip(source, target, strict=True)
-        return [compare(encoded[tuple(left)], encoded[tuple(right)]) for left, right in pairs]
+        encoded = dict(zip(sentences, self._encode(sentences, workers), strict=True))
+        found = []
+        for words, others in zip(source, target, strict=True):
+            left, right = encoded[tuple(words)], encoded[tuple(others)]
+            values = np.stack(self._compare(left.states, right.states), axis=-1)
+            values = np.maximum.reduceat(values[left.pieces], left.starts)
+            found.append(np.maximum.reduceat(values[:, right.pieces], right.starts, axis=1))
+        return found
 
-    def encode(self, sentences: Sequence[Sequence[str]], workers: Workers) -> list[EncodedSentence]:
+    def _compare(self, source: Floats, target: Floats) -> list[Floats]:
+        """Six arrays (source pieces, target pieces). What a sentence's pieces share is ignored."""
+        source, target = (
+            states - states.sum(axis=1, keepdims=True) / (states.shape[1] + _UNSEEN_PIECES)
+            for states in (source, target)
+        )
+        low, last = _cosines(source, target)
+        return [*(softmax(last * by, side) for by in _SHARPNESS for side in (0, 1)), low, last]
+
+    def _encode(
+        self, sentences: Sequence[Sequence[str]], workers: Workers
+    ) -> Iterator[EncodedSentence]:
         """A sentence too long for the encoder is read in windows, so that no word is lost."""
-        pieces_of = {
-            word: self._encoder.pieces(word)[:_PIECES_IN_A_WORD] or [self._unknown]
-            for word in set(chain.from_iterable(sentences))
-        }
-        windows: list[list[int]] = []
-        owned = []
-        for sentence in sentences:
-            pieces = [piece for word in sentence for piece in pieces_of[word]]
-            starts = range(0, len(pieces), self._window)
-            owned.append(range(len(windows), len(windows) + len(starts)))
-            windows += [pieces[start : start + self._window] for start in starts]
-        states = dict(self._encoder.states(windows, self._layers, workers))
-        return [
-            EncodedSentence(
-                np.concatenate([states.pop(window)[:, 1:-1] for window in own], axis=1),
-                bounds_of(np.array([len(pieces_of[word]) for word in sentence]))[:-1],
+        encoder, known = self._encoder, dict[tuple[str, ...], SplitText]()
+        split, size = (
+            [self._split(s, known) for s in sentences],
+            min(encoder.longest, _LONGEST_WINDOW),
+        )
+        windows = [[s.pieces[n : n + size] for n in range(0, len(s.pieces), size)] for s in split]
+        layers = encoder.depth // 2, encoder.depth
+        states = dict(encoder.states([*chain.from_iterable(windows)], layers, workers))
+        owned = pairwise(accumulate(map(len, windows), initial=0))
+        for (first, end), (_, firsts, sizes) in zip(owned, split, strict=True):
+            yield EncodedSentence(
+                np.concatenate([states.pop(n)[:, 1:-1] for n in range(first, end)], axis=1),
+                expand_ranges(np.array(firsts), np.array(sizes)),
+                bounds_of(np.array(sizes))[:-1],
             )
-            for sentence, own in zip(sentences, owned, strict=True)
-        ]
+
+    def _split(self, words: Sequence[str], known: dict[tuple[str, ...], SplitText]) -> SplitText:
+        sentence = SplitText([], [], [])
+        for run in self._runs(words):
+            if run not in known:
+                known[run] = self._split_run(run)
+            sentence.firsts.extend(len(sentence.pieces) + first for first in known[run].firsts)
+            sentence.sizes.extend(known[run].sizes)
+            sentence.pieces.extend(known[run].pieces)
+        return sentence
+
+    def _runs(self, words: Sequence[str]) -> Iterator[tuple[str, ...]]:
+        """The words that are written together. The encoder knows them only in that form."""
+        run, length = list[str](), 0
+        for word in words:
+            if run and not (word.startswith(JOINER) and length + len(word) <= _LONGEST_RUN):
+                yield tuple(run)
+                run, length = [], 0
+            run.append(word.removeprefix(JOINER))
+            length += len(run[-1])
+        yield tuple(run)
+
+    def _split_run(self, run: Sequence[str]) -> SplitText:
+        found = self._encoder.tokenizer.encode("".join(run), add_special_tokens=False)
+        pieces = found.ids[: _PIECES_IN_A_WORD * len(run)] or [self._encoder.unknown]
+        split, spans = SplitText(pieces, [], []), found.offsets[: len(pieces)]
+        first = 0
+        for start, end in pairwise(accumulate(map(len, run), initial=0)):
+            while first + 1 < len(spans) and spans[first][1] <= start:
+                first += 1
+            after = first + 1
+            while after < len(spans) and spans[after][0] < end:
+                after += 1
+            split.firsts.append(first)
+            split.sizes.append(after - first)
+        return split
 
 
-def compare(source: EncodedSentence, target: EncodedSentence) -> Floats:
-    """An array (source words, target words, 6), with the greatest value of any two pieces.
+class FirstWordEncoder(WordEncoder):
+    """Gives the similarities that the scorers of the first saved aligners were fitted to."""
 
-    The six are: attention from each side by dot product, the same by cosine, and the cosine in the
-    low layer and in the middle one.
-    """
-    dots = source.states @ target.states.mT
-    left, right = (np.sqrt(np.vecdot(side.states, side.states)) for side in (source, target))
-    low, middle = dots / (left[:, :, None] * right[:, None, :])
-    attention = [
-        softmax(logits, side) for logits in (dots[1], middle * _SHARPNESS) for side in (0, 1)
-    ]
-    values = np.stack([*attention, low, middle], axis=-1)
-    return np.maximum.reduceat(np.maximum.reduceat(values, source.starts), target.starts, axis=1)
+    def __init__(self, name: str) -> None:
+        self._encoder = Encoder(name, Fraction(1, 2), exact=True)
+
+    def _compare(self, source: Floats, target: Floats) -> list[Floats]:
+        (low, last), dots = _cosines(source, target), source[1] @ target[1].T
+        return [*(softmax(of, side) for of in (dots, last * 30) for side in (0, 1)), low, last]
+
+    def _runs(self, words: Sequence[str]) -> Iterator[tuple[str, ...]]:
+        return ((word.removeprefix(JOINER),) for word in words)
+
+
+def _cosines(source: Floats, target: Floats) -> Floats:
+    left, right = (np.sqrt(np.vecdot(states, states)) for states in (source, target))
+    return source @ target.mT / (left[:, :, None] * right[:, None, :])

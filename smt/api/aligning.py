@@ -158,9 +158,9 @@ class WordAligner:
             transliterator = load_transliterator(
                 choices["translit_backend"], choices["translit_model"], names=choices["names"]
             )
-        if choices["embeddings"]:
-            encoder = load_encoder(choices["encoder"])
         pretrained = choices["pretrained"] and Pretrained.load(choices["pretrained"])
+        if choices["embeddings"]:
+            encoder = load_encoder(choices["encoder"], _reads_first_encoder(trained, pretrained))
         own = OwnModels.of(choices["segmenter"], choices["analyzer"])
         self._aligner = Aligner(
             settings, transliterator, glossary, encoder, trained, pretrained, own
@@ -310,10 +310,17 @@ def align(
     return WordAligner(**chosen).align(source, target, **call)
 
 
-def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder:
-    from aligner.embeddings.words import WordEncoder
+def load_encoder(name: str = DEFAULT_ENCODER, first: bool = False) -> Encoder:
+    from aligner.embeddings.words import FirstWordEncoder, WordEncoder
 
-    return WordEncoder(name)
+    return FirstWordEncoder(name) if first else WordEncoder(name)
+
+
+def _reads_first_encoder(trained: Trained | None, pretrained: Pretrained | None) -> bool:
+    """Whether the network that will read the encoder comes from one of the first saved models."""
+    if trained and trained.scorer.reads_embeddings:
+        return not trained.scorer.extended
+    return pretrained is not None and not pretrained.embedding_scorer.extended
 
 
 def _read_lexicons(lexicons: Any, encoding: str) -> list[Entry]:

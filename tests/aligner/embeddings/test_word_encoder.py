@@ -7,14 +7,15 @@ import numpy as np
 import pytest
 
 import smt
-from aligner.embeddings.words import WordEncoder
+from aligner.embeddings.words import FirstWordEncoder, WordEncoder
+from aligner.hybrid.candidates import JOINER
 from bitext import UserError
 from bitext.runtime.workers import Workers
 
 transformers = pytest.importorskip("transformers", reason="needs the embeddings extra")
 torch = pytest.importorskip("torch", reason="needs the embeddings extra")
 
-ENGINES = pytest.mark.parametrize("exact", [False, True], ids=["8 bits", "PyTorch"])
+ENGINES = pytest.mark.parametrize("kind", [WordEncoder, FirstWordEncoder])
 
 
 def similarities(encoder, words, threads=1):
@@ -24,19 +25,28 @@ def similarities(encoder, words, threads=1):
 
 
 @ENGINES
-def test_long_sentences_are_read_whole(encoder_folder, words, exact):
+def test_long_sentences_are_read_whole(encoder_folder, words, kind):
     source, target = [words, ["w1x", "\u200f", "w2"]], [words[::-1], ["w2"]]
-    long, short = WordEncoder(encoder_folder, exact).similarities(source, target, Workers())
+    long, short = kind(encoder_folder).similarities(source, target, Workers())
     assert (long.shape, short.shape) == ((40, 40, 6), (3, 1, 6))
     assert (long.argmax(axis=1) == np.arange(39, -1, -1)[:, None]).all()
     assert short[:, 0, 0].argmax() == 2
 
 
 @ENGINES
-def test_a_copy_on_other_threads_gives_the_same_bytes(encoder_folder, words, exact):
-    encoder = WordEncoder(encoder_folder, exact)
+def test_a_copy_on_other_threads_gives_the_same_bytes(encoder_folder, words, kind):
+    encoder = kind(encoder_folder)
     copy = pickle.loads(pickle.dumps(encoder))
     assert (similarities(encoder, words) == similarities(copy, words, threads=2)).all()
+
+
+def test_joined_words_share_the_pieces_of_their_run(encoder_folder):
+    letters = ["w", JOINER + "1", JOINER + "2", JOINER + "x", "w3"]
+    joined, whole = WordEncoder(encoder_folder).similarities(
+        [letters, ["w12x", "w3"]], [["w3", "w12"]] * 2, Workers()
+    )
+    assert (joined[:3] == joined[0]).all() and (joined[3] != joined[0]).any()
+    assert (np.maximum.reduceat(joined, [0, 4]) == whole).all()
 
 
 def test_a_saved_model_remembers_its_encoder(encoder_folder, tmp_path):
@@ -68,9 +78,10 @@ def test_weights_of_any_type_run_in_any_type(
     transformers.AutoTokenizer.from_pretrained(encoder_folder).save_pretrained(tmp_path)
     transformers.AutoModel.from_pretrained(encoder_folder).to(saved).save_pretrained(tmp_path)
     monkeypatch.setattr("neural.encoder.fast_type", lambda _: torch.float32)
-    exact = similarities(WordEncoder(encoder_folder, exact=True), words)
+    kind = FirstWordEncoder if run else WordEncoder
+    exact = similarities(kind(encoder_folder), words)
     monkeypatch.setattr("neural.encoder.fast_type", lambda _: run or torch.float32)
-    found = similarities(WordEncoder(str(tmp_path), exact=run is not None), words)
+    found = similarities(kind(str(tmp_path)), words)
     assert found == pytest.approx(exact, abs=0.03)
 
 

@@ -1,0 +1,86 @@
+"""Refit the two shipped networks that read an encoder, to follow the shipped plain scorers.
+
+    python -m experiments.models.encoder_scorers DATA NTREX OPUS
+
+The three folders are those that `scorer_text.Sources` describes. This needs the embeddings extra.
+"""
+
+import argparse
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from aligner import Aligner, Settings
+from aligner.embeddings.files import DEFAULT_ENCODER
+from aligner.embeddings.words import WordEncoder
+from aligner.hybrid.candidates import Encoder
+from aligner.hybrid.descent import Schedule, fit_network
+from aligner.hybrid.features import Layout
+from aligner.hybrid.refitting import Labelled, examples_after
+from aligner.hybrid.scorer import Scorer
+from aligner.hybrid.traits import CATEGORIES
+from aligner.pipeline.pretrained import Pretrained
+from aligner.pipeline.pretraining_samples import RememberingEncoder, Situation, TeachingCorpus
+from bitext.links import read_link_file
+from bitext.parallel import read_pairs
+from bitext.runtime.workers import Workers
+from bitext.storage.manifests import MANIFEST
+from experiments.common import ROOT
+from experiments.models.labelled_links import LabelledPairs, labelled_pairs
+from experiments.models.scorer_text import Pair, Sources
+from smt.transliterators import load_transliterator
+
+GENERAL = Schedule(steps=1_500, rate=3e-3, l2_penalty=3e-4, dropout=0.3)
+ARABIC = Schedule(steps=600, rate=3e-3, l2_penalty=3e-3, dropout=0.3)
+SMALL_CORPUS = 150
+
+
+def in_situations(aligner: Aligner, gold: LabelledPairs, others: list[Pair]) -> Iterator[Labelled]:
+    """The labelled pairs in a large corpus, in a small one, and as new text for a saved model."""
+    corpus = TeachingCorpus(gold.pairs + others, Workers())
+    shown, rest = np.split(np.arange(len(corpus.pairs)), [len(gold.pairs)])
+    for situation in (
+        Situation(aligner, shown, rest),
+        Situation(aligner, shown, rest[:SMALL_CORPUS]),
+        Situation(aligner, shown, rest, unseen=True),
+    ):
+        yield from corpus.labelled(situation, gold.links)
+
+
+def refitted(pretrained: Pretrained, sources: Sources, encoder: Encoder) -> Pretrained:
+    def following(before: Scorer, shards: list[Labelled], schedule: Schedule) -> Scorer:
+        examples = examples_after(before, Layout(embeddings=True), shards)
+        return Scorer([fit_network(examples, CATEGORIES, schedule)])
+
+    analysing = Aligner(
+        transliterator=load_transliterator(), encoder=encoder, pretrained=pretrained
+    )
+    general = replace(analysing, settings=Settings(languages="other"))
+    stem = sources.data / "gold/news-dev"
+    pairs = list(read_pairs(stem.with_suffix(".en"), stem.with_suffix(".ar")))
+    news = LabelledPairs(pairs, read_link_file(stem.with_suffix(".links")))
+    arabic, others = list(in_situations(analysing, news, sources.prose("eng", "ara"))), []
+    for language, gold in (labelled_pairs(sources.flores) | {"ara": news}).items():
+        text = list(zip(sources.news("eng"), sources.news(language), strict=True))
+        others += in_situations(general, gold, text)
+    return replace(
+        pretrained,
+        embedding_scorer=following(pretrained.scorer, arabic, ARABIC),
+        neutral_scorer=following(pretrained.general_scorer, others, GENERAL),
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", type=Path, nargs=3)
+    sources, folder = Sources(*parser.parse_args().folders), ROOT / "aligner/data/model"
+    encoder = RememberingEncoder(WordEncoder(DEFAULT_ENCODER))
+    inputs = json.loads((folder / MANIFEST).read_text("utf-8"))["inputs"]
+    refitted(Pretrained.load(folder), sources, encoder).save(folder, inputs, overwrite=True)
+
+
+if __name__ == "__main__":
+    main()
