@@ -20,7 +20,8 @@ def enlarge(source: Path, destination: Path, lines: int) -> tuple[float, int]:
     """
     text = TokenizedText.from_lines(read_lines(source))
     words = len(text.types)
-    tenth = np.isin(np.repeat(np.arange(len(text)) // 1_000 % 10, np.diff(text.bounds)), 0)
+    run = min(max(len(text) // 10, 1), 1_000)
+    tenth = np.repeat(np.arange(len(text)) // run % 10 == 0, np.diff(text.bounds))
     exponent = np.log(words / len(np.unique(text.ids[tenth]))) / np.log(1 / tenth.mean())
     rarest = np.argsort(np.bincount(text.ids), kind="stable")
     pieces = np.insert(text.ids, text.bounds[1:], words)
