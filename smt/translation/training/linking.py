@@ -65,12 +65,12 @@ class _Linker:
     ) -> list[MinedPair]:
         """The corpus's model aligns the further text, which so changes none of the `links`."""
         spill_folder = self.workers.scratch.spill_folder
-        model = spill_folder.folder / "aligner" if further else None
-        mined = trusted_pairs(self._link_corpus(links, model), spill_folder)
+        model = spill_folder.folder / "aligner"
+        mined = trusted_pairs(self._link_corpus(links, model if further else None), spill_folder)
         if further:
             _log.info("mining %d further pair(s)", len(further))
             sources, targets = zip(*further, strict=True)
-            counts = WordAligner(model=model).align_parts(
+            counts = further_aligner(model).align_parts(
                 sources, targets, then=terms_in, workers=self.workers
             )
             found = trusted_pairs(counts, spill_folder)
@@ -92,6 +92,11 @@ class _Linker:
             links.add(part)
             if counts is not None:
                 yield counts
+
+
+def further_aligner(model: Path, with_translit: bool = True) -> WordAligner:
+    """Open the aligner that was saved after learning from the corpus."""
+    return WordAligner(model=model, with_translit=with_translit)
 
 
 def _links_and_terms(mines: bool, part: Alignment) -> tuple[Links, TermCounts | None]:
