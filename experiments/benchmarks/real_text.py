@@ -2,8 +2,8 @@
 
     python -m experiments.benchmarks.real_text DATA WORK [--every N] [--baseline CHECKOUT]
 
-It trains WORK/en-ar and WORK/ar-en on every Nth pair, unless they are there. With `--baseline`, it
-also times training and translating beside another checkout of this project.
+It trains WORK/en-ar and WORK/ar-en on every Nth pair, unless they are there. With `--baseline` it
+times `translate` instead, beside another checkout of this project and on a model of that one's.
 """
 
 import argparse
@@ -67,33 +67,24 @@ def terms_used(model: Path, data: Path, lines: list[str]) -> str:
     return share(checks)
 
 
-def timings(data: Path, work: Path, checkout: Path) -> list[float]:
-    def run(*arguments: object) -> float:
+def time_translation(data: Path, work: Path, baseline: Path) -> None:
+    def run(checkout: Path, *arguments: object) -> float:
         program = sys.executable, "-c", "from smt.cli import main; main()"
         environment = os.environ | {"PYTHONPATH": str(checkout)}
         return measure(*program, *arguments, env=environment, quiet=True, cwd=work).seconds
 
-    model = work / f"timed-{'own' if checkout == ROOT else 'baseline'}"
-    tune = "--tune", data / "en-ar/news-tune.en", data / "en-ar/news-tune.ar", "--tune-rounds", 3
-    training = run("moses-train", "train.en", "train.ar", "-o", model, "--overwrite", *tune)
-    return [
-        training,
-        min(run("translate", model, data / "en-ar/news-test.en") for _ in range(RUNS)),
+    model, text = work / "baseline-model", data / "en-ar/news-test.en"
+    if not model.exists():
+        run(baseline, "moses-train", "train.en", "train.ar", "-o", model, "--no-tune")
+    checkouts = {"baseline": baseline, "this one": ROOT}
+    times = [
+        [run(own, "translate", model, text) for own in checkouts.values()] for _ in range(RUNS)
     ]
+    best = (f"{min(own):.2f}" for own in zip(*times, strict=True))
+    print_table("Translating", ["checkout", "seconds"], zip(checkouts, best, strict=True))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("work", type=Path)
-    parser.add_argument("--every", type=int, default=4)
-    parser.add_argument("--baseline", type=Path, help="its kernels must have been compiled")
-    arguments = parser.parse_args()
-    data, work = arguments.data.resolve(), arguments.work.resolve()
-    work.mkdir(exist_ok=True)
-    for side in "en", "ar":
-        lines = list(read_lines(data / f"en-ar/train.{side}.gz"))
-        write_lines(work / f"train.{side}", lines[:: arguments.every])
+def count_kept(data: Path, work: Path) -> None:
     messages, columns = table(data / "software/messages.tsv"), []
     for index, (source, target) in enumerate([("en", "ar"), ("ar", "en")]):
         model = work / f"{source}-{target}"
@@ -113,13 +104,24 @@ def main() -> None:
         )
     checks = "numbers", "placeholders", "tags, well nested", "a glossary's terms"
     print_table("Lines that keep", ["what", "en-ar", "ar-en"], zip(checks, *columns, strict=True))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--every", type=int, default=4)
+    parser.add_argument("--baseline", type=Path, help="its kernels must have been compiled")
+    arguments = parser.parse_args()
+    data, work = arguments.data.resolve(), arguments.work.resolve()
+    work.mkdir(exist_ok=True)
+    for side in "en", "ar":
+        lines = list(read_lines(data / f"en-ar/train.{side}.gz"))
+        write_lines(work / f"train.{side}", lines[:: arguments.every])
     if arguments.baseline:
-        checkouts = {"baseline": arguments.baseline.resolve(), "this one": ROOT}
-        rows = (
-            [name, *(f"{seconds:.2f}" for seconds in timings(data, work, checkout))]
-            for name, checkout in checkouts.items()
-        )
-        print_table("Seconds", ["checkout", "moses-train", "translate"], rows)
+        time_translation(data, work, arguments.baseline.resolve())
+    else:
+        count_kept(data, work)
 
 
 if __name__ == "__main__":

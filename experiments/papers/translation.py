@@ -49,7 +49,7 @@ def sides(pairs: Pairs) -> tuple[list[str], list[str]]:
 
 
 class Texts:
-    """The further pairs are news from documents in no other set, and UN pairs held out of training."""
+    """The further pairs are news from other documents, and UN pairs held out of training."""
 
     def __init__(self, data: Path, ntrex: Path) -> None:
         def read(*names: str) -> Pairs:

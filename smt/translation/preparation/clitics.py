@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -26,6 +27,7 @@ class CliticSegmentation:
         self._article: str = self._clitics.rules["article"]
         self._proclitics = {f + _MARK for prefix in self._clitics.prefixes for f in prefix.forms}
         self._pronouns = {_MARK + f for suffix in self._clitics.suffixes for f in suffix.forms}
+        self._bare = {piece: piece.strip(_MARK) for piece in self._proclitics | self._pronouns}
 
     def split(self, words: Sequence[str]) -> list[list[str]]:
         """A word stays whole unless joining its pieces would spell it exactly."""
@@ -63,12 +65,19 @@ class CliticSegmentation:
         return pieces
 
     def join(self, sentences: Sequence[list[str]]) -> list[list[str]]:
-        definite = self._definite(set().union(*sentences))
+        # Only a word that follows a proclitic or comes before a pronoun is spelled anew.
+        hosts = {
+            host
+            for pieces in sentences
+            for left, right in pairwise(pieces)
+            for host in (right * (left in self._proclitics), left * (right in self._pronouns))
+        }
+        definite = self._definite(hosts)
         joined: list[list[str]] = [[] for _ in sentences]
         for words, pieces in zip(joined, sentences, strict=True):
             for group in group_pieces(pieces, self):
-                if not group[1:] and not group[0].startswith(START):
-                    words.append(self.bare(group[0]))
+                if len(group) == 1 and not group[0].startswith(START):
+                    words.append(self._bare.get(group[0], group[0]))
                     continue
                 # The article is no token of its own, so it stands apart from a literal.
                 at = len(words) - bool(words and words[-1].endswith(self._article))
@@ -82,7 +91,7 @@ class CliticSegmentation:
         return piece in self._pronouns, piece in self._proclitics
 
     def bare(self, piece: str) -> str:
-        return piece.strip(_MARK) if any(self.binds(piece)) else piece
+        return self._bare.get(piece, piece)
 
     def _lean(self, clitics: str, literal: str) -> list[str]:
         """As in بـ2018 and لـ %s. A space keeps an address or a placeholder whole."""
@@ -92,6 +101,8 @@ class CliticSegmentation:
     def _definite(self, pieces: set[str]) -> set[str]:
         """Those whose ال is the article, which loses a letter after ل: الكتاب, but not التزام."""
         candidates = [p for p in pieces if p.startswith(self._article) and p != self._article]
+        if not candidates:
+            return set()
         segments = segment_tokens(candidates)
         firsts = segments.kind[segments.bounds[:-1]].tolist()
         return {word for word, kind in zip(candidates, firsts, strict=True) if kind == Kind.ARTICLE}

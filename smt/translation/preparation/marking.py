@@ -13,7 +13,7 @@ from smt.translation.preparation.classes import CLASSES, class_of
 from smt.translation.preparation.rules import LITERAL_RULES
 from smt.translation.preparation.units import ProtectedUnit, UnitRole, find_units
 
-START, END, _SPACE = "\ufffe", "\uffff", "\U0001fffe"
+START, END, SPACE = "\ufffe", "\uffff", "\U0001fffe"
 MARK = re.compile(f"({START}[^{START}{END}]+{END})")
 
 AS_WRITTEN, HIDDEN, MARKUP, NUMBER = "=", "-", "<", "#"
@@ -21,7 +21,7 @@ AS_WRITTEN, HIDDEN, MARKUP, NUMBER = "=", "-", "<", "#"
 
 _CODES = {word_class: chr(0x2500 + index) for index, word_class in enumerate(CLASSES)}
 _CLASSES = {code: word_class for word_class, code in _CODES.items()}
-_RESERVED = re.compile(f"[{START}{END}{_SPACE}]")
+_RESERVED = re.compile(f"[{START}{END}{SPACE}]")
 _BLANKS = re.compile(r"[ \t\n\r\f\v]+")
 _PADDING = f" {START}{HIDDEN}{END}"
 
@@ -32,7 +32,7 @@ def mark(code: str, payload: object) -> str:
 
 def payload_of(word: str) -> str:
     """What a mark holds. Any other word is returned as it is."""
-    return word[2:-1].replace(_SPACE, " ") if word.startswith(START) else word
+    return word[2:-1].replace(SPACE, " ") if word.startswith(START) else word
 
 
 def token_of(word: str) -> str:
@@ -43,7 +43,7 @@ def token_of(word: str) -> str:
 def without_reserved(lines: Sequence[str]) -> Sequence[str]:
     """The lines with the replacement character in place of any that marks are made of."""
     text = "".join(lines)
-    if START in text or END in text or _SPACE in text:
+    if START in text or END in text or SPACE in text:
         return [_RESERVED.sub("\ufffd", line) for line in lines]
     return lines
 
@@ -113,5 +113,5 @@ def _mark_of(unit: ProtectedUnit) -> str:
     if unit.span and unit.span.form == "decade" and unit.span.text[:-2] in ("", "19"):
         return LITERAL_RULES["endings"]["decade_names"].get(unit.span.text[-2:], unit.text)
     code = _CODES.get(unit.word_class) or (AS_WRITTEN if unit.role is UnitRole.TOKEN else HIDDEN)
-    payload, gaps = (unit.text, 0) if unit.text.isalnum() else _BLANKS.subn(_SPACE, unit.text)
+    payload, gaps = (unit.text, 0) if unit.text.isalnum() else _BLANKS.subn(SPACE, unit.text)
     return mark(code, payload) + _PADDING * gaps

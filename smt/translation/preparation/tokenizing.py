@@ -9,10 +9,10 @@ from itertools import pairwise, zip_longest
 
 from sacremoses import MosesDetokenizer, MosesDetruecaser, MosesPunctNormalizer, MosesTokenizer
 
-from bitext.languages import ARABIC, Language
+from bitext.languages import ARABIC, ENGLISH, Language
 from bitext.languages.spelling import limit_marks
 from bitext.segmenter import segment_tokens
-from smt.translation.preparation.marking import END, HIDDEN, MARK, MARKUP, START
+from smt.translation.preparation.marking import END, HIDDEN, MARK, MARKUP, SPACE, START
 from smt.translation.preparation.rules import HYPHEN, TEXT_RULES
 
 _PROTECTED = re.compile(f"({TEXT_RULES['joined_word']})")
@@ -23,6 +23,9 @@ _PUNCTUATED = re.compile(r"([^\w<]*)([^\W\d_]{2,})(\W*)")
 _ANY_WORD = "Word"
 _CLOSING, _JOINING = TEXT_RULES["closing_punctuation"], TEXT_RULES["joining_punctuation"]
 _STRAY_SPACE = re.compile(f" (?=[{_CLOSING}{_JOINING}])|(?<= [{_JOINING}]) ")
+_BETWEEN_PLAIN_WORDS = re.compile(
+    r"(?<!\S)([A-Za-z\u0621-\u064a]++) (?=[A-Za-z\u0621-\u064a]++(?!\S))"
+)
 _LONGEST_WORD = 1000  # Some of Moses' patterns take quadratic time.
 
 
@@ -140,7 +143,11 @@ def capitalize(words: list[str]) -> list[str]:
 
 def detokenize(words: list[str], moses_code: str, language: Language) -> str:
     """Attach punctuation. Only spaces are taken away, and `HYPHEN` becomes a hyphen."""
-    line = _detokenizer(moses_code).detokenize(words, unescape=False)
+    text = " ".join(words)
+    if moses_code in (ENGLISH.code, ARABIC.code):
+        # Their rules leave a space between two plain words, so Moses gets each run of those as one.
+        text = _BETWEEN_PLAIN_WORDS.sub(rf"\1{SPACE}", text)
+    line = _detokenizer(moses_code).detokenize([text], unescape=False).replace(SPACE, " ")
     if language.cuts_characters:
         letters = language.writing.all_letters
         line = re.sub(f"(?<=[{letters}]) (?=[{letters}])", "", line)

@@ -1,12 +1,17 @@
 """The entries of n-best lists."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from bitext.formats.moses_escaping import escape
+from smt.translation.moses_ini import FeatureKind, MosesConfig
+from smt.translation.translating.reading import Layout
+from smt.translation.translating.writing import Decoded
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,45 @@ class Partial(NamedTuple):
         )
 
 
-def best_combinations(parts: Sequence[Sequence[Partial]], size: int) -> list[Partial]:
+def candidates_of(
+    layouts: Sequence[Layout],
+    found: Sequence[Sequence[Decoded]],
+    texts: Sequence[str],
+    config: MosesConfig,
+    size: int,
+    first_line: int,
+) -> Iterator[Candidate]:
+    """Yield the `size` best entries of each line.
+
+    `found` has the translations of each sentence of the `layouts`, and `texts` spells them all.
+    """
+    weights, spelled = config.weights, iter(texts)
+    translated = [[_translated(one, next(spelled), weights) for one in own] for own in found]
+    for line, layout in enumerate(layouts, first_line):
+        parts = [
+            [_copied(part, weights)] if isinstance(part, str) else translated[part]
+            for part in layout
+        ]
+        for best in _best_combinations(parts, size):
+            values = config.split(best.features)
+            features = {f.name: own for f, own in values if f.kind != FeatureKind.UNKNOWN}
+            yield Candidate(line, best.text, best.tokens, features, best.score, best.links)
+
+
+def _translated(decoded: Decoded, text: str, weights: NDArray[np.float64]) -> Partial:
+    tokens, sentence = list(decoded.tokens), decoded.sentence
+    for target, source in decoded.literal_positions().items():
+        tokens[target] = escape(sentence.literals[source].text)
+    score = float((decoded.features * weights).sum())
+    return Partial(text, tokens, len(sentence.tokens), list(decoded.links), decoded.features, score)
+
+
+def _copied(text: str, weights: NDArray[np.float64]) -> Partial:
+    words = text.split()
+    return Partial(text, list(map(escape, words)), len(words), [], 0 * weights, 0.0)
+
+
+def _best_combinations(parts: Sequence[Sequence[Partial]], size: int) -> list[Partial]:
     """The best ways to take one translation of each part. Each part lists its own best first."""
     best = list(parts[0])
     for part in parts[1:]:

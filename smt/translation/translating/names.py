@@ -1,7 +1,7 @@
 """Spelling names in the other script, and keeping them from being translated as common words."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -32,10 +32,6 @@ class NameHandler:
     @cached_property
     def speller(self) -> "NameSpeller":
         return self.open_speller()
-
-    def unloaded(self) -> "NameHandler":
-        """A copy for another process, which opens a speller of its own."""
-        return replace(self)
 
     def can_spell(self, word: str) -> bool:
         """In Latin script a name has a capital, and is no acronym."""

@@ -1,6 +1,5 @@
 """Translating an unknown word through its relatives: other forms of it that a model knows."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -130,17 +129,26 @@ def _may_end_a_word(left: str, right: str) -> bool:
     )
 
 
-@cache
-def _shipped_lexicon(from_arabic: bool) -> dict[str, list[tuple[str, float]]]:
-    """The aligner's lexicon, best first. Opening all of its model would take ten times as long."""
-    folder = Path(aligner.__file__).parent / "data" / "model"
-    terms, weights = (
-        unpack_strings(np.load(folder / "terms.npy")),
-        np.load(folder / "term_weights.npy"),
-    )
-    lexicon = defaultdict(list)
-    for english, arabic, weight in zip(terms[::2], terms[1::2], weights.tolist(), strict=True):
-        if weight >= _LEAST_WEIGHT and not arabic.isascii():
-            word, translation = (arabic, english) if from_arabic else (english, arabic)
-            lexicon[word].append((translation, weight))
-    return lexicon
+class _ShippedLexicon:
+    """The aligner's lexicon. Opening all of its model would take ten times as long."""
+
+    def __init__(self, from_arabic: bool) -> None:
+        folder = Path(aligner.__file__).parent / "data" / "model"
+        terms = unpack_strings(np.load(folder / "terms.npy"))
+        self._english, self._arabic = terms[::2], terms[1::2]
+        self._weights = np.load(folder / "term_weights.npy")
+        self._words = self._arabic if from_arabic else self._english
+        self._translations = self._english if from_arabic else self._arabic
+        self._hashes = np.fromiter(map(hash, self._words), np.int64, len(self._words))
+
+    def get(self, word: str) -> list[tuple[str, float]]:
+        """Return a word's translations with their weights, best first."""
+        return [
+            (self._translations[row], weight)
+            for row in np.flatnonzero(self._hashes == hash(word)).tolist()
+            if self._words[row] == word and not self._arabic[row].isascii()
+            if (weight := float(self._weights[row])) >= _LEAST_WEIGHT
+        ]
+
+
+_shipped_lexicon = cache(_ShippedLexicon)

@@ -137,18 +137,14 @@ class SourceSentence:
         If the target `takes_pronouns` as clitics, that of "your %s" stays with its placeholder,
         and "the %s" needs no article.
         """
-        taken = {p for forced in self.constraints.forced for p in range(forced.start, forced.end)}
+        free = set(self.free_positions()) if self.literals else set()
         for position, unit in self.literals.items():
-            if unit.word_class in (NAME, SERIAL, SYMBOL) and position not in taken:
+            if unit.word_class in (NAME, SERIAL, SYMBOL) and position in free:
                 words, before = [self.tokens[position].word], self.tokens[position - 1].word
                 forced = Forced(position, position + 1, [Guess(words)], "inclusive")
                 pronoun = takes_pronouns and position and _TERMS["possessives"].get(before)
                 is_article = takes_pronouns and position and before in _ARTICLES
-                if (
-                    (pronoun or is_article)
-                    and position - 1 not in taken
-                    and unit.word_class == NAME
-                ):
+                if (pronoun or is_article) and position - 1 in free and unit.word_class == NAME:
                     words = [*words, pronoun] if pronoun else words
                     forced = Forced(position - 1, position + 1, [Guess(words)])
                 self.constraints.forced.append(forced)

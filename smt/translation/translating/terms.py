@@ -1,7 +1,7 @@
 """Enforcing a glossary's terms."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from aligner.lexicon.glossary import Term
@@ -28,10 +28,6 @@ class EnforcedTerms:
     language: Language
     source: Preparer
     target: Preparer
-
-    def unloaded(self) -> "EnforcedTerms":
-        """A copy for another process, which makes a finder of its own."""
-        return replace(self)
 
     def enforce(self, sentences: Sequence[SourceSentence]) -> None:
         words = words_of(sentences, self.source)

@@ -8,37 +8,34 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar, Unpack, cast
+from typing import TYPE_CHECKING, TypeVar, Unpack
 
 import numpy as np
 
+from aligner.analysis import Analyzer
 from bitext.errors import UserError
-from bitext.formats.moses_escaping import escape
 from bitext.languages import detect_language, main_script
 from bitext.runtime.spooling.sharding import resting_memory
 from bitext.runtime.workers import Progress, Resources, open_workers
 from bitext.text.lines import PathLike, TextSource
 from smt.translation.decoder import DEFAULT_POP_LIMIT, Decoder, Job
 from smt.translation.decoder.binary import load_model
-from smt.translation.decoder.constraints import Mode
 from smt.translation.decoder.decoder import check_nbest
 from smt.translation.model_folder import find_config, is_ours, load_preparers
 from smt.translation.morphology.model import FOLDER, FactoredModel
 from smt.translation.moses_ini import XML_MODES, FeatureKind, read_config
-from smt.translation.translating.backing_off import LemmaBackoff
+from smt.translation.preparation import Preparer
 from smt.translation.translating.blocks import Block, rounds_of_blocks
-from smt.translation.translating.candidates import Candidate, Partial, best_combinations
-from smt.translation.translating.given import given_translation
+from smt.translation.translating.candidates import Candidate, candidates_of
+from smt.translation.translating.demands import Demands
 from smt.translation.translating.joined_words import JoinedWords
 from smt.translation.translating.names import NameHandler
-from smt.translation.translating.numbers import scale_words
 from smt.translation.translating.reading import Layout, Reader
 from smt.translation.translating.relatives import Relatives
 from smt.translation.translating.sentences import SourceSentence
 from smt.translation.translating.tags import Correspondence
 from smt.translation.translating.unknown_words import UnknownWords
 from smt.translation.translating.writing import Decoded, Writer
-from smt.translation.translating.xml_input import obey_directives
 from smt.transliterators import load_transliterator
 
 if TYPE_CHECKING:
@@ -96,9 +93,10 @@ class Translator:
             config = replace(config, distortion_limit=distortion_limit)
         self._resources, self._xml_input = resources, xml_input or config.xml_input
         self.source, self.target = load_preparers(path.parent)
+        analyses = unknown == "translit" and self.source.is_analysed
         with ThreadPoolExecutor(1) as beside:
             # Checking the tables leaves Python's lock free for all that a first line sets up.
-            beside.submit(self.source.prepare_lines, ["A 1/2."])
+            beside.submit(_warm_up, self.source, analyses)
             loaded = load_model(config, path.parent, binarize, resources.get("threads"))
         self.decoder, words = Decoder(loaded, pop_limit), loaded.table.text.target_words
         is_from_moses = not is_ours(path.parent)
@@ -119,14 +117,18 @@ class Translator:
         relatives = Relatives(loaded, self._word_keys, self.source, self.target)
         speller = NameHandler(relatives, main_script(_sample(words)), open_speller)
         self._unknown = UnknownWords(relatives, speller, unknown)
-        self._joined_words = JoinedWords(loaded, self.source)
-        self._backoff = None
-        if config.of_kind(FeatureKind.GUESSES) and unknown == "translit":
-            self._backoff = LemmaBackoff(
-                FactoredModel.load(path.parent / FOLDER), self.source.rules
-            )
-        self._has_own_names = names is not None and speller.speller is not None
-        self._terms = None if glossary is None else self._read_terms(glossary, encoding)
+        has_lemmas = analyses and bool(config.of_kind(FeatureKind.GUESSES))
+        self._demands = Demands(
+            self.source,
+            self.target,
+            self._xml_input,
+            None if glossary is None else self._read_terms(glossary, encoding),
+            speller,
+            analyses,
+            has_own_names=names is not None and speller.speller is not None,
+            joined_words=JoinedWords(loaded, self.source) if unknown == "translit" else None,
+            lemmas=FactoredModel.load(path.parent / FOLDER) if has_lemmas else None,
+        )
 
     def translate(
         self, text: TextSource, encoding: str = "utf-8", progress: Progress | None = None
@@ -191,11 +193,8 @@ class Translator:
     def _for_workers(self) -> "Translator":
         """Without a progress callback or a loaded transliterator, which cannot be sent."""
         sent = copy(self)
-        sent._resources, sent._unknown = (
-            {},
-            replace(self._unknown, names=self._unknown.names.unloaded()),
-        )
-        sent._terms = self._terms and self._terms.unloaded()
+        sent._resources, sent._demands = {}, self._demands.unloaded()
+        sent._unknown = replace(self._unknown, names=sent._demands.names)
         return sent
 
     def _memory_needed(self) -> tuple[int, int]:
@@ -207,39 +206,8 @@ class Translator:
     def _read(
         self, block: Block, whole_lines: bool = False
     ) -> tuple[list[Layout], list[SourceSentence]]:
-        """Each demand on a translation gives way to those before it here."""
         layouts, sentences = self._reader.read(block, whole_lines)
-        for sentence in sentences:
-            if sentence.directives and self._xml_input != "ignore":
-                try:
-                    given = partial(given_translation, self.target)
-                    obey_directives(sentence, cast(Mode, self._xml_input), given)
-                except UserError as error:
-                    raise UserError.at(block.name, sentence.line, str(error)) from error
-        if self._terms:
-            self._terms.enforce(sentences)
-        persons = None
-        if self._unknown.policy == "translit" and self.source.is_analysed:
-            from smt.translation.translating.analysis import add_readings
-
-            persons = add_readings(sentences, self.source.rules)
-        if self._has_own_names:
-            self._unknown.names.enforce_own(sentences)
-        if persons:
-            self._unknown.names.protect_persons(sentences, persons)
-        scales = scale_words(self.source.rules), scale_words(self.target.rules)
-        if self.source.is_arabic_source:
-            if self._unknown.policy == "translit":
-                self._joined_words.part(sentences)
-            for sentence in sentences:
-                sentence.drop_opening_conjunction()
-        for sentence in sentences:
-            sentence.protect_scales(*scales)
-            sentence.protect_literals(takes_pronouns=self.target.segment == "clitics")
-            if not self.source.tokenized:
-                sentence.protect_punctuation()
-        if self._backoff:
-            self._backoff.offer(sentences)
+        self._demands.place(sentences, block.name)
         return layouts, sentences
 
     def _job(self, sentences: Sequence[SourceSentence]) -> Job:
@@ -297,34 +265,16 @@ class Translator:
     def _candidates(self, block: Block, size: int) -> list[Candidate]:
         layouts, sentences = self._read(block)
         found, config = self._decode(sentences, size, True), self.decoder.model.config
-        texts, weights = iter(self._writer.write(list(chain(*found)))), config.weights
+        texts = self._writer.write(list(chain(*found)))
+        return list(candidates_of(layouts, found, texts, config, size, block.first_line))
 
-        def translated(decoded: Decoded) -> Partial:
-            tokens, sentence = list(decoded.tokens), decoded.sentence
-            for target, source in decoded.literal_positions().items():
-                tokens[target] = escape(sentence.literals[source].text)
-            features, length = decoded.features, len(sentence.tokens)
-            score = float((features * weights).sum())
-            return Partial(next(texts), tokens, length, list(decoded.links), features, score)
 
-        def copied(text: str) -> Partial:
-            return Partial(
-                text, list(map(escape, text.split())), len(text.split()), [], 0 * weights, 0.0
-            )
-
-        candidates = []
-        for line, layout in enumerate(layouts, block.first_line):
-            parts = [
-                [copied(part)] if isinstance(part, str) else list(map(translated, found[part]))
-                for part in layout
-            ]
-            for best in best_combinations(parts, size):
-                values = config.split(best.features)
-                features = {f.name: own for f, own in values if f.kind != FeatureKind.UNKNOWN}
-                candidates.append(
-                    Candidate(line, best.text, best.tokens, features, best.score, best.links)
-                )
-        return candidates
+def _warm_up(source: Preparer, analyses: bool) -> None:
+    """Load what the first line will need."""
+    sample = "A 1/2."
+    source.prepare_lines([sample])
+    if analyses:
+        Analyzer.of(source.rules).analyze([sample])
 
 
 def _sample(words: list[str]) -> str:

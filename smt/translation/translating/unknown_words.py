@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from bitext.errors import UserError
 from bitext.formats.moses_escaping import escape
 from smt.translation.decoder import Guess, Token
+from smt.translation.translating.analysis import are_listed
 from smt.translation.translating.names import NameHandler
 from smt.translation.translating.relatives import Relatives
 
@@ -53,8 +54,6 @@ class UnknownWords:
         doubtful = [token for token in tokens if not token.is_name]
         common = {t for t in doubtful if source.cases.get(t.written.lower(), "").islower()}
         if analysed := [token for token in doubtful if token.lemma]:
-            from smt.translation.translating.analysis import are_listed
-
             listed = are_listed([token.lemma for token in analysed], source.rules)
             common.update(token for token, found in zip(analysed, listed, strict=True) if found)
         return [token for token in tokens if token not in common]
