@@ -1,9 +1,8 @@
-"""The experiments of Semmar and Saadane (2013), on public data.
+"""The alignment experiments of Semmar and Saadane (2013), on public data.
 
     python -m experiments.papers.alignment DATA WORK > WORK.md
 
-Tables go to standard output and plots to WORK. Finished translations are kept in WORK, so a stopped
-run resumes. It takes about twenty minutes on two cores.
+Tables go to standard output and plots to WORK. `translation.py` has the paper's other half.
 """
 
 from collections.abc import Sequence
@@ -19,7 +18,6 @@ from aligner.pipeline.runner import align_whole
 from bitext.runtime.workers import Workers
 from experiments.benchmarks.test_sets import Benchmark, prepare
 from experiments.common import data_and_work, print_table
-from experiments.papers.translation import translation_experiment
 from fsa_translit import Spelling
 
 PREFIXES, SCALES = (0, 1, 2, 3, 4), (0.05, 0.1, 0.15, 0.2, 0.25)
@@ -85,8 +83,6 @@ def jaro_winkler_sweep(data: Path, work: Path) -> None:
 
 def main() -> None:
     data, work = data_and_work(__doc__)
-    for size in 10_000, None:
-        translation_experiment(data, work, size)
     alignment_experiment(data, prepare(data, work)["news"])
     jaro_winkler_sweep(data, work)
 

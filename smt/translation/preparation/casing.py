@@ -27,13 +27,12 @@ class SentenceMarks(NamedTuple):
     def of(cls, words: Sequence[str]) -> "SentenceMarks":
         ends, openers = (set(TEXT_RULES[name]) for name in ("sentence_ends", "sentence_openers"))
         openers.update(word for word in words if word.startswith(START + MARKUP))
-        return cls(
-            *(
-                np.fromiter(map(kind.__contains__, words), bool, len(words))
-                for kind in (ends, openers)
-            ),
-            np.fromiter(map(ne, words, map(str.lower, words)), bool, len(words)),
+        flags = (
+            map(ends.__contains__, words),
+            map(openers.__contains__, words),
+            map(ne, words, map(str.lower, words)),
         )
+        return cls(*(np.fromiter(own, bool, len(words)) for own in flags))
 
     def places(self, text: TokenizedText, mends_case: bool) -> NDArray[np.uint8]:
         """Return each token's place: `INSIDE`, `FIRST` or, with `mends_case`, `IN_LOWERED_LINE`."""

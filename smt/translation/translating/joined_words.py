@@ -134,7 +134,7 @@ def _as_new_word(letters: int) -> float:
 @cache
 def _prefixes() -> dict[str, list[_Affix]]:
     """The runs of proclitics by their letters. The article stays on its noun."""
-    clitics, found = load_clitics(), defaultdict(list)
+    clitics, found = load_clitics(), defaultdict[str, list[_Affix]](list)
     for prefix in clitics.prefixes:
         tokens = tuple(f"{c.form}+" for c in prefix.clitics if c.kind != Kind.ARTICLE)
         restored = clitics.rules["article"] * prefix.has(Kind.ARTICLE) + prefix.free

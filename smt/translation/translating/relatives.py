@@ -95,7 +95,7 @@ class Relatives:
             left, right = self.in_table(word[:cut]), self.in_table(word[cut:])
             if left and right and _may_end_a_word(word[:cut], word[cut:]):
                 return [
-                    Guess(a.words + b.words, a.probability * b.probability)
+                    Guess(a.words + b.words, float(np.multiply(a.probability, b.probability)))
                     for a, b in product(left[:2], right[:2])
                 ]
         return []
