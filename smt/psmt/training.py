@@ -32,7 +32,10 @@ def train(
     texts, models, threads = {"latin": latin, "arabic": arabic}, {}, workers.threads
     for to in directions:
         source, oriented = texts[OTHER_SCRIPT[to]], links if to == "arabic" else links.swapped()
-        table = train_phrase_table(source, texts[to], oriented, LONGEST_PHRASE, threads=threads)
+        # Unsmoothed, a long phrase from one oddly spelled name would have a probability of 1.
+        table = train_phrase_table(
+            source, texts[to], oriented, LONGEST_PHRASE, "kneser-ney", threads=threads
+        )
         letter_model = train_language_model(texts[to], ORDER, threads=threads)
         untuned = Model(monotone_config(), table, [letter_model])
         models[to] = _tuned(untuned, training_data, to, seed, workers)
