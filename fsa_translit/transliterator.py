@@ -29,9 +29,15 @@ class FsaTransliterator(NameSpeller):
         self._searches: dict[Script, WordSearch] = {}
 
     def _best(self, words: list[str], script: Script, top: int, are_stems: bool) -> list[Ranked]:
+        return self._search(script).best(words, top, are_stems)
+
+    def _rough(self, words: list[str], top: int) -> list[Ranked]:
+        return self._search("arabic").best(words, top, rerank=False)
+
+    def _search(self, script: Script) -> WordSearch:
         if script not in self._searches:
             self._searches[script] = WordSearch(self.model, self._alphabet, script)
-        return self._searches[script].best(words, top, native=are_stems)
+        return self._searches[script]
 
     def _odds(self, arabic: list[str], latin: list[str], pairs: Ints) -> NDArray[np.float64]:
         """The joint cost of two words against their separate costs."""

@@ -6,6 +6,7 @@ The shipped models have seen the test names, so without a twin only the speed is
 """
 
 import argparse
+import re
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -20,6 +21,7 @@ from fsa_translit import NamePair, Scores, Spelling, Transliterator, evaluate, r
 from smt.transliterators import load_transliterator
 
 RUNS = 3
+ARTICLE = re.compile(r"(?i)\b[aeu](l|[tdrzsnţşḑ]h?|z\u0327)[ -]")
 
 
 class Uroman:
@@ -36,6 +38,17 @@ class Uroman:
 
     def score_pairs(self, latin: Sequence[str], arabic: Sequence[str]) -> NDArray[np.float32]:
         raise NotImplementedError
+
+
+class _WithoutArticles:
+    """Many references leave the article out, which no backend may do."""
+
+    def __init__(self, speller: Transliterator) -> None:
+        self._speller, self.score_pairs = speller, speller.score_pairs
+
+    def transliterate(self, names: Sequence[str], top: int = 1) -> list[list[Spelling]]:
+        found = self._speller.transliterate(names, top)
+        return [[s._replace(text=ARTICLE.sub("", s.text)) for s in ranked] for ranked in found]
 
 
 class Measures(NamedTuple):
@@ -75,6 +88,10 @@ def measure_romaniser(
         for name, pairs in test_sets.items():
             for system, speller in (systems | {"smt-suite": unseen}).items():
                 accuracy[name, system] = evaluate(speller, pairs).any_attested
+            accuracy[f"{name}, articles ignored", "smt-suite"] = evaluate(
+                _WithoutArticles(unseen),
+                [p._replace(latin=ARTICLE.sub("", p.latin)) for p in pairs],
+            ).any_attested
             accuracy[f"{name}, to Arabic", "smt-suite"] = evaluate(
                 unseen, pairs, "arabic"
             ).any_attested

@@ -15,10 +15,10 @@ def lay_out(
     """Group the states by their history in `script`, and the arcs by group and chunk."""
     joint = origin.transducer
     inputs = [getattr(step, script) for step in model.steps]
-    outputs = _joined([getattr(step, OTHER_SCRIPT[script]) for step in model.steps], alphabet)
+    outputs = step_texts(model, alphabet, OTHER_SCRIPT[script])
     chunks, chunk_of_step = np.unique(inputs, return_inverse=True)
     histories, spans, slots = np.zeros((3, len(joint.backoff_states)), np.int64)
-    trace_histories(joint, _joined(inputs, alphabet), histories, spans, slots)
+    trace_histories(joint, step_texts(model, alphabet, script), histories, spans, slots)
 
     # As unsigned numbers, hashes are in the order of their slots.
     old_states = np.argsort(histories.view(np.uint64), kind="stable")
@@ -54,7 +54,9 @@ def lay_out(
     )
 
 
-def _joined(strings: list[str], alphabet: Alphabet) -> CodedWords:
+def step_texts(model: AutomatonModel, alphabet: Alphabet, script: Script) -> CodedWords:
+    """The side of each step that is in `script`. Only the last step of a word has `END`."""
+    strings = [getattr(step, script) for step in model.steps]
     return CodedWords(alphabet.codes_of("".join(strings)), np.cumsum([0, *map(len, strings)]))
 
 

@@ -17,6 +17,7 @@ from bitext.storage.model_folders import (
 )
 from bitext.text.lines import PathLike
 from fsa_translit.automaton.alphabet import Alphabet
+from fsa_translit.automaton.reranker import Reranker
 from fsa_translit.automaton.rules import Rules, Script, Step
 from fsa_translit.automaton.search_kernels import Bonuses
 from fsa_translit.automaton.shapes import PatternWeights
@@ -89,6 +90,7 @@ class AutomatonModel:
     variant_costs: NDArray[np.int64]
     settings: dict[str, Any]
     inputs: dict[str, str]
+    reranker: Reranker | None = None
 
     def to_arrays(self) -> Arrays:
         arrays: dict[str, NDArray[Any]] = {
@@ -101,7 +103,7 @@ class AutomatonModel:
             arrays |= origin.to_arrays(prefix)
         if len(self.origins) > 1:
             arrays["prior_costs"] = np.array([origin.prior_cost for origin in self.origins])
-        return arrays
+        return arrays | (self.reranker.to_arrays() if self.reranker else {})
 
     def save(self, folder: PathLike, overwrite: bool = False) -> None:
         arrays = self.to_arrays()
@@ -134,4 +136,5 @@ class AutomatonModel:
             variant_costs=arrays["variant_costs"],
             settings=settings,
             inputs=inputs,
+            reranker=Reranker.from_arrays(arrays, len(steps)),
         )

@@ -1,23 +1,29 @@
 """The best spellings of single words, without particles."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bitext.errors import UserError
+from bitext.text.code_points import encode
+from bitext.text.vocabulary import bounds_of, expand_ranges
 from fsa_translit.automaton.alphabet import Alphabet, CodedWords, Ints
-from fsa_translit.automaton.layout import lay_out
+from fsa_translit.automaton.layout import lay_out, step_texts
 from fsa_translit.automaton.model import AutomatonModel, OriginModel
 from fsa_translit.automaton.pair_kernels import costs_of_words
-from fsa_translit.automaton.rules import Script
+from fsa_translit.automaton.reranker import Candidates
+from fsa_translit.automaton.rules import OTHER_SCRIPT, Script
 from fsa_translit.automaton.search_kernels import (
     NO_SPELLING,
+    NO_STEP,
+    Paths,
+    Queries,
     SearchBuffers,
     SearchLayout,
+    find_paired,
     hash_prefixes,
     search,
 )
@@ -32,42 +38,102 @@ from fsa_translit.automaton.weighted import COST_PER_NAT
 from fsa_translit.protocol import Ranked
 
 # A batch that overflows its buffers is searched again with larger ones, so batches are small.
-_WORDS_AT_A_TIME, _FIRST_CAPACITY = 250, 1 << 15
+_WORDS_AT_A_TIME, _FIRST_CAPACITY = 500, 1 << 15
 _MAX_CAPACITY = 1 << 23  # About 600 MB.
-_MARGIN_PER_RANK = 3 * COST_PER_NAT // 2
 # An origin is not searched if another makes the word's letters this much likelier.
 _ORIGIN_MARGIN = COST_PER_NAT
 # Names that are given in Arabic script are less often foreign than those of the training pairs.
 _FOREIGN_IN_ARABIC_SCRIPT = 3 * COST_PER_NAT // 2
+_RERANKED = 3, 12
+"""How many foreign and how many native spellings of a word the reranker chooses among."""
 
 
 class WordSearch:
     """Reads words of one script, as native names or foreign ones or a mixture of the two."""
 
     def __init__(self, model: AutomatonModel, alphabet: Alphabet, script: Script) -> None:
-        self._origins, self._alphabet, self._script = model.origins, alphabet, script
-        self._searches = [
-            _OriginSearch(model, replace(origin, prior_cost=cost), alphabet, script)
-            for origin, cost in zip(model.origins, _prior_costs(model.origins, script), strict=True)
-        ]
+        self._model, self._alphabet, self._script = model, alphabet, script
+        self._searches = [_OriginSearch(model, o, alphabet, script) for o in model.origins]
+        self._outputs = step_texts(model, alphabet, OTHER_SCRIPT[script])
+        self._patterns = Patterns(model.rules)
+        self._possible_shapes = dict.fromkeys(model.rules.letters["arabic"], 0)
+        for step, shapes in zip(model.steps, model.step_shapes[:, 1].tolist(), strict=True):
+            if step.arabic in self._possible_shapes:
+                self._possible_shapes[step.arabic] |= shapes
 
-    def best(self, words: Sequence[str], top: int, native: bool = False) -> list[Ranked]:
+    def best(
+        self, words: Sequence[str], top: int, are_stems: bool = False, rerank: bool = True
+    ) -> list[Ranked]:
         """The `top` cheapest spellings of each word. A word holds only letters and their marks.
 
-        `native` says that the words stand beside an Arabic particle.
+        `are_stems` says that the words stand beside an Arabic particle, and so are native.
         """
-        if native or len(self._searches) == 1:
-            return self._searches[-1].best(words, top)
-        coded = self._alphabet.encode(_bare(words, self._alphabet, self._script))
-        ranked: list[Ranked] = [[] for _ in words]
-        for origin_search, likely in zip(
-            self._searches, likely_origins(self._origins, coded, self._script), strict=True
-        ):
-            chosen = np.flatnonzero(likely).tolist()
-            found = origin_search.best([words[word] for word in chosen], top)
-            for word, spellings in zip(chosen, found, strict=True):
-                ranked[word] = _mixed(ranked[word], spellings)[:top] if ranked[word] else spellings
+        reranker = self._model.reranker if rerank and self._script == "arabic" else None
+        ranked = []
+        for found in self.candidates(words, top, are_stems, reranker is not None):
+            costs = found.costs if reranker is None else reranker.costs(found)
+            order = np.lexsort([costs, found.owners])
+            kept = order[np.arange(len(order)) - found.bounds[found.owners] < top]
+            rows = list(zip(costs[kept].tolist(), self.spell(found.steps[kept]), strict=True))
+            bounds = bounds_of(np.minimum(np.diff(found.bounds), top)).tolist()
+            ranked += [rows[start:stop] for start, stop in pairwise(bounds)]
         return ranked
+
+    def candidates(
+        self, words: Sequence[str], top: int, are_stems: bool, to_rerank: bool
+    ) -> Iterator[Candidates]:
+        """For each batch of words, at least `top` spellings of each, if it has so many."""
+        for start in range(0, len(words), _WORDS_AT_A_TIME):
+            yield self._batch(words[start : start + _WORDS_AT_A_TIME], top, are_stems, to_rerank)
+
+    def spell(self, paths: Ints) -> list[str]:
+        """What each row of steps writes."""
+        steps, (codes, starts) = paths[paths != NO_STEP], self._outputs
+        return self._alphabet.decode(codes[expand_ranges(starts[steps], np.diff(starts)[steps])])
+
+    def _batch(
+        self, words: Sequence[str], top: int, are_stems: bool, to_rerank: bool
+    ) -> Candidates:
+        origins, script = self._model.origins, self._script
+        bare = list(words)
+        if not "".join(words).isalpha():
+            bare = [self._alphabet.letters_of(word, script) for word in words]
+        coded = self._alphabet.encode(bare)
+        hashes = np.empty(len(coded.codes), np.int64)
+        hash_prefixes(coded, hashes)
+        if are_stems or len(origins) == 1:
+            likely = np.zeros((len(origins), len(words)), bool)
+            likely[-1] = True
+        else:
+            likely = likely_origins(origins, coded, script)
+        reranked = np.zeros(likely.shape, np.int64)
+        if to_rerank:
+            # Training's counts say more about a name that it saw often than the reranker can.
+            is_paired = np.empty(len(words), bool)
+            find_paired(origins[-1].attested.entries, hashes[coded.starts[1:] - 1], is_paired)
+            reranked = np.outer(_RERANKED, likely[-1] & ~is_paired)
+        patterns = self._patterns.of_all(bare) if script == "arabic" else []
+        allowed = self._allowed_shapes(words, bare, coded)
+        found = [
+            origin.search(Queries(coded, tops, hashes, origin.rows(patterns, coded), allowed))
+            for origin, tops in zip(self._searches, likely * np.maximum(reranked, top), strict=True)
+        ]
+        owners, *columns = _merged(found, _prior_costs(origins, script), reranked)
+        bounds = owners.searchsorted(np.arange(len(words) + 1))
+        entries = origins[0].attested.entries, origins[-1].attested.entries
+        pattern_codes = encode("".join(patterns))
+        return Candidates(
+            coded, pattern_codes, are_stems, likely[0], entries, bounds, owners, *columns
+        )
+
+    def _allowed_shapes(self, words: Sequence[str], bare: list[str], coded: CodedWords) -> Ints:
+        allowed = np.full(len(coded.codes), ANY_SHAPE, np.int32)
+        if list(words) != bare:
+            for word, letters, start in zip(words, bare, coded.starts.tolist(), strict=False):
+                if word != letters:
+                    shapes = allowed_shapes(word, self._model.rules, self._possible_shapes)
+                    allowed[start : start + len(shapes)] = shapes
+        return allowed
 
 
 def likely_origins(
@@ -87,20 +153,27 @@ def _prior_costs(origins: Sequence[OriginModel], script: Script) -> list[int]:
     return costs
 
 
-def _mixed(first: Ranked, second: Ranked) -> Ranked:
-    """Two lists as one. The probabilities of a spelling that is in both are added."""
-    costs = {text: cost for cost, text in first}
-    for cost, text in second:
-        if (other := costs.get(text)) is not None:
-            gain = math.log1p(math.exp(-abs(cost - other) / COST_PER_NAT))
-            costs[text] = min(cost, other) - round(COST_PER_NAT * gain)
-        else:
-            costs[text] = cost
-    return sorted(zip(costs.values(), costs, strict=True))
+def _merged(found: list[Paths], prior_costs: list[int], reranked: Ints) -> tuple[Ints, ...]:
+    """All origins' spellings as rows, by word and cost: their words, costs, hashes and steps, and
+    whether each is among the first `reranked` [origin, word].
 
-
-def _bare(words: Sequence[str], alphabet: Alphabet, script: Script) -> list[str]:
-    return [word if word.isalpha() else alphabet.letters_of(word, script) for word in words]
+    The probabilities of a spelling that two origins have are added, and it takes the native steps.
+    """
+    parts = []
+    for paths, prior_cost, most in zip(found, prior_costs, reranked, strict=True):
+        rows = owners, ranks = np.nonzero(paths.costs != NO_SPELLING)
+        costs = paths.costs[rows] + prior_cost
+        parts.append((owners, costs, paths.hashes[rows], paths.steps[rows], ranks < most[owners]))
+    owners, costs, hashes, steps, is_reranked = map(np.concatenate, zip(*parts, strict=True))
+    order = np.lexsort([hashes, owners])
+    is_same = (np.diff(hashes[order]) == 0) & (np.diff(owners[order]) == 0)
+    foreign, native = order[:-1][is_same], order[1:][is_same]
+    both = np.logaddexp(costs[foreign] / -COST_PER_NAT, costs[native] / -COST_PER_NAT)
+    costs[native] = np.rint(-COST_PER_NAT * both)
+    is_reranked[native] |= is_reranked[foreign]
+    kept = np.delete(np.arange(len(owners)), foreign)
+    kept = kept[np.lexsort([costs[kept], owners[kept]])]
+    return owners[kept], costs[kept], hashes[kept], steps[kept], is_reranked[kept]
 
 
 class _OriginSearch:
@@ -110,58 +183,30 @@ class _OriginSearch:
         self, model: AutomatonModel, origin: OriginModel, alphabet: Alphabet, script: Script
     ) -> None:
         self._model, self._origin, self._alphabet, self._script = model, origin, alphabet, script
-        self._patterns = Patterns(model.rules)
         self._first_rows = first_rows(origin.pattern_weights.patterns)
-        self._possible_shapes = dict.fromkeys(model.rules.letters["arabic"], 0)
-        for step, shapes in zip(model.steps, model.step_shapes[:, 1].tolist(), strict=True):
-            if step.arabic in self._possible_shapes:
-                self._possible_shapes[step.arabic] |= shapes
 
     @cached_property
     def _layout(self) -> SearchLayout:
         return lay_out(self._model, self._origin, self._alphabet, self._script)
 
-    def best(self, words: Sequence[str], top: int) -> list[Ranked]:
-        ranked = []
-        for start in range(0, len(words), _WORDS_AT_A_TIME):
-            ranked += self._best_of_batch(words[start : start + _WORDS_AT_A_TIME], top)
-        return ranked
+    def rows(self, patterns: list[str], words: CodedWords) -> Ints:
+        """Each symbol's row of pattern costs. Latin words have no patterns, and so no costs."""
+        if not patterns:
+            return np.zeros(len(words.codes), np.int64)
+        return pattern_rows(patterns, self._first_rows)
 
-    def _best_of_batch(self, words: Sequence[str], top: int) -> list[Ranked]:
-        bare = _bare(words, self._alphabet, self._script)
-        coded = self._alphabet.encode(bare)
-        rows = np.zeros(len(coded.codes), np.int64)
-        if self._script == "arabic":
-            rows = pattern_rows([self._patterns.of(word) for word in bare], self._first_rows)
-        allowed = np.full(len(coded.codes), ANY_SHAPE, np.int32)
-        for word, letters, start in zip(words, bare, coded.starts.tolist(), strict=False):
-            if word != letters:
-                shapes = allowed_shapes(word, self._model.rules, self._possible_shapes)
-                allowed[start : start + len(shapes)] = shapes
-        costs, spellings = self._search(coded, rows, allowed, top)
-        with_prior = costs[costs != NO_SPELLING] + self._origin.prior_cost
-        ranked = list(zip(with_prior.tolist(), spellings, strict=True))
-        ends = np.cumsum((costs != NO_SPELLING).sum(axis=1)).tolist()
-        return [ranked[start:end] for start, end in zip([0, *ends], ends, strict=False)]
-
-    def _search(
-        self, words: CodedWords, rows: Ints, allowed: Ints, top: int
-    ) -> tuple[Ints, list[str]]:
-        hashes = np.empty(len(words.codes), np.int64)
-        hash_prefixes(words, hashes)
-        costs = np.empty((len(words.starts) - 1, top), np.int64)
-        longest = int(np.diff(words.starts).max())
-        margin = min(top - 1, 3) * _MARGIN_PER_RANK
-        inputs = self._layout, self._origin.attested, words, hashes, rows, allowed
-        capacity, length = _FIRST_CAPACITY, -1
-        while length < 0:
+    def search(self, queries: Queries) -> Paths:
+        longest = int(np.diff(queries.words.starts).max())
+        found = Paths.allocate(len(queries.tops), int(queries.tops.max()), longest)
+        capacity = _FIRST_CAPACITY
+        while queries.tops.any():
+            buffers = SearchBuffers.allocate(self._layout, longest, capacity)
+            if search(self._layout, self._origin.attested, queries, buffers, found):
+                break
+            capacity *= 4
             if capacity > _MAX_CAPACITY:
                 raise UserError(
                     "this model rates too many spellings alike. "
                     "Ask for fewer, or train it on more pairs"
                 )
-            buffers = SearchBuffers.allocate(self._layout, longest, capacity)
-            text = np.empty(3 * top * len(words.codes) + capacity, np.uint8)
-            length = search(*inputs, buffers, margin, costs, text)
-            capacity *= 4
-        return costs, self._alphabet.decode(text[:length][::-1])[::-1]
+        return found

@@ -36,14 +36,17 @@ ANY_SPELLING = 0
 NO_SPELLING = 1 << 40
 """The cost at the ranks that a word has no spelling for."""
 
+NO_STEP = -1
+
 _BEGINNING = 255  # The symbol before a word.
 _UNREACHED = 1 << 30
 # A heap key is a priority above an item's number, inverted so that of equals the newest comes
 # first. Otherwise ties would be searched breadth first, in exponential time.
 _ITEM_BITS = 32
 _ITEM_MASK = (1 << _ITEM_BITS) - 1
-_NO_STEP = _WHOLE = _OUT_OF_ROOM = -1
-_LIMIT_TOO_LOW = -2
+_WHOLE = -1
+_DONE, _OUT_OF_ROOM, _LIMIT_TOO_LOW = range(3)
+_MARGIN_PER_RANK, _RANKS_WITH_MARGIN = 3 * COST_PER_NAT // 2, 3
 
 # The columns of the tables of arcs, states, steps and A* items.
 _SOURCE, _TARGET, _TARGET_SPAN, _COST, _STEP = range(5)
@@ -85,7 +88,37 @@ class Bonuses(NamedTuple):
     """By the hash of a prefix, the highest level of any word that has it."""
 
 
+class Queries(NamedTuple):
+    """The words to spell. The last three arrays have an entry for each of their symbols."""
+
+    words: CodedWords
+    tops: NDArray[np.int64]
+    """How many spellings each word needs."""
+    hashes: NDArray[np.int64]
+    pattern_rows: NDArray[np.int64]
+    allowed_shapes: NDArray[np.int32]
+
+
+class Paths(NamedTuple):
+    """The spellings that the search finds, by word and rank."""
+
+    costs: NDArray[np.int64]
+    hashes: NDArray[np.int64]
+    steps: NDArray[np.int32]
+    """[word, rank, position]: the step that ends at that symbol of the word, or `NO_STEP`."""
+
+    @classmethod
+    def allocate(cls, words: int, top: int, longest_word: int) -> "Paths":
+        return cls(
+            np.full((words, top), NO_SPELLING),
+            np.zeros((words, top), np.int64),
+            np.full((words, top, longest_word), NO_STEP, np.int32),
+        )
+
+
 class SearchBuffers(NamedTuple):
+    """The kernels' working arrays."""
+
     groups: NDArray[np.int64]
     offsets: NDArray[np.int64]
     """[position, span]: added to a state, its place in `to_finish`."""
@@ -156,13 +189,21 @@ def trace_histories(
 
 
 @kernel
-def _level(entries: Ints, hashed: int) -> int:
+def level_of(entries: Ints, hashed: int) -> int:
+    """The level of a word's or a pair's bonus, which is 0 if it has none."""
     wanted = fingerprint(hashed)
     low, size = 0, len(entries)
     while size > 1:
         low += (size >> 1) * (entries[low + (size >> 1) - 1] < wanted)
         size -= size >> 1
     return entries[low] - wanted if 0 <= entries[low] - wanted <= MAX_LEVEL else 0
+
+
+@kernel
+def find_paired(entries: Ints, word_hashes: Ints, is_paired: NDArray[np.bool_]) -> None:
+    """Mark the words that have a bonus for some spelling of their own."""
+    for word in range(len(word_hashes)):
+        is_paired[word] = level_of(entries, mix(word_hashes[word], widen(ANY_SPELLING))) > 0
 
 
 @kernel
@@ -274,21 +315,16 @@ def _is_first_visit(visited: Ints, stamp: int, key: int) -> bool:
 
 
 @kernel
-def _write_backwards(
-    steps: Ints, outputs: Ints, items: Ints, item: int, text: Ints, length: int
-) -> int:
-    """Add an item's output to `text`. Return its new length, or `_OUT_OF_ROOM`."""
-    while item >= 0:
-        step = items[item, _WRITTEN]
-        if step != _NO_STEP:
-            first, stop = steps[step, _OUTPUT_START], steps[step, _OUTPUT_STOP]
-            if length + stop - first > len(text):
-                return _OUT_OF_ROOM
-            for i in range(stop - 1, first - 1, -1):
-                text[length] = outputs[i]
-                length += 1
+def _trace(items: Ints, item: int, steps: Ints) -> None:
+    """Write the steps of a whole item's path, each at the last symbol that it reads."""
+    position = len(steps)
+    for i in range(position):
+        steps[i] = NO_STEP
+    while item > 0:
+        if items[item, _WRITTEN] != NO_STEP:
+            steps[position - 1] = items[item, _WRITTEN]
         item = items[item, _PARENT]
-    return length
+        position = items[item, _POSITION]
 
 
 @kernel
@@ -302,10 +338,10 @@ def _best_spellings(
     margin: int,
     stamp: int,
     costs: Ints,
-    text: Ints,
-    length: int,
+    hashes: Ints,
+    paths: Ints,
 ) -> int:
-    """Fill `costs`, add the spellings to `text`, and return its new length or `_OUT_OF_ROOM`.
+    """Fill one word's `costs`, `hashes` and `paths`, and return `_DONE` or `_OUT_OF_ROOM`.
 
     Paths that must cost `margin` more than the cheapest one without a bonus are not queued. If that
     leaves too few spellings, return `_LIMIT_TOO_LOW`. `stamp` tells this call's visits from others.
@@ -314,12 +350,12 @@ def _best_spellings(
     first_arc, outputs = layout.first_arc, layout.outputs
     pattern_costs, (entries, bounds) = layout.pattern_costs, attested
     _, offsets, blocks, to_finish, items, heap, visited = buffers
-    pair_bound = _level(entries, mix(word_hash, widen(ANY_SPELLING)))
+    pair_bound = level_of(entries, mix(word_hash, widen(ANY_SPELLING)))
     first_bound = MAX_LEVEL if len(rows) - 1 <= MAX_ATTESTED_LETTERS else 0
     limit = to_finish[offsets[0, 1] + layout.start] + margin
     items[0, _POSITION], items[0, _STATE], items[0, _SPAN] = 0, layout.start, 1
     items[0, _SPENT], items[0, _HASH], items[0, _BOUND] = 0, 0, first_bound
-    items[0, _PARENT], items[0, _WRITTEN], heap[0] = -1, _NO_STEP, _ITEM_MASK
+    items[0, _PARENT], items[0, _WRITTEN], heap[0] = -1, NO_STEP, _ITEM_MASK
     item_count = heap_size = widen(1)
     visits, found, cut = 0, 0, False
     while heap_size > 0 and found < len(costs):
@@ -329,11 +365,9 @@ def _best_spellings(
         position, state, span = items[item, _POSITION], items[item, _STATE], items[item, _SPAN]
         spent, hashed, bound = items[item, _SPENT], items[item, _HASH], items[item, _BOUND]
         if position == _WHOLE:
-            costs[found] = priority
+            costs[found], hashes[found] = priority, hashed
+            _trace(items, item, paths[found, : len(rows)])
             found += 1
-            length = _write_backwards(steps, outputs, items, item, text, length)
-            if length == _OUT_OF_ROOM:
-                return _OUT_OF_ROOM
             continue
         if not _is_first_visit(visited, stamp, mix(mix(hashed, state), position)):
             continue
@@ -342,10 +376,10 @@ def _best_spellings(
             return _OUT_OF_ROOM
 
         if position == len(rows):  # Queue the spelling again with its true bonus.
-            level = _level(entries, hashed) if bound > 0 else 0
+            level = level_of(entries, hashed) if bound > 0 else 0
             level = level if level <= bound else 0  # Or it is another word's fingerprint.
             if level > 0 and pair_bound > 0:
-                pair_level = _level(entries, mix(word_hash, hashed))
+                pair_level = level_of(entries, mix(word_hash, hashed))
                 level += pair_level if pair_level <= pair_bound else 0
             priority = spent - level * COST_PER_LEVEL
             if priority > limit:
@@ -373,7 +407,7 @@ def _best_spellings(
             while arc < stop and (advance == 0 or arcs[arc, _SOURCE] == state):
                 if advance == 0:
                     target, target_span = states[state, _BACKOFF], states[state, _BACKOFF_SPAN]
-                    step, cost = widen(_NO_STEP), widen(states[state, _BACKOFF_COST])
+                    step, cost = widen(NO_STEP), widen(states[state, _BACKOFF_COST])
                 else:
                     target, target_span = arcs[arc, _TARGET], arcs[arc, _TARGET_SPAN]
                     step = widen(arcs[arc, _STEP])
@@ -407,57 +441,41 @@ def _best_spellings(
                 _push(heap, heap_size, (total << _ITEM_BITS) | (_ITEM_MASK - new))
                 item_count += 1
                 heap_size += 1
-    if cut and found < len(costs):
-        return _LIMIT_TOO_LOW
-    for rank in range(found, len(costs)):
-        costs[rank] = NO_SPELLING
-    return length
+    return _LIMIT_TOO_LOW if cut and found < len(costs) else _DONE
 
 
 @kernel
 def search(
-    layout: SearchLayout,
-    attested: Bonuses,
-    words: CodedWords,
-    hashes: Ints,
-    rows: Ints,
-    allowed: Ints,
-    buffers: SearchBuffers,
-    first_margin: int,
-    costs: Ints,
-    text: Ints,
-) -> int:
-    """Fill `costs` [word, rank], and write the spellings to `text`, each of them backwards.
-
-    `hashes`, `rows` of pattern costs and `allowed` shapes have an entry for each symbol of `words`.
-    `first_margin` affects only the speed. Return the length of the text, or a negative number if it
-    or the buffers are too small.
-    """
-    length = stamp = widen(0)
-    for number in range(len(costs)):
+    layout: SearchLayout, attested: Bonuses, queries: Queries, buffers: SearchBuffers, found: Paths
+) -> bool:
+    """Fill `found` with each word's cheapest spellings. Return False if out of room."""
+    words, stamp = queries.words, widen(0)
+    for number, top in enumerate(queries.tops):
+        if top == 0:
+            continue
         start, stop = words.starts[number], words.starts[number + 1]
-        word, its_rows, its_shapes = words.codes[start:stop], rows[start:stop], allowed[start:stop]
-        _find_groups(layout, word, buffers.groups)
-        if not _cost_backward(layout, word, its_rows, its_shapes, buffers):
-            return _OUT_OF_ROOM
-        margin, new_length = first_margin, _LIMIT_TOO_LOW
-        while new_length == _LIMIT_TOO_LOW:
+        rows, allowed = queries.pattern_rows[start:stop], queries.allowed_shapes[start:stop]
+        _find_groups(layout, words.codes[start:stop], buffers.groups)
+        if not _cost_backward(layout, words.codes[start:stop], rows, allowed, buffers):
+            return False
+        # The first margin affects only the speed.
+        margin, outcome = min(top - 1, _RANKS_WITH_MARGIN) * _MARGIN_PER_RANK, _LIMIT_TOO_LOW
+        while outcome == _LIMIT_TOO_LOW:
             stamp += 1
-            new_length = _best_spellings(
+            outcome = _best_spellings(
                 layout,
                 attested,
-                hashes[stop - 1],
-                its_rows,
-                its_shapes,
+                queries.hashes[stop - 1],
+                rows,
+                allowed,
                 buffers,
                 margin,
                 stamp,
-                costs[number],
-                text,
-                length,
+                found.costs[number, :top],
+                found.hashes[number],
+                found.steps[number],
             )
             margin = 2 * margin + 2 * COST_PER_NAT
-        if new_length == _OUT_OF_ROOM:
-            return _OUT_OF_ROOM
-        length = new_length
-    return length
+        if outcome == _OUT_OF_ROOM:
+            return False
+    return True

@@ -1,11 +1,13 @@
 """What a word's marks and consonant pattern say about the vowels and doubling of its letters."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bitext.text.code_points import decode, encode
 from fsa_translit.automaton.alphabet import Ints
 from fsa_translit.automaton.rules import END, PLAIN, Rules
 from fsa_translit.automaton.weighted import cost_of
@@ -30,16 +32,25 @@ class Patterns:
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._classes = {
-            ord(letter): rules.letter_classes.get(letter, "C")[0]
-            for letter in rules.letters["arabic"]
-        }
+        size = ord(max(rules.letters["arabic"])) + 1
+        # By code point, a letter's class, and its class as a word's first letter.
+        self._classes = np.tile(np.arange(size, dtype=np.uint32), (2, 1))
+        self._is_native = np.zeros(size, bool)
+        for letter in rules.letters["arabic"]:
+            usual = rules.letter_classes.get(letter, "C")
+            first = rules.first_letter_classes.get(letter, usual)
+            self._classes[:, ord(letter)] = ord(usual[0]), ord(first[0])
+            self._is_native[ord(letter)] = letter in rules.native_letters
 
-    def of(self, word: str) -> str:
-        """One character for each letter of `word`, and one for its end."""
-        pattern = word.translate(self._classes)
-        first = self._rules.first_letter_classes.get(word[0], pattern)[0]
-        return first + pattern[1:] + (END if self._rules.native_letters.isdisjoint(word) else "!")
+    def of_all(self, words: Sequence[str]) -> list[str]:
+        """Each word's pattern, which has a character for each letter and one for the end."""
+        points = encode("".join([f"{END}\n".join(words), END, "\n"]) if words else "")
+        classes, ends = self._classes[0, points], np.flatnonzero(points == ord(END))
+        starts = np.append(0, ends + 2)[:-1]
+        classes[starts] = self._classes[1, points[starts]]
+        natives = np.cumsum(self._is_native[points])[ends]
+        classes[ends[np.diff(natives, prepend=0) > 0]] = ord("!")
+        return decode(classes).split("\n")[:-1]
 
     def learn(self, words: Sequence[str], shapes: Ints) -> PatternWeights:
         """`shapes` has, for each symbol of the coded words, that of the step ending there, or -1.
@@ -47,7 +58,7 @@ class Patterns:
         The n-gram weights already know the neighbouring letters, so a pattern's cost is only what
         it adds to them: minus the log of p(shape | pattern, place) / p(shape | neighbours).
         """
-        of_word = [self.of(word) for word in words]
+        of_word = self.of_all(words)
         patterns, examples = np.unique(of_word, return_counts=True)
         common: list[str] = patterns[examples >= _MIN_EXAMPLES].tolist()
         rows = pattern_rows(of_word, first_rows(common))
@@ -74,8 +85,8 @@ def first_rows(patterns: Sequence[str]) -> dict[str, int]:
 
 def pattern_rows(patterns: Sequence[str], first_row: dict[str, int]) -> NDArray[np.int64]:
     """The row of pattern costs for each symbol of the coded words that have these patterns."""
-    lengths = np.array([len(pattern) for pattern in patterns], np.int64)
-    firsts = np.repeat(np.array([first_row.get(p, 0) for p in patterns], np.int64), lengths)
+    lengths = np.fromiter(map(len, patterns), np.int64)
+    firsts = np.fromiter(map(first_row.get, patterns, repeat(0)), np.int64).repeat(lengths)
     places = np.arange(len(firsts)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
     return np.where(firsts > 0, firsts + places, 0)
 

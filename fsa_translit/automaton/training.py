@@ -1,7 +1,8 @@
 """Learning the weights of the rules from name pairs and name frequencies."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -14,11 +15,12 @@ from fsa_translit.automaton.alphabet import Alphabet, Ints
 from fsa_translit.automaton.attested import NO_BONUSES, with_bonuses
 from fsa_translit.automaton.model import AutomatonModel, OriginModel
 from fsa_translit.automaton.pair_kernels import NO_PATH, path_costs
+from fsa_translit.automaton.reranker_training import train_reranker
 from fsa_translit.automaton.rules import Rules, Step, read_rules
 from fsa_translit.automaton.shapes import Patterns
 from fsa_translit.automaton.weighted import ROOT, Automaton, cost_of, estimate
 from fsa_translit.names.files import NamePair
-from fsa_translit.names.writing import RuleWriting
+from fsa_translit.names.writing import RuleWriting, WordPair
 
 _log = logging.getLogger(__name__)
 
@@ -27,9 +29,6 @@ MAX_ARCS = 200_000
 _LETTER_ORDER, _LETTER_ARCS = 4, 12_000
 _ALIGNMENT_ROUNDS = 4
 _MIN_PAIRS_OF_AN_ORIGIN = 2_000
-
-_WordPair = tuple[str, str]
-"""Arabic letters, then Latin letters."""
 
 
 def train(
@@ -58,33 +57,47 @@ def train(
     labels = np.where(taken >= 0, np.searchsorted(kept, taken), -1)
     native = _native_pairs(word_pairs, pairs, writing)
     groups = [np.ones(len(word_pairs), bool)] if native is None else [~native, native]
-    model = AutomatonModel(
+    blank = AutomatonModel(
         rules=rules,
         steps=[steps[step] for step in kept],
         step_shapes=shapes[kept],
-        origins=[
-            _origin_model(word_pairs, chosen, labels, shapes[kept, 0], writing) for chosen in groups
-        ],
+        origins=[],
         variant_costs=writing.variant_costs(variant_counts, len(word_pairs)),
         settings={"order": ORDER, "max_arcs": MAX_ARCS, "word_pairs": len(word_pairs)},
         inputs=digests_of(pairs, frequencies),
     )
-    own_pairs = [list(compress(word_pairs, chosen)) for chosen in groups]
     listed = writing.word_counts(frequencies)
-    return with_bonuses(model, counts, own_pairs, listed, alphabet, progress)
+
+    def model_without(unseen: Set[str]) -> AutomatonModel:
+        """A model that has not seen these Arabic words. The reranker learns from its errors."""
+        is_seen = np.array([arabic not in unseen for arabic, _ in word_pairs])
+        chosen = [group & is_seen for group in groups]
+        origins = [_origin_model(word_pairs, c, labels, shapes[kept, 0], writing) for c in chosen]
+        own_pairs = [list(compress(word_pairs, c.tolist())) for c in chosen]
+        seen = {pair: count for pair, count in counts.items() if pair[0] not in unseen}
+        model = replace(blank, origins=origins)
+        return with_bonuses(model, seen, own_pairs, listed, alphabet, for_pairs=not unseen)
+
+    progress("weighing common names", 0, 1)
+    model = model_without(set())
+    if native is None:
+        return model
+    arabic_words = {arabic for arabic, _ in counts}
+    reranker = train_reranker(pairs, arabic_words, model_without, writing, progress)
+    return replace(model, reranker=reranker)
 
 
 def _native_pairs(
-    word_pairs: list[_WordPair], pairs: Sequence[NamePair], writing: RuleWriting
+    word_pairs: list[WordPair], pairs: Sequence[NamePair], writing: RuleWriting
 ) -> NDArray[np.bool_] | None:
     """Which pairs of words are native, or None if either origin has too few for a model."""
-    marked = writing.word_pairs(pair for pair in pairs if pair.native)[1]
+    marked = writing.word_pairs((pair for pair in pairs if pair.native), quiet=True)[1]
     native = np.array([pair in marked for pair in word_pairs])
     return native if min(native.sum(), (~native).sum()) >= _MIN_PAIRS_OF_AN_ORIGIN else None
 
 
 def _origin_model(
-    word_pairs: list[_WordPair],
+    word_pairs: list[WordPair],
     chosen: NDArray[np.bool_],
     labels: Ints,
     usual_shapes: Ints,
@@ -110,7 +123,8 @@ def _origin_model(
 def digests_of(pairs: Sequence[NamePair], frequencies: Mapping[str, float]) -> dict[str, str]:
     return {
         "pairs": hash_lines(
-            f"{p.latin}\t{p.arabic}\t{p.weight:g}" + "\tnative" * p.native for p in pairs
+            f"{p.latin}\t{p.arabic}\t{p.weight:g}" + "\tnative" * p.native + p.name_class
+            for p in pairs
         ),
         "frequencies": hash_lines(f"{n}\t{frequencies[n]:g}" for n in sorted(frequencies)),
     }
@@ -130,12 +144,12 @@ def _candidate_steps(rules: Rules) -> tuple[list[Step], Ints, Ints, Ints]:
 
 
 def _align(
-    pairs: list[_WordPair],
+    pairs: list[WordPair],
     steps: list[Step],
     rarities: Ints,
     alphabet: Alphabet,
     progress: Progress,
-) -> tuple[list[_WordPair], Ints]:
+) -> tuple[list[WordPair], Ints]:
     """Viterbi training of steps without context, starting from their order in the rule file.
 
     Return the pairs that have a path, and for each of their Arabic symbols the step that ends

@@ -36,7 +36,7 @@ MAX_TOP = 1000
 _CANDIDATES, _CANDIDATE_MARGIN = 16, 8.0
 _CANDIDATES_IN_A_BLOCK, _QUERIES_IN_A_SHARD = 250_000, 256
 
-# These are all in nats. They were chosen on the dev lists of docs/matching.md.
+# These are all in nats. They were chosen on the dev lists of docs/methods/names.md.
 _PARTICLE_COST = 0.3  # One word has a particle, and the other has none.
 _JOINING_COST = 2.0  # Two words of one name are a single word in the other.
 _WHOLE_FORM_GAIN = 1.0  # The most that a particle adds to the weight of its stem.

@@ -14,6 +14,7 @@ from bitext.languages import main_script
 from bitext.text.lines import TextSource, name_of
 
 MAX_NAME_CHARACTERS = 1_000
+NAME_CLASSES = ("person", "location")
 
 _log = logging.getLogger(__name__)
 
@@ -40,6 +41,8 @@ class NamePair(NamedTuple):
     """How often the pair was seen."""
     native: bool = False
     """Whether this is an Arab name, and not a foreign one that Arabic letters only imitate."""
+    name_class: str = ""
+    """`person` or `location` if this is a spelling that people use for one. Otherwise empty."""
 
 
 class _BadRow(Exception):
@@ -71,8 +74,8 @@ def read_pairs(
     """Read rows of a Latin and an Arabic name, in either order, and perhaps a count after them.
 
     A last column may give the name's origin, `native` or `foreign`. Under a header that names the
-    columns `latin`, `arabic`, `count` and `origin`, others are ignored. With `any_scripts` the two
-    names need only differ in script, and `script_order` says which is which.
+    columns `latin`, `arabic`, `count`, `origin` and `class`, others are ignored. With `any_scripts`
+    the two names need only differ in script, and `script_order` says which is which.
     """
     columns = "latin", "arabic", "count", "origin"
     return _read_table(source, encoding, columns, partial(_pair, any_scripts))
@@ -112,7 +115,7 @@ def script_order(name: str) -> tuple[int, str]:
     return {"Latn": 0, "Arab": 2}.get(script, 1), script
 
 
-def _pair(any_scripts: bool, cells: list[str]) -> NamePair:
+def _pair(any_scripts: bool, cells: list[str], name_class: str) -> NamePair:
     origin = cells.pop().lower() if len(cells) > 2 and cells[-1].lower() in _ORIGINS else None
     if len(cells) not in (2, 3):
         raise _BadRow(f"expected two names and perhaps a count, but found {_columns(cells)}")
@@ -127,10 +130,13 @@ def _pair(any_scripts: bool, cells: list[str]) -> NamePair:
         raise _BadValue(f"a name of over {MAX_NAME_CHARACTERS:,} characters")
     if _BILINGUAL_HEADING.fullmatch(f"{latin}\t{arabic}"):
         raise _BadRow("these are the names of columns")
-    return NamePair(latin, arabic, _count(cells[2]) if cells[2:] else 1, origin == "native")
+    weight = _count(cells[2]) if cells[2:] else 1
+    return NamePair(
+        latin, arabic, weight, origin == "native", name_class * (name_class in NAME_CLASSES)
+    )
 
 
-def _frequency(cells: list[str]) -> tuple[str, float]:
+def _frequency(cells: list[str], _: str) -> tuple[str, float]:
     if len(cells) != 2:
         raise _BadRow(f"expected a name and its count, but found {_columns(cells)}")
     if cells[1].isalpha():
@@ -151,22 +157,28 @@ def _count(cell: str) -> float:
 
 
 def _read_table(
-    source: TextSource, encoding: str, names: Sequence[str], parse: Callable[[list[str]], Row]
+    source: TextSource, encoding: str, names: Sequence[str], parse: Callable[[list[str], str], Row]
 ) -> list[Row]:
-    """Parse every row. Titles and column names above the first good one are skipped with a note."""
+    """Parse every row, given its cells and its entry in any column `class`.
+
+    Titles and column names above the first good row are skipped with a note.
+    """
     rows: list[Row] = []
     headings: list[UserError] = []
     columns: list[int] = []
+    header: list[str] = []
     for number, cells in read_rows(source, encoding):
         if not rows and not columns:
             header = [cell.lower().replace("english", "latin") for cell in cells]
             if names[0] in header and names[1] in header:
                 columns = [header.index(name) for name in names if name in header]
                 continue
+        name_class = ""
         if columns:
+            name_class = dict(zip(header, cells, strict=False)).get("class", "").lower()
             cells = [cells[column] if column < len(cells) else "" for column in columns]
         try:
-            rows.append(parse(_without_empty_ends(cells)))
+            rows.append(parse(_without_empty_ends(cells), name_class))
         except _BadRow as fault:
             error = UserError.at(name_of(source), number, str(fault))
             if rows or columns or isinstance(fault, _BadValue):

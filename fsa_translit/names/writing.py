@@ -35,8 +35,9 @@ _log = logging.getLogger(__name__)
 _VARIANT_PRIOR = 10.0
 _LEAST_SHARE_KEPT = 0.75
 
-_WordPair = tuple[str, str]
-WordCounts = dict[_WordPair, float]
+WordPair = tuple[str, str]
+"""An Arabic word, and then a Latin one."""
+WordCounts = dict[WordPair, float]
 """How often each Arabic word was paired with each Latin one."""
 
 
@@ -124,14 +125,16 @@ class Writing:
         """The Arabic spellings of a Latin word, without common slips of the pen."""
         return spellings
 
-    def word_pairs(self, pairs: Iterable[NamePair]) -> tuple[WordCounts, WordCounts, Counter[int]]:
+    def word_pairs(
+        self, pairs: Iterable[NamePair], quiet: bool = False
+    ) -> tuple[WordCounts, WordCounts, Counter[int]]:
         """Count the pairs of words, of their stems, and the stems with each variant of a particle.
 
         A word keeps its particle unless that is certain to be one.
         """
         wholes: WordCounts = defaultdict(float)
         stems: WordCounts = defaultdict(float)
-        uses: set[tuple[int, _WordPair]] = set()
+        uses: set[tuple[int, WordPair]] = set()
         uneven = 0
         for pair in pairs:
             arabic, latin = self.units(pair.arabic, "arabic"), self.units(pair.latin, "latin")
@@ -145,7 +148,7 @@ class Writing:
                         counts[words] += pair.weight
                 if variant is not None:
                     uses.add((variant, stem))
-        if uneven:
+        if uneven and not quiet:
             _log.info("left out %d pairs whose sides differ in their number of words", uneven)
         return wholes, stems, Counter(variant for variant, _ in uses)
 
@@ -167,7 +170,7 @@ class Writing:
                         counts[word] += frequencies[name]
         return counts
 
-    def _words(self, arabic: NameWord, latin: NameWord) -> tuple[int | None, _WordPair, _WordPair]:
+    def _words(self, arabic: NameWord, latin: NameWord) -> tuple[int | None, WordPair, WordPair]:
         """The variant of a particle that two units share, the two whole, and their stems."""
         return None, (arabic.text, latin.text), (arabic.text, latin.text)
 
@@ -256,7 +259,7 @@ class RuleWriting(Writing):
                 spellings = [(cost, text) for text, cost in costs.items()]
         return spellings
 
-    def _words(self, arabic: NameWord, latin: NameWord) -> tuple[int | None, _WordPair, _WordPair]:
+    def _words(self, arabic: NameWord, latin: NameWord) -> tuple[int | None, WordPair, WordPair]:
         variant, arabic_word, latin_word = self._stems(arabic, latin)
         stems = self.bare(arabic_word, "arabic"), self.bare(latin_word, "latin")
         if self.may_be_whole(arabic, "arabic") or self.may_be_whole(latin, "latin"):

@@ -47,7 +47,7 @@ def train_voweller(pairs: Iterable[NamePair], seed: int = 0) -> Voweller:
     words: dict[str, Labelling] = {}
     weights: dict[str, float] = {}
     unread = 0
-    for latin, arabic, weight, _ in sorted(pairs, key=lambda pair: (-pair.weight, pair)):
+    for latin, arabic, weight, *_ in sorted(pairs, key=lambda pair: (-pair.weight, pair)):
         if arabic not in words:
             written = unicodedata.normalize("NFC", latin.lower()).translate(_AS_WRITTEN)
             written = written.replace("lil-", "li-l-")

@@ -168,9 +168,11 @@ def translit(
 @click.option(
     "--patience", type=int, help="Epochs with no gain on dev to stop after.  [default: 4]"
 )
-@click.option("--batch", type=int, help="Words in a step.  [default: up to 384; the paper's 128]")
+@click.option(
+    "--batch", type=int, help="Words in a step.  [default: up to 384; for a GRU, up to 256]"
+)
 @click.option("--dropout", type=float, help="[default: 0.15; on few pairs 0.3; the paper's 0]")
-@click.option("--learning-rate", type=float, help="At its peak.  [default: 0.005]")
+@click.option("--learning-rate", type=float, help="At its peak.  [default: 0.005; for a GRU 0.01]")
 @click.option(
     "--adapt/--no-adapt",
     default=None,

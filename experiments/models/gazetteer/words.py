@@ -76,7 +76,7 @@ def word_votes(pairs: Iterable[NamePair]) -> Votes:
         else:
             articles[pair.arabic]["el" if article and latin[0] == "e" else "al"] += bool(article)
             with_article.append(pair._replace(latin=latin[article.end() if article else 0 :]))
-    for stem, arabic, weight, _ in with_article:
+    for stem, arabic, weight, *_ in with_article:
         spelling = "el" if articles[arabic]["el"] > articles[arabic]["al"] else "al"
         votes.add(arabic, "arabic", f"{spelling}-{with_capitals(stem)}", weight)
     return votes
@@ -84,7 +84,7 @@ def word_votes(pairs: Iterable[NamePair]) -> Votes:
 
 def favour_standard_vowels(votes: Votes, library: Iterable[NamePair]) -> None:
     standard: dict[str, tuple[float, str]] = {}
-    for latin, arabic, count, _ in library:
+    for latin, arabic, count, *_ in library:
         key = name_key(arabic, "arabic", WRITING)
         standard[key] = max(standard.get(key, (0, "")), (count, _single_vowels(plain(latin))))
     for key, (_, wanted) in standard.items():

@@ -17,6 +17,10 @@ from fsa_translit import FsaTransliterator, NamePair, train
 
 MIN_ODDS_AMONG_STRANGERS = 4.0
 DH_STRIDE = 3
+# The other sources mix the classes, or spell by a standard that few people follow.
+CLASS_OF_SOURCE = dict.fromkeys(("wikidata", "name-items", "people"), "person") | {
+    "places": "location"
+}
 
 
 class Name(NamedTuple):
@@ -141,7 +145,12 @@ class Collection:
             "library": list(map(_without_article, [*library, *_with_dh(library)])),
         }
         return {
-            source: list(map(_without_unwritten_article, pairs))
+            source: [
+                _without_unwritten_article(pair)._replace(
+                    name_class=CLASS_OF_SOURCE.get(source, "")
+                )
+                for pair in pairs
+            ]
             for source, pairs in _with_native_marks(found).items()
         }
 

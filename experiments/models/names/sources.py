@@ -1,16 +1,19 @@
 """A reader for each source of names whose licence allows a shipped model.
 
 `names` is the folder `names/` of the project's data. `extra` holds the downloads that
-docs/transliteration.md lists.
+docs/methods/names.md lists.
 """
 
 import argparse
 import csv
+import gzip
 import json
 import re
 import sqlite3
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -89,7 +92,7 @@ def is_capitalised(latin: str) -> bool:
 
 def library_names(names: Path) -> Iterator[NamePair]:
     """The capitalised words of ALA-LC. They all follow one standard, so their counts are damped."""
-    for latin, arabic, count, _ in library_words(names):
+    for latin, arabic, count, *_ in library_words(names):
         if is_capitalised(latin) and not CLITIC.match(latin) and count >= MIN_LIBRARY_COUNT:
             # Libraries write ta marbuta as ah or at, where most people write a.
             latin = re.sub("[ht]$", "", latin) if arabic.endswith("ة") else latin
@@ -142,20 +145,62 @@ def google_words(names: Path, *parts: str) -> list[NamePair]:
     return [pair for part in parts for pair in read_pairs(names / "google" / f"{part}.tsv")]
 
 
-def arab_people(extra: Path) -> list[NamePair]:
-    """The English labels of Wikidata's citizens of Arab countries. Their Arabic is folded."""
+def labelled_people(extra: Path) -> list[tuple[NamePair, int]]:
+    """Wikidata's people of Arab countries, who are `native`, and of Iran and its neighbours.
+
+    Each has an English label and a folded Arabic one, and comes with the number of its aliases and
+    French labels. Those are the only sign of fame that the source has.
+    """
     query = (
-        "SELECT latin, arabic_key, count, country FROM full_names "
-        "WHERE source = 'wikidata' AND latin_lang = 'en' ORDER BY arabic_key, latin"
+        "SELECT latin, arabic_key, count, country, latin_lang FROM full_names "
+        "WHERE source = 'wikidata' ORDER BY arabic_key, latin"
     )
     with closing(sqlite3.connect(extra / "names.sqlite3")) as database:
-        return [
-            NamePair(latin, arabic, count, native=True)
-            for latin, arabic, count, country in database.execute(query)
-            if country in ARAB_COUNTRIES
-            and PLAIN_ARABIC.fullmatch(arabic)
-            and LATIN_NAME.fullmatch(latin)
-        ]
+        rows = database.execute(query).fetchall()
+    aliases = Counter((arabic, country) for _, arabic, _, country, kind in rows if kind != "en")
+    return [
+        (NamePair(latin, arabic, count, country in ARAB_COUNTRIES), aliases[arabic, country])
+        for latin, arabic, count, country, kind in rows
+        if kind == "en" and PLAIN_ARABIC.fullmatch(arabic) and LATIN_NAME.fullmatch(latin)
+    ]
+
+
+def arab_people(extra: Path) -> list[NamePair]:
+    return [pair for pair, _ in labelled_people(extra) if pair.native]
+
+
+def _wordnet_nouns(extra: Path) -> Iterator[tuple[str, bool]]:
+    """Each noun as English writes it, and whether it names one person."""
+    for line in (extra / "data.noun").read_text("utf-8").splitlines():
+        if line[0].isdigit():
+            cells = line.split()
+            # File 18 holds the nouns for people, and @i marks an instance.
+            is_person = cells[1] == "18" and "@i" in cells
+            for noun in cells[4 : 4 + 2 * int(cells[3], 16) : 2]:
+                yield noun.replace("_", " "), is_person
+
+
+def wordnet_people(extra: Path) -> set[str]:
+    return {noun for noun, is_person in _wordnet_nouns(extra) if is_person}
+
+
+def common_nouns(extra: Path) -> set[str]:
+    return {noun for noun, _ in _wordnet_nouns(extra) if noun.islower()}
+
+
+@cache
+def english_frequencies(extra: Path) -> dict[str, float]:
+    """wordfreq's English words in lower case, with the log10 of their count in a billion (Zipf)."""
+    import msgpack
+
+    _, *bins = msgpack.unpackb(gzip.decompress((extra / "large_en.msgpack.gz").read_bytes()))
+    return {word: 9 - number / 100 for number, words in enumerate(bins) for word in words}
+
+
+def english_zipf(name: str, extra: Path) -> float:
+    """How common a name's rarest word is in English, from 0.5 if it is unknown."""
+    frequencies = english_frequencies(extra)
+    return min(frequencies.get(word, 0.5) for word in re.split("[ -]", name.lower()))
 
 
 def name_items(extra: Path) -> Iterator[tuple[list[str], list[str]]]:
@@ -166,6 +211,11 @@ def name_items(extra: Path) -> Iterator[tuple[list[str], list[str]]]:
             a for a in labels if PLAIN_ARABIC.fullmatch(a) and not PERSIAN_OR_UYGHUR.search(a)
         ]
         yield [label for label in labels if LATIN_NAME.fullmatch(label)], arabic
+
+
+def personal_names(extra: Path) -> set[str]:
+    """Wikidata's given names and family names in Latin letters, in lower case."""
+    return {name for latin, _ in name_items(extra) for name in latin}
 
 
 def proper_nouns(extra: Path) -> Iterator[NamePair]:

@@ -63,7 +63,7 @@ def every_spelling(model, word, script):
     text, patterns = word + END, model.origins[0].pattern_weights
     rows = [0] * len(text)
     if script == "arabic":
-        rows = pattern_rows([Patterns(model.rules).of(word)], first_rows(patterns.patterns))
+        rows = pattern_rows(Patterns(model.rules).of_all([word]), first_rows(patterns.patterns))
     columns = [{} for _ in range(len(text) + 1)]
     columns[0][START, ""] = 0
     for start in range(len(text)):
