@@ -14,8 +14,9 @@ from aligner.evaluation.scoring import Gold
 from aligner.pipeline import memory_estimates
 from aligner.pipeline.aligner import Aligner, Prepared, Trained
 from aligner.pipeline.corpus_stats import CorpusStats, Skipped
-from aligner.pipeline.inputs import Part, workers_for
+from aligner.pipeline.inputs import Part
 from aligner.pipeline.languages import CorpusLanguages
+from aligner.pipeline.memory_estimates import ModelSize, Sharing
 from aligner.pipeline.sampling import Sample
 from bitext.languages.detection import FEWEST_WORDS_TO_TELL
 from bitext.links import check_against
@@ -26,7 +27,6 @@ Result = TypeVar("Result")
 
 # A trained model knows its languages, so the start of the text is enough to tell their order.
 _BYTES_TO_TELL_THE_ORDER = 200_000
-_PARTS_PER_THREAD = 4
 
 
 @dataclass(frozen=True)
@@ -45,17 +45,18 @@ class Pipeline(Generic[Result]):
             if min(len(" ".join(lines).split()) for lines in sample.sides) < FEWEST_WORDS_TO_TELL:
                 sample.add(part)
                 languages = self.aligner.survey(sample)
-            steps = _Steps(self.aligner, languages, workers_for(part, self.workers))
+            sharing = Sharing.of_lone_part(self.workers, part, self._expected_model(part))
+            steps = _Steps(self.aligner, languages, sharing.inner)
             result, skipped = steps.prepare_and_link(part, self.then)
             skipped.report()
             yield result
 
     def stream(self, parts: Iterable[Part]) -> Iterator[Result]:
         """Link a few parts at a time, as they are read. The aligner must not need to learn."""
-        parts, steps, outer, _ = self._begin(parts)
+        parts, steps, sharing, _ = self._begin(parts)
         all_skipped = Skipped()
         work = partial(steps.prepare_and_link, then=self.then)
-        for result, skipped in outer.spread("linking", work, parts):
+        for result, skipped in sharing.outer.spread("linking", work, parts):
             all_skipped.add(skipped)
             yield result
         all_skipped.report()
@@ -67,8 +68,8 @@ class Pipeline(Generic[Result]):
 
         All the lines that `gold` covers must be in the first part.
         """
-        parts, steps, outer, size = self._begin(parts)
-        storage = Storage.in_memory()
+        parts, steps, sharing, size = self._begin(parts)
+        outer, storage = sharing.outer, Storage.in_memory()
         if size is not None:
             memory_estimates.require_disk(outer, self.input_bytes, steps.languages.analysed)
             storage = Storage.on_disk(outer.scratch)
@@ -81,10 +82,12 @@ class Pipeline(Generic[Result]):
         skipped.report()
         aligner, trained = self.aligner, self.aligner.trained
         if aligner.learns:
-            workers = steps.workers
             if size is not None:
-                workers = outer = memory_estimates.fitting(outer, size, stats)
-            trained = aligner.learn(kept, stats, steps.languages, storage, workers)
+                sharing = Sharing.of_parts(
+                    self.workers, size, self.input_bytes, ModelSize.of(stats)
+                )
+                outer, steps = sharing.outer, replace(steps, workers=sharing.inner)
+            trained = aligner.learn(kept, stats, steps.languages, storage, sharing.learning)
         if trained is not None:
             trained = replace(trained, scorer=aligner.scorer(trained))
             if gold is not None:
@@ -93,7 +96,7 @@ class Pipeline(Generic[Result]):
         link = partial(steps.link_kept, trained=trained, then=self.then)
         return trained, outer.spread("linking", link, kept)
 
-    def _begin(self, parts: Iterable[Part]) -> tuple[Iterator[Part], "_Steps", Workers, int | None]:
+    def _begin(self, parts: Iterable[Part]) -> tuple[Iterator[Part], "_Steps", Sharing, int | None]:
         """The parts, their steps, the workers that share them out, and the size of one.
 
         A lone part has no such size: it stays in memory, and the threads share its shards.
@@ -102,21 +105,27 @@ class Pipeline(Generic[Result]):
         first = list(islice(parts, 2))
         size = first[0].characters
         lone = len(first) == 1 and self.workers.cluster is None
+        model = self._expected_model(first[0])
         if lone:
-            if self.workers.memory is not None or size > memory_estimates.LARGEST_PART:
-                memory_estimates.fitting(self.workers, size)
-            inner, outer = workers_for(first[0], self.workers), self.workers.alone()
+            sharing = Sharing.of_lone_part(self.workers, first[0], model)
         else:
-            outer = memory_estimates.fitting(self.workers, size)
-            inner = self._within_a_part(outer, size)
+            sharing = Sharing.of_parts(self.workers, size, self.input_bytes, model)
         sample = Sample(_BYTES_TO_TELL_THE_ORDER if self.aligner.trained else None)
         if lone:
             sample.add(first[0])
         parts = chain(_emptying(first), parts)
         if not lone:
-            parts = self._after_sampling(parts, sample, outer)
-        steps = _Steps(self.aligner, self.aligner.survey(sample), inner)
-        return parts, steps, outer, None if lone else size
+            parts = self._after_sampling(parts, sample, sharing.outer)
+        steps = _Steps(self.aligner, self.aligner.survey(sample), sharing.inner)
+        return parts, steps, sharing, None if lone else size
+
+    def _expected_model(self, first: Part) -> ModelSize:
+        """With this, too small a budget is refused before any work is done."""
+        if self.aligner.learns:
+            return ModelSize.expected(max(self.input_bytes, first.characters))
+        return (
+            ModelSize.of_model(self.aligner.trained.model) if self.aligner.trained else ModelSize()
+        )
 
     def _after_sampling(
         self, parts: Iterator[Part], sample: Sample, outer: Workers
@@ -140,13 +149,6 @@ class Pipeline(Generic[Result]):
         outer.require_disk(0 if self.aligner.trained else self.input_bytes)
         waiting = list(map_shards(keep, until_full(), outer.threads))
         return chain(map(_taken_back, waiting), _emptying(held), parts)
-
-    def _within_a_part(self, outer: Workers, size: int) -> Workers:
-        """Where there are too few parts to keep the threads busy, each has some of its own."""
-        if outer.cluster is not None or not self.input_bytes:
-            return outer.alone()
-        parts = -(-self.input_bytes // size)
-        return Workers(min(max(_PARTS_PER_THREAD * outer.capacity // parts, 1), outer.capacity))
 
 
 @dataclass(frozen=True)
