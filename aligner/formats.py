@@ -68,7 +68,8 @@ def wpt_lines(parts: Iterable[Alignment]) -> Iterator[str]:
 
 def giza_lines(parts: Iterable[Alignment]) -> Iterator[str]:
     """GIZA++'s A3. Unlike there, a target word may stand under several source words."""
-    for number, (source, target, links, score) in enumerate(_pairs(parts), 1):
+    scored = (zip(_pairs(part), part.pair_scores.tolist(), strict=True) for part in parts)
+    for number, ((source, target, links), score) in enumerate(chain.from_iterable(scored), 1):
         linked = [""] * len(source)
         for link in links:
             linked[link.source] += f"{link.target + 1} "
@@ -82,7 +83,7 @@ def giza_lines(parts: Iterable[Alignment]) -> Iterator[str]:
 
 def table_lines(parts: Iterable[Alignment]) -> Iterator[str]:
     """Write each link as its two words, with an empty line after each pair."""
-    for source, target, links, _ in _pairs(parts):
+    for source, target, links in chain.from_iterable(map(_pairs, parts)):
         for i, j, probability, reason in links:
             yield f"{f'{i}-{j}':<7} {probability:.2f}  {reason:<10}  {source[i]:<16}  {target[j]}"
         yield ""
@@ -126,11 +127,10 @@ def records(alignment: Alignment) -> Iterator[dict[str, Any]]:
         }
 
 
-def _pairs(parts: Iterable[Alignment]) -> Iterator[tuple[list[str], list[str], list[Link], float]]:
-    for part in parts:
-        source, target = part.tokens
-        for line, links in enumerate(part):
-            yield source.tokens(line), target.tokens(line), links, float(part.pair_scores[line])
+def _pairs(part: Alignment) -> Iterator[tuple[list[str], list[str], list[Link]]]:
+    source, target = part.tokens
+    for line, links in enumerate(part):
+        yield source.tokens(line), target.tokens(line), links
 
 
 def _side(text: SegmentedText, analysis: Analysis | None, line: int) -> dict[str, Any]:

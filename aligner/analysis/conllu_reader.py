@@ -21,7 +21,7 @@ from bitext.segmenter import Kind
 from bitext.segmenter.treebank import TreebankWord, read_treebank
 from bitext.text.lines import TextSource, name_of
 from bitext.text.segmented import segment_text
-from bitext.text.vocabulary import TextBuilder, TokenizedText
+from bitext.text.vocabulary import TokenizedText
 
 _LABELS = read_data("labels")
 _TAGS = {tag: UPOS.index(_LABELS["tags"].get(tag, tag)) for tag in (*UPOS, *_LABELS["tags"])}
@@ -70,15 +70,15 @@ def _read_tokens(
     source: TextSource, encoding: str
 ) -> tuple[TokenizedText, list[tuple[int, tuple[_Labelled, ...]]], NDArray[np.int32]]:
     """The text; its distinct readings, as token type and words; and each token's reading."""
-    builder, name = TextBuilder(), name_of(source)
+    lines, name = [], name_of(source)
     numbers: dict[tuple[str, tuple[_Labelled, ...]], int] = {}
     reading = []
     for sentence in read_treebank(source, encoding):
-        builder.add([token.text for token in sentence])
+        lines.append(" ".join(token.text for token in sentence))
         for token in sentence:
             key = token.text, tuple([_labels(word, name) for word in token.words])
             reading.append(numbers.setdefault(key, len(numbers)))
-    text = builder.build()
+    text = TokenizedText.from_lines(lines)
     type_of = {token: number for number, token in enumerate(text.types)}
     return text, [(type_of[token], words) for token, words in numbers], np.array(reading, np.int32)
 

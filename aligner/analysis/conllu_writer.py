@@ -13,12 +13,12 @@ from aligner.analysis.result import UPOS, Analysis, NameClass
 from bitext.errors import UserError
 from bitext.languages.spelling import limit_marks
 from bitext.segmenter import Kind
-from bitext.segmenter.characters import join_codes
-from bitext.text.code_points import decode
+from bitext.segmenter.segments import IS_PROCLITIC
+from bitext.text.code_points import LINE_FEED, decode
 from bitext.text.lines import Line, read_lines
+from bitext.text.word_array import WordArray
 
 _BLOCK = 2000  # lines
-_PROCLITICS = [Kind.CONJUNCTION, Kind.PREPOSITION, Kind.FUTURE, Kind.ARTICLE]
 _UNUSED = "\t_\t_\t_\t_\t_\t"
 _TAGS = np.array([f"\t{tag}{_UNUSED}" for tag in UPOS], object)
 _NAMES = np.array(
@@ -70,9 +70,10 @@ class _Block:
 
     def __init__(self, lines: Sequence[str], analysis: Analysis, first: int) -> None:
         self._analysis, self._lines = analysis, slice(first, first + len(lines) + 1)
-        codes, self._line_start = join_codes(lines)
+        array = WordArray.of(lines)
+        codes, self._line_start = array.codes, array.bounds
         self._text = decode(codes)
-        is_space = (codes == ord(" ")) | (codes == ord("\t"))
+        is_space = (codes == ord(" ")) | (codes == ord("\t")) | (codes == LINE_FEED)
         token_start, token_end = np.diff(is_space, prepend=True).nonzero()[0].reshape(-1, 2).T
 
         bounds = analysis.bounds[self._lines]
@@ -88,7 +89,7 @@ class _Block:
 
         goes_on = np.diff(token, append=-1) == 0
         next_kind, next_start = np.roll(kind, -1), np.roll(start, -1)
-        leans = np.isin(kind, _PROCLITICS) & (next_kind != Kind.PUNCTUATION) & (end == next_start)
+        leans = IS_PROCLITIC[kind] & (next_kind != Kind.PUNCTUATION) & (end == next_start)
         # The letters of a ligature can't be parted, so a row of no width holds on to the next.
         joined = goes_on & (leans | (next_kind == Kind.PRONOUN) | (start == end))
         merged = joined & (kind == Kind.ARTICLE)
@@ -176,9 +177,9 @@ def _without_spaces(piece: str, goes_on: bool, is_one_word: bool) -> tuple[str, 
     elif goes_on:
         notes += "SpaceAfter=No|"
     # A word may hold single spaces, and a multiword token none.
-    return _SPACE.sub("\u00a0", _SPACES.sub(" ", form)) if is_one_word else _SPACE.sub(
-        "", form
-    ), notes
+    if is_one_word:
+        return _SPACE.sub("\u00a0", _SPACES.sub(" ", form)), notes
+    return _SPACE.sub("", form), notes
 
 
 def _escaped(spaces: str) -> str:

@@ -27,10 +27,10 @@ from bitext.links import check_against, read_links
 from bitext.parallel import read_bitext
 from bitext.segmenter import Kind
 from bitext.segmenter.examples import LEXICON_COLUMNS, read_tables
-from bitext.storage.model_folders import hash_lines
+from bitext.storage.digests import hash_lines
 from bitext.text.lines import TextSource, name_of, read_lines, split_tokens
 from bitext.text.segmented import segment_text
-from bitext.text.vocabulary import TextBuilder, TokenizedText, bounds_of
+from bitext.text.vocabulary import TokenizedText, bounds_of
 
 FOLDS = 5
 TAGGING = {
@@ -210,10 +210,10 @@ def _read_labelled_names(
     source: TextSource, language: Language, encoding: str
 ) -> tuple[Words, NDArray[np.int32]]:
     """The words, and the name class of each."""
-    builder, tokens, labels = TextBuilder(), list[str](), list[int]()
+    lines, tokens, labels = list[str](), list[str](), list[int]()
     for number, line in enumerate(chain(read_lines(source, encoding), [""]), 1):
         if not (fields := split_tokens(line)):
-            builder.add(tokens)
+            lines.append(" ".join(tokens))
             tokens = []
         elif len(fields) == 2:
             tokens.append(fields[0])
@@ -222,10 +222,9 @@ def _read_labelled_names(
             raise UserError.at(
                 name_of(source), number, "expected a token and its label, or nothing"
             )
-    text = builder.build()
+    text = TokenizedText.from_lines(lines)
     words = Words.of(segment_text(text, language))
     token = text.bounds[:-1].repeat(np.diff(words.bounds)) + words.text.token[words.rows]
     is_clitic = words.row_kind[words.rows] > Kind.PUNCTUATION
-    return words, np.where(is_clitic, NameClass.NONE, np.array(labels, np.int32)[token]).astype(
-        np.int32
-    )
+    classes = np.where(is_clitic, NameClass.NONE, np.array(labels, np.int32)[token])
+    return words, classes.astype(np.int32)

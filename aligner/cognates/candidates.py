@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from aligner.cognates.initialisms import letters_spelled
 from aligner.cognates.readings import Reading, Readings
 from aligner.cognates.skeletons import NO_SKELETON, Ints, consonant_counts, match_skeletons
-from aligner.corpus.shards import Cells, Corpus
+from aligner.corpus.shards import Cells, Corpus, Shard
 from bitext.runtime.workers import together
 from bitext.text.code_points import Trait
 from bitext.text.word_array import WordArray
@@ -90,23 +90,22 @@ class SkeletonIndex:
             arabic,
         )
 
-    def search(self, index: int) -> CognateCandidates:
-        shard = self.corpus.shard(index)
-        source_rows = self.corpus.source.rows[shard.source.rows]
-        target_rows = self.corpus.target.rows[shard.target.rows]
+    def search(self, shard: Shard) -> CognateCandidates:
+        source_rows = self.corpus.source.rows.take(shard.source.rows)
+        target_rows = self.corpus.target.rows.take(shard.target.rows)
         same = matching_entries(
-            self.source_identity[source_rows],
+            self.source_identity.take(source_rows),
             shard.source.bounds,
             np.zeros(len(source_rows), bool),
-            self.target_identity[target_rows],
+            self.target_identity.take(target_rows),
             shard.target.bounds,
         )
         skeletons = self.target_skeletons.take(target_rows, axis=0).ravel()
         present = np.flatnonzero(skeletons != NO_SKELETON)
         source, entry = matching_entries(
-            self.source_skeletons[source_rows],
+            self.source_skeletons.take(source_rows),
             shard.source.bounds,
-            self.lenient[source_rows],
+            self.lenient.take(source_rows),
             skeletons[present],
             present.searchsorted(shard.target.bounds * len(Reading)),
         )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -14,7 +14,7 @@ from aligner.cognates.candidates import CognateCandidates, SkeletonIndex
 from aligner.cognates.initialisms import match_initialisms
 from aligner.cognates.similarity import CognateTests, Likeness, compare, strength_of_odds
 from aligner.cognates.skeletons import plain_spellings
-from aligner.cognates.split_names import match_split_names
+from aligner.cognates.split_names import SplitNames
 from aligner.corpus.evidence import Evidence
 from aligner.corpus.shards import Cells, Corpus
 from bitext.kernels.grouping import greatest_in_group
@@ -47,11 +47,27 @@ def find_cognates(
     The rest are left to the paper's tests, on the romanised word if it is in Arabic script.
     """
     skeleton_index = SkeletonIndex.of(corpus, transliterator is not None, workers.threads)
-    shards = list(workers.map("finding cognates", skeleton_index.search, corpus.shard_indices))
-    if not shards:
+    reads_arabic = transliterator is not None and corpus.has_arabic_target
+
+    def search(index: int) -> tuple[CognateCandidates, SplitNames | None, list[Evidence]]:
+        shard = corpus.shard(index)
+        found = skeleton_index.search(shard)
+        if not reads_arabic:
+            return found, None, []
+        initialisms = match_initialisms(corpus, shard, skeleton_index.letters_spelled)
+        return found, SplitNames.find(skeleton_index, shard), [initialisms]
+
+    if not corpus.shard_indices:
         return []
+    searched = workers.map("finding cognates", search, corpus.shard_indices)
+    shards, split_names, initialisms = zip(*searched, strict=True)
     pairs, pair_ids = _distinct_pairs(skeleton_index, shards)
-    odds_strength = pairs.strength_by_odds(transliterator, workers)
+    odds_strength, split_odds = np.zeros(len(pairs.source), np.float32), []
+    if transliterator is not None:
+        across = np.flatnonzero(pairs.across_scripts)
+        groups = [pairs.spell(across), *(names[:2] for names in split_names if names)]
+        odds, *split_odds = _score(transliterator, groups, workers)
+        odds_strength[across] = strength_of_odds(odds)
 
     def open_cells(index: int) -> NDArray[np.bool_]:
         return _still_open(
@@ -71,10 +87,8 @@ def find_cognates(
         kept = strength >= _LEAST_STRENGTH
         identical = Evidence(found.identical, np.ones(len(found.identical.source), np.float32))
         parts = [identical, Evidence(found.similar.take(kept), strength[kept])]
-        if transliterator is not None and corpus.has_arabic_target:
-            shard = corpus.shard(index)
-            parts.append(match_split_names(skeleton_index, shard, transliterator))
-            parts.append(match_initialisms(corpus, shard, skeleton_index.letters_spelled))
+        if names := split_names[index]:
+            parts += [names.evidence(split_odds[index]), *initialisms[index]]
         return Evidence.merged(parts)
 
     return list(workers.map("finding cognates", decide, corpus.shard_indices))
@@ -91,22 +105,10 @@ class _Pairs:
     across_scripts: NDArray[np.bool_]
     long_enough: NDArray[np.bool_]
 
-    def strength_by_odds(self, transliterator: Transliterator | None, workers: Workers) -> Floats:
-        strength = np.zeros(len(self.source), np.float32)
-        if transliterator is None:
-            return strength
-
-        def score(chunk: NDArray[np.intp]) -> Floats:
-            odds = transliterator.score_pairs(
-                self.source_words.take(self.source[chunk]).strings,
-                self.target_words.take(self.target[chunk]).strings,
-            )
-            return strength_of_odds(odds)
-
-        chosen = np.flatnonzero(self.across_scripts)
-        for chunk, scores in _in_chunks(score, chosen, _SCORED_AT_A_TIME, workers):
-            strength[chunk] = scores
-        return strength
+    def spell(self, chosen: NDArray[np.intp]) -> tuple[WordArray, WordArray]:
+        return self.source_words.take(self.source[chosen]), self.target_words.take(
+            self.target[chosen]
+        )
 
     def likeness(
         self,
@@ -139,6 +141,21 @@ class _Pairs:
         for result, values in zip(best, each, strict=True):
             np.maximum.at(result, pair, values)
         return best
+
+
+def _score(
+    transliterator: Transliterator, groups: Sequence[tuple[WordArray, WordArray]], workers: Workers
+) -> list[Floats]:
+    """The log odds of each group's pairs of words. A few large calls cost less than many."""
+    latin, arabic = map(WordArray.joined, zip(*groups, strict=True))
+
+    def score(chunk: NDArray[np.intp]) -> Floats:
+        return transliterator.score_pairs(latin.take(chunk).strings, arabic.take(chunk).strings)
+
+    chunks = _in_chunks(score, np.arange(len(latin)), _SCORED_AT_A_TIME, workers)
+    odds = np.concatenate([np.empty(0, np.float32), *(found for _, found in chunks)])
+    edges = accumulate((len(words) for words, _ in groups), initial=0)
+    return [odds[first:end] for first, end in pairwise(edges)]
 
 
 def _distinct_pairs(

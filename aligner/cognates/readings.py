@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.cognates.skeletons import NO_SKELETON, Ints, join_two, plain_spellings, skeletons_of
-from aligner.corpus.written_words import IS_PROCLITIC
 from bitext.kernels.compiling import kernel
 from bitext.segmenter import Kind, Segments
 from bitext.segmenter.clitics import load_clitics
+from bitext.segmenter.segments import IS_PROCLITIC
 from bitext.text.code_points import Trait, decode, encode
 from bitext.text.word_array import WordArray
 

@@ -57,8 +57,3 @@ def compare(left: Sequence[str], right: Sequence[str], tests: CognateTests) -> L
     # Libraries fix Winkler's prefix at four letters, so the bonus is added here.
     bonus = np.minimum(shared, tests.prefix_length) * tests.prefix_scale * (1 - jaro)
     return Likeness(shared >= tests.shared_letters, (jaro + bonus).astype(np.float32))
-
-
-def jaro_winkler(left: str, right: str, prefix_length: int = 2, prefix_scale: float = 0.1) -> float:
-    tests = CognateTests(prefix_length=prefix_length, prefix_scale=prefix_scale)
-    return float(compare([left], [right], tests).similarity[0])

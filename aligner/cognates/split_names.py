@@ -10,17 +10,17 @@ from aligner.cognates.readings import Reading, Readings
 from aligner.cognates.similarity import strength_of_odds
 from aligner.cognates.skeletons import NO_SKELETON, Ints, consonants_in, join_two
 from aligner.corpus.evidence import Evidence
-from aligner.corpus.shards import Shard, ShardSide
+from aligner.corpus.shards import Cells, Shard, ShardSide
 from aligner.corpus.written_words import spell_runs
 from bitext.kernels.compiling import kernel, lean_kernel
 from bitext.segmenter import Kind
 from bitext.text.code_points import Codes
 from bitext.text.segmented import SegmentedText
 from bitext.text.word_array import WordArray
-from fsa_translit import Transliterator
 
 _FEWEST_CONSONANTS = 3
 _LEAST_GAIN = 2.0  # In log odds over either word alone, or any short word would join a name.
+_NO_WORDS = WordArray.of([])
 _ARTICLE, _HYPHEN = int(Kind.ARTICLE), ord("-")
 _STEM, _WITH_CLITIC_BEFORE = int(Reading.STEM), int(Reading.WITH_CLITIC_BEFORE)
 
@@ -45,41 +45,53 @@ class _Side(NamedTuple):
     single: _Runs
     double: _Runs
 
-    def spell(self, runs: _Runs, chosen: Ints) -> list[str]:
-        """Three strings for each run: the whole, its first word and its last."""
-        if not len(chosen):
-            return []
+    def spell(self, runs: _Runs, chosen: Ints) -> WordArray:
+        """Three spellings for each run: the whole, its first word and its last."""
         first, last = runs.first[chosen], runs.last[chosen]
-        ones = np.ones_like(first)
-        starts, sizes = np.column_stack([first, first, last]), [last + 1 - first, ones, ones]
-        return spell_runs(
-            self.forms, self.form_ids, starts.ravel(), np.column_stack(sizes).ravel()
-        ).strings
+        starts, sizes = first.repeat(3), np.ones(3 * len(first), np.int32)
+        starts[2::3], sizes[::3] = last, last + 1 - first
+        return spell_runs(self.forms, self.form_ids, starts, sizes)
 
 
-def match_split_names(
-    skeleton_index: SkeletonIndex, shard: Shard, transliterator: Transliterator
-) -> Evidence:
-    corpus = skeleton_index.corpus
-    source = _side(corpus.source, skeleton_index.source, shard.source, skeleton_index.capitalised)
-    target = _side(corpus.target, skeleton_index.target, shard.target, skeleton_index.arabic)
-    latin, arabic, ends = [], [], []
-    for left, right in ((source.double, target.single), (source.single, target.double)):
-        exact = np.zeros(left.bounds[-1], bool)
-        ours, theirs = matching_entries(
-            left.skeletons[: len(exact)], left.bounds, exact, right.skeletons, right.bounds
+class SplitNames(NamedTuple):
+    """A shard's runs of words that have the same consonants, with three spellings of each.
+
+    `ends` holds the first and the last cell of each pair of runs.
+    """
+
+    latin: WordArray
+    arabic: WordArray
+    ends: Cells
+
+    @classmethod
+    def find(cls, skeleton_index: SkeletonIndex, shard: Shard) -> "SplitNames":
+        corpus = skeleton_index.corpus
+        source = _side(
+            corpus.source, skeleton_index.source, shard.source, skeleton_index.capitalised
         )
-        latin += source.spell(left, ours)
-        arabic += target.spell(right, theirs)
-        ends.append([left.first[ours], left.last[ours], right.first[theirs], right.last[theirs]])
-    if not latin:
-        return Evidence.none()
-    whole, *parts = transliterator.score_pairs(latin, arabic).reshape(-1, 3).T
-    strength = strength_of_odds(whole)
-    likely = (strength >= 0.5) & (whole > np.maximum(*parts) + _LEAST_GAIN)
-    first, last, other_first, other_last = np.concatenate(ends, axis=1)[:, likely]
-    cells = shard.cells(np.append(first, last), np.append(other_first, other_last))
-    return Evidence(cells, np.tile(strength[likely], 2))
+        target = _side(corpus.target, skeleton_index.target, shard.target, skeleton_index.arabic)
+        latin, arabic, ends = [_NO_WORDS], [_NO_WORDS], [np.empty((0, 4), np.int32)]
+        for left, right in ((source.double, target.single), (source.single, target.double)):
+            exact = np.zeros(left.bounds[-1], bool)
+            ours, theirs = matching_entries(
+                left.skeletons[: len(exact)], left.bounds, exact, right.skeletons, right.bounds
+            )
+            if len(ours):
+                latin.append(source.spell(left, ours))
+                arabic.append(target.spell(right, theirs))
+                places = left.first[ours], right.first[theirs], left.last[ours], right.last[theirs]
+                ends.append(np.column_stack(places))
+        cells = shard.cells(*np.concatenate(ends).reshape(-1, 2).T)
+        return cls(WordArray.joined(latin), WordArray.joined(arabic), cells)
+
+    def evidence(self, odds: NDArray[np.float32]) -> Evidence:
+        """The runs that are one name, given the log odds of each pair of spellings."""
+        if not len(odds):
+            return Evidence.none()
+        whole, *parts = odds.reshape(-1, 3).T
+        strength = strength_of_odds(whole)
+        likely = (strength >= 0.5) & (whole > np.maximum(*parts) + _LEAST_GAIN)
+        return Evidence(self.ends.take(likely.repeat(2)), strength[likely].repeat(2))
 
 
 def _side(

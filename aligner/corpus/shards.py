@@ -85,8 +85,8 @@ class Shard:
     def places(self, cells: Cells) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Where the two segments of each cell lie in this shard's spans."""
         return (
-            self.source.bounds[cells.sentence] + cells.source,
-            self.target.bounds[cells.sentence] + cells.target,
+            self.source.bounds.take(cells.sentence) + cells.source,
+            self.target.bounds.take(cells.sentence) + cells.target,
         )
 
     def cells(self, source: NDArray[np.integer], target: NDArray[np.integer]) -> Cells:
@@ -195,5 +195,8 @@ def make_corpus(
 
 
 def _span(text: SegmentedText, lines: NDArray[np.int64]) -> ShardSide:
+    if len(lines) and lines[-1] - lines[0] + 1 == len(lines):  # As a rule, no line is skipped.
+        bounds = text.bounds[lines[0] : lines[-1] + 2]
+        return ShardSide(np.arange(bounds[0], bounds[-1], dtype=np.int32), bounds - bounds[0])
     lengths = text.bounds[lines + 1] - text.bounds[lines]
     return ShardSide(expand_ranges(text.bounds[lines], lengths), bounds_of(lengths))

@@ -10,12 +10,10 @@ from numpy.typing import NDArray
 
 from aligner.corpus.shards import ShardSide
 from bitext.segmenter import Kind
+from bitext.segmenter.segments import IS_PROCLITIC
 from bitext.text.segmented import SegmentedText
 from bitext.text.vocabulary import bounds_of, expand_ranges
 from bitext.text.word_array import WordArray
-
-PROCLITICS = (Kind.CONJUNCTION, Kind.PREPOSITION, Kind.FUTURE, Kind.ARTICLE)
-IS_PROCLITIC = np.isin(np.arange(len(Kind)), PROCLITICS)
 
 
 class WrittenWords(NamedTuple):

@@ -113,14 +113,14 @@ class _Block(NamedTuple):
 
 
 def workers_for(part: Part, workers: Workers) -> Workers:
-    """One thread where starting more would cost more than the job."""
+    """Use one thread where starting more would cost more than the job."""
     is_small = part.characters < _CHARACTERS_FOR_THREADS
     return Workers(threads=1, progress=workers.progress) if is_small else workers
 
 
 @dataclass(frozen=True)
 class Input:
-    """A side is CoNLL-U if its file is so named, and both are if `conllu`."""
+    """Parallel text to be read. A side is CoNLL-U if its file is so named, or if `conllu`."""
 
     source: TextSource
     target: TextSource | None = None
@@ -152,13 +152,13 @@ class Input:
         )
 
     def count_lines(self) -> Iterator[int]:
-        """The running total of lines, if they can be read again afterwards."""
+        """Yield the running total of lines, if they can be read again afterwards."""
         if self.files and not any(self._analysed):
             blocks = read_pair_blocks(self.source, self.target, self.encoding, self.columns)
             yield from accumulate(len(lines) for lines, _ in blocks)
 
     def parts(self, characters: int | None, least_lines: int = 0) -> Iterator[Part]:
-        """One part or more, each of about this size; the first has `least_lines` if there are.
+        """Yield one part or more of about this size. The first has at least `least_lines`.
 
         CoNLL-U is always one part.
         """
@@ -177,7 +177,7 @@ class Input:
             yield _emptied(held)
 
     def parts_as_they_arrive(self, characters: int) -> Iterator[Part]:
-        """Parts of up to about this size, none of which waits for a writer that has paused."""
+        """Yield parts of up to about this size. None waits for a writer that has paused."""
         is_named = all(
             isinstance(side, str | os.PathLike) or is_at_hand(side) for side in self._sides
         )

@@ -94,8 +94,11 @@ def order_by_model(
     inner = known or (_as_first_models_read(pair[0]), _as_first_models_read(pair[1]))
     if by_vocabulary:
         exchanged = inner if known else (inner[1], inner[0])
-        ease = _ease(sample, model, inner, lemmas)
-        if flipped := _ease(sample[::-1], model, exchanged, lemmas) > _CLEARLY_BETTER * ease:
+        as_given = _familiarity(sample, model, inner, lemmas)
+        if (
+            flipped := _familiarity(sample[::-1], model, exchanged, lemmas)
+            > _CLEARLY_BETTER * as_given
+        ):
             inner = exchanged
     if not _is_familiar(sample[::-1] if flipped else sample, model, inner, lemmas):
         _log.warning("the model knows few of these words. Is it for these languages?")
@@ -107,7 +110,7 @@ def _as_first_models_read(language: Language) -> Language:
     return ARABIC if language.script == "Arab" else replace(language, cuts_characters=False)
 
 
-def _ease(sample: Sides, model: AlignmentModel, pair: Pair, lemmas: bool) -> float:
+def _familiarity(sample: Sides, model: AlignmentModel, pair: Pair, lemmas: bool) -> float:
     return sum(
         float(np.log1p(counts.word_counts[0, _ids(lines, language, counts, lemmas)]).sum())
         for lines, language, counts in zip(sample, pair, model.sides, strict=True)

@@ -31,7 +31,7 @@ _BYTES_TO_TELL_THE_ORDER = 200_000
 
 @dataclass(frozen=True)
 class Pipeline(Generic[Result]):
-    """`then` is applied to each part's alignment, where that part was linked."""
+    """Runs an aligner, and applies `then` to each part's alignment where that part was linked."""
 
     aligner: Aligner
     workers: Workers
@@ -64,7 +64,7 @@ class Pipeline(Generic[Result]):
     def learn(
         self, parts: Iterable[Part], gold: Gold | None = None
     ) -> tuple[Trained | None, Iterator[Result]]:
-        """What would give the same links with no more training, and the results yet to come.
+        """Train on the parts. Return the model, and an iterator that links them with it.
 
         All the lines that `gold` covers must be in the first part.
         """
@@ -97,7 +97,7 @@ class Pipeline(Generic[Result]):
         return trained, outer.spread("linking", link, kept)
 
     def _begin(self, parts: Iterable[Part]) -> tuple[Iterator[Part], "_Steps", Sharing, int | None]:
-        """The parts, their steps, the workers that share them out, and the size of one.
+        """Return the parts, their steps, the workers that share them out, and a part's size.
 
         A lone part has no such size: it stays in memory, and the threads share its shards.
         """
@@ -194,7 +194,7 @@ class _Steps:
 def align_whole(
     aligner: Aligner, pairs: Part, workers: Workers, gold: Gold | None = None
 ) -> tuple[Alignment, Trained | None]:
-    """A corpus that fits in memory."""
+    """Align a corpus that fits in memory."""
     trained, (alignment,) = Pipeline(aligner, workers, unchanged).learn([pairs], gold)
     return alignment, trained
 

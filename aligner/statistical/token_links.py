@@ -15,7 +15,7 @@ from bitext.segmenter import Kind
 from bitext.text.segmented import SegmentedText
 
 
-class TokenCells(NamedTuple):
+class _TokenCells(NamedTuple):
     """The tokens that the two segments of each cell lie in."""
 
     source: NDArray[np.int32]
@@ -23,19 +23,19 @@ class TokenCells(NamedTuple):
     usable: NDArray[np.bool_]
 
 
-def locate(corpus: Corpus, shard: Shard, cells: Cells) -> TokenCells:
+def _locate(corpus: Corpus, shard: Shard, cells: Cells) -> _TokenCells:
     """A link between two marks that cling to words is not usable: it says nothing of the words."""
     source, target = shard.rows(cells)
     usable = ~(corpus.source.clings(source) & corpus.target.clings(target))
-    return TokenCells(corpus.source.token[source], corpus.target.token[target], usable)
+    return _TokenCells(corpus.source.token[source], corpus.target.token[target], usable)
 
 
 def by_heuristic(
     corpus: Corpus, shard: Shard, posteriors: Posteriors, heuristic: str
 ) -> NDArray[np.intp]:
-    """The best cell of each pair of tokens that the heuristic links."""
+    """Choose the best cell of each pair of tokens that the heuristic links."""
     cells = posteriors.cells
-    tokens = locate(corpus, shard, cells)
+    tokens = _locate(corpus, shard, cells)
     (source, target), (source_rows, target_rows) = shard.places(cells), shard.rows(cells)
     ways = (
         _one_way(corpus.target, target_rows, target, cells, posteriors.forward, tokens),
@@ -76,9 +76,9 @@ def _one_way(
     places: NDArray[np.int64],
     cells: Cells,
     posterior: NDArray[np.float32],
-    tokens: TokenCells,
+    tokens: _TokenCells,
 ) -> NDArray[np.bool_]:
-    """At most one cell for each emitted token: its stem's best, unless NULL is more probable."""
+    """Mark at most one cell for each emitted token: its stem's best, unless NULL is likelier."""
     null = 1 - np.bincount(places, posterior)[places]
     offered = np.flatnonzero(tokens.usable & (posterior > null))
     is_stem = np.isin(text.segments.kind[text.rows[rows[offered]]], [Kind.WORD, Kind.NUMBER])

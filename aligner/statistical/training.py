@@ -21,7 +21,7 @@ from bitext.runtime.workers import Workers
 from bitext.text.vocabulary import expand_ranges
 
 _NEGLIGIBLE = 2e-3
-_TASKS_PER_THREAD = 10
+_TASKS_PER_THREAD = 20
 _GOLDEN = 1_327_217_885  # The golden ratio's fraction, times 2**31.
 
 # In cells. Like the schedules, they were chosen on the development sets.

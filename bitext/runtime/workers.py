@@ -88,7 +88,7 @@ def for_each(
 
 @dataclass(frozen=True)
 class Workers:
-    """Where the steps of a long job run, in how much room, and who hears of their progress."""
+    """The threads or cluster, memory budget, temporary folder and progress callback of a job."""
 
     threads: int | None = None
     progress: Progress = no_progress

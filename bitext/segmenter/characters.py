@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -13,8 +12,7 @@ from numpy.typing import NDArray
 from bitext import arabic
 from bitext.languages.spelling import Orthography
 from bitext.segmenter.kernels import ARABIC, DIGIT, LETTER, MARK, SPACE, SYMBOL
-from bitext.text.code_points import Codes, encode
-from bitext.text.vocabulary import bounds_of
+from bitext.text.code_points import Codes
 from bitext.text.word_array import WordArray
 
 _CLASS_OF_CATEGORY = {"L": LETTER, "N": DIGIT, "M": MARK, "Z": SPACE}
@@ -37,14 +35,8 @@ class CleanText:
     bounds: NDArray[np.int64]
 
 
-def join_codes(tokens: Sequence[str]) -> tuple[Codes, NDArray[np.int64]]:
-    """The code points of the tokens, with a space after each, and the tokens' bounds."""
-    lengths = np.fromiter(map(len, tokens), np.int64, len(tokens))
-    return encode(" ".join([*tokens, ""])), bounds_of(lengths + 1)
-
-
 def clean_tokens(tokens: WordArray, spelling: Orthography) -> CleanText:
-    """What `spelling.clean` does to each token, done in bulk and with offsets."""
+    """Do what `spelling.clean` does to each token, in bulk and with offsets."""
     table = _table_of(spelling)
     cleaning = table.how_to_clean(tokens.codes)
     respelled: dict[int, list[int]] = {}
@@ -84,7 +76,7 @@ class _CharacterTable:
         return self._cleaning.take(codes)
 
     def clean_by_clusters(self, token: str) -> tuple[str, list[int]]:
-        """The slow way, for ligatures and for marks that may compose with their letter."""
+        """Clean the slow way, which ligatures and marks that may compose with a letter need."""
         clean = self._spelling.clean
         if clean(token) == token:
             return token, list(range(len(token) + 1))

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from bitext import arabic
 from bitext.languages import ARABIC
 from bitext.segmenter import kernels
-from bitext.segmenter.characters import join_codes
 from bitext.segmenter.clitics import load_clitics
 from bitext.segmenter.features import Keys, KeyTable, compile_templates, hash_features, hash_words
 from bitext.text.code_points import Codes
+from bitext.text.word_array import WordArray
 
 BITS = 18
 """The model has 2 ** BITS weights."""
@@ -31,8 +31,8 @@ def _features() -> tuple[NDArray[np.int64], NDArray[np.int64]]:
 
 
 def stem_keys(stems: Sequence[str]) -> Keys:
-    codes, bounds = join_codes(stems)
-    return hash_words(_features()[1][codes & 0xFF, 0].astype(np.uint32), bounds)
+    words = WordArray.of(stems)
+    return hash_words(_features()[1][words.codes & 0xFF, 0].astype(np.uint32), words.bounds)
 
 
 def list_cuts(codes: Codes, start: Places, end: Places) -> NDArray[np.int32]:

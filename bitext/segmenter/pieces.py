@@ -17,6 +17,7 @@ from bitext.segmenter.kernels import DIGIT, LETTER, MARK, SYMBOL
 from bitext.segmenter.literals import Protected
 from bitext.text.code_points import Codes, decode, encode
 from bitext.text.vocabulary import expand_ranges
+from bitext.text.word_array import WordArray
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,13 @@ def find_pieces(text: CleanText, protected: Protected, unspaced: Script | None =
     forced_end = np.zeros(len(classes), np.int32)
     classes[protected.separators] = MARK
 
+    may_match = (classes[1:] == LETTER) & (classes[:-1] & (DIGIT | SYMBOL | MARK) > 0)
+    may_match |= (text.codes[:-1] == ord("'")) | (text.codes[:-1] == ord("’"))
     content = np.bitwise_or.reduceat(classes, text.bounds[:-1])
     mixed = ((content & DIGIT) != 0) | ((content & (LETTER | SYMBOL)) == (LETTER | SYMBOL))
-    places = mixed.repeat(text.bounds[1:] - text.bounds[:-1]).nonzero()[0]
+    tried = WordArray(text.codes, text.bounds).owners(may_match.nonzero()[0])
+    tried = tried[mixed[tried]]
+    places = expand_ranges(text.bounds[tried], text.bounds[tried + 1] - text.bounds[tried])
     for match in exceptions.finditer(decode(text.codes[places])):
         if match.lastindex:
             forced_end[places[match.start()]] = places[match.end()]

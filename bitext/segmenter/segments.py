@@ -29,6 +29,11 @@ class Kind(IntEnum):
     PRONOUN = 7
 
 
+IS_PROCLITIC = np.isin(
+    range(len(Kind)), [Kind.CONJUNCTION, Kind.PREPOSITION, Kind.FUTURE, Kind.ARTICLE]
+)
+"""Whether each `Kind` is written onto the front of a word."""
+
 LITERALS = (None, *scanner.Kind)
 """What `Segments.literal` indexes."""
 

@@ -11,15 +11,15 @@ from numpy.typing import NDArray
 from bitext import arabic
 from bitext.errors import UserError
 from bitext.segmenter import evidence, examples, kernels
-from bitext.segmenter.characters import join_codes
 from bitext.segmenter.clitics import load_clitics
 from bitext.segmenter.evidence import stem_keys
 from bitext.segmenter.examples import Example, ListedExamples
 from bitext.segmenter.features import KeyTable, Ranking
 from bitext.segmenter.segmenter import Segmenter
 from bitext.segmenter.treebank import read_treebank
-from bitext.storage.model_folders import hash_lines
+from bitext.storage.digests import hash_lines
 from bitext.text.lines import TextSource, read_lines
+from bitext.text.word_array import WordArray
 
 # How much one example of each source counts.
 TREEBANK_WEIGHT, ROMANIZED_WEIGHT, LEXICON_WEIGHT, NAME_WEIGHT = 5.0, 0.5, 0.3, 0.25
@@ -38,8 +38,8 @@ class _Words:
 
     @classmethod
     def of(cls, words: Sequence[str]) -> "_Words":
-        codes, bounds = join_codes(words)
-        start, end = bounds[:-1], bounds[1:] - 1
+        array = WordArray.of(words)
+        codes, start, end = array.codes, array.bounds[:-1], array.bounds[1:] - 1
         return cls(words, codes, start, end, evidence.list_cuts(codes, start, end))
 
     def stems(self) -> list[str]:

@@ -28,18 +28,6 @@ def decode(codes: Codes) -> str:
     return str(codes.data, "utf-32-le", "surrogatepass")
 
 
-def number_runs(
-    utf8: NDArray[np.uint8], separator: str
-) -> tuple[list[str], NDArray[np.int32], NDArray[np.int64]]:
-    """The distinct runs that end with `separator`, each run's number, and where each ends."""
-    from bitext.text.word_array import number_spans
-
-    ends = np.flatnonzero(utf8 == ord(separator))
-    runs, ids = number_spans(utf8, np.append(0, ends + 1)[:-1], ends)
-    text, edges = decode(runs.codes), runs.bounds.tolist()
-    return [text[a : b - 1] for a, b in zip(edges, edges[1:], strict=False)], ids, ends  # noqa: RUF007
-
-
 class CharacterTable:
     """Applies a function of one character to arrays. It is called once for each that is met."""
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.kernels.compiling import kernel
+from bitext.kernels.hashing import KeyIndex
 from bitext.storage.digests import hash_lines
 from bitext.text.code_points import LINE_FEED
 from bitext.text.word_array import WordArray, number_spans
@@ -150,8 +151,8 @@ class TokenizedText:
         return [types[t] for t in self.ids[self.bounds[line] : self.bounds[line + 1]].tolist()]
 
     def sample(self) -> str:
-        """Tokens from all through the text, enough to tell its language by."""
-        return " ".join(self.types[t] for t in self.ids[:: len(self.ids) // _SAMPLE + 1].tolist())
+        """Give tokens from all through the text, enough to tell its language by."""
+        return " ".join(self.type_array.take(self.ids[:: len(self.ids) // _SAMPLE + 1]))
 
     def digest(self) -> str:
         """SHA-256 of the tokens and lines, whatever the file's encoding and spacing."""
@@ -159,25 +160,25 @@ class TokenizedText:
 
 
 class TextBuilder:
-    """Collects a `TokenizedText` line by line."""
+    """Collects a `TokenizedText` from blocks of lines, and holds each distinct token once."""
 
     def __init__(self) -> None:
-        self._index: dict[str, int] = defaultdict(count().__next__)
-        self._ids = array("i")
-        self._bounds = array("q", [0])
-
-    def add(self, tokens: list[str]) -> None:
-        self._ids.extend(map(self._index.__getitem__, tokens))
-        self._bounds.append(len(self._ids))
+        self._index, self._size = KeyIndex(np.empty(0, np.int64)), 0
+        self._types = [WordArray.of([])]
+        self._ids, self._bounds = array("i"), array("q", [0])
 
     def add_lines(self, lines: Sequence[str]) -> None:
-        """Add many lines. This is much faster than `add(split_tokens(line))` for each."""
         block = TokenizedText.from_utf8(join_lines(lines))
-        numbers = np.fromiter(map(self._index.__getitem__, block.types), np.int32, len(block.types))
-        self._bounds.extend((len(self._ids) + block.bounds[1:]).tolist())
-        self._ids.frombytes(numbers[block.ids].tobytes())
+        keys = block.type_array.keys()
+        numbers = self._index.find(keys)
+        new = (numbers < 0).nonzero()[0]
+        numbers[new] = self._size + np.arange(len(new))
+        self._size += len(new)
+        self._index.extend(keys[new])
+        self._types.append(block.type_array.take(new))
+        self._bounds.frombytes((len(self._ids) + block.bounds[1:]).tobytes())
+        self._ids.frombytes(numbers.take(block.ids).tobytes())
 
     def build(self) -> TokenizedText:
-        return TokenizedText(
-            list(self._index), np.asarray(self._ids, np.int32), np.asarray(self._bounds, np.int64)
-        )
+        ids, bounds = np.asarray(self._ids, np.int32), np.asarray(self._bounds, np.int64)
+        return TokenizedText(WordArray.joined(self._types), ids, bounds)

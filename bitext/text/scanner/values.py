@@ -16,12 +16,10 @@ _LAYOUTS = [
 
 
 def visible(number: str) -> str:
-    """The number without direction marks and the like."""
-    return (
-        number
-        if number.isascii()
-        else "".join(c for c in number if category(c) not in ("Cf", "Lm"))
-    )
+    """Remove direction marks and the like."""
+    if number.isascii():
+        return number
+    return "".join(c for c in number if category(c) not in ("Cf", "Lm"))
 
 
 def number_value(text: str) -> tuple[Decimal, ...]:

@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
 import smt
-from aligner.cognates import CognateTests, find_cognates, jaro_winkler
+from aligner.cognates import CognateTests, find_cognates
 from aligner.cognates.candidates import matching_entries
+from aligner.cognates.similarity import compare
 from aligner.cognates.skeletons import skeletons_of
 from aligner.corpus.shards import make_corpus
 from bitext.parallel import read_bitext
@@ -50,7 +51,8 @@ word = st.text("abcde", min_size=1, max_size=9)
 def test_jaro_winkler_agrees_with_jellyfish(left, right):
     jaro = jellyfish.jaro_similarity(left, right)
     prefix = 0 if left[0] != right[0] else 2 if len(left) > 1 and left[:2] == right[:2] else 1
-    assert jaro_winkler(left, right) == pytest.approx(jaro + prefix * 0.1 * (1 - jaro), abs=1e-6)
+    _, (similarity,) = compare([left], [right], CognateTests())
+    assert similarity == pytest.approx(jaro + prefix * 0.1 * (1 - jaro), abs=1e-6)
 
 
 skeleton = st.text("btkl", max_size=4).map("a".join)

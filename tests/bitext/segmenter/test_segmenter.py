@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from bitext import arabic
 from bitext.languages import ARABIC
 from bitext.segmenter import Kind, Segmenter, evidence, segment_tokens
-from bitext.segmenter.characters import join_codes
 from bitext.segmenter.clitics import load_clitics
+from bitext.text.word_array import WordArray
 
 ARABIC_WORDS = st.text("وفبلكسالهمنيتةىأئؤعد", min_size=1, max_size=8)
 TOKENS = st.text("وبلالهكتيأََّٰٔـﻻﷺ\u200f\u00a0\u0301\n،٣anst'.-,:3", max_size=10) | st.text(max_size=6)
@@ -143,8 +143,8 @@ def slow_cuts(word):
 
 @given(st.lists(ARABIC_WORDS | st.sampled_from(["للتي", "وعليهما", "فبه"]), min_size=1, max_size=5))
 def test_possible_cuts_match_a_slow_search(words):
-    codes, bounds = join_codes(words)
-    cuts = evidence.list_cuts(codes, bounds[:-1], bounds[1:] - 1)
+    array = WordArray.of(words)
+    cuts = evidence.list_cuts(array.codes, array.bounds[:-1], array.bounds[1:] - 1)
     expected = [[w, *cut] for w, word in enumerate(words) for cut in slow_cuts(word)]
     assert cuts.tolist() == expected
 
