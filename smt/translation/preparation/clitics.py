@@ -20,7 +20,7 @@ _PROCLITICS = (Kind.CONJUNCTION, Kind.PREPOSITION, Kind.FUTURE)
 
 
 class CliticSegmentation:
-    """The article stays on its noun, as in the Penn Arabic Treebank."""
+    """Cuts off all clitics but the article, as the Penn Arabic Treebank does."""
 
     def __init__(self) -> None:
         self._clitics = load_clitics()
@@ -94,12 +94,12 @@ class CliticSegmentation:
         return self._bare.get(piece, piece)
 
     def _lean(self, clitics: str, literal: str) -> list[str]:
-        """As in بـ2018 and لـ %s. A space keeps an address or a placeholder whole."""
+        """Write clitics against a number, as in بـ2018, or apart from another literal: لـ %s."""
         clitics += _TATWEEL * (clitics not in self._clitics.rules["conjunctions"][:1])
         return [clitics + literal] if literal.startswith(START + NUMBER) else [clitics, literal]
 
     def _definite(self, pieces: set[str]) -> set[str]:
-        """Those whose ال is the article, which loses a letter after ل: الكتاب, but not التزام."""
+        """Return the pieces whose ال is the article, as in الكتاب but not in التزام."""
         candidates = [p for p in pieces if p.startswith(self._article) and p != self._article]
         if not candidates:
             return set()

@@ -86,7 +86,7 @@ def unmark(line: str) -> str:
 
 
 def _mark_lone_amounts(line: str, spans: Sequence[Span]) -> str:
-    """A shortcut for the usual line, whose units are just its numbers. Any other gives nothing."""
+    """Mark a line whose only units are plain numbers, or return "" for any other line."""
     parts, done = list[str](), 0
     for _, start, end, text, form in spans:
         if form != "amount" or " " in text or line[end : end + 1] not in " .,;:)%،":

@@ -107,7 +107,7 @@ class Preparer:
     def learn(
         self, types: Sequence[str], blocks: Iterable[TokenizedText], bpe_merges: int
     ) -> tuple["Preparer", Recipe]:
-        """A preparer with the spellings, cases and merges of a text, and its recipe for that text.
+        """Return a preparer that has learned a text's spellings, cases and merges, and its recipe.
 
         The text has been through `mark`, and comes in `blocks` that all have these `types`.
         """
@@ -162,11 +162,11 @@ class Preparer:
         return replace(self, role="").prepare_lines(terms)
 
     def prepare_names(self, names: Sequence[str]) -> list[list[str]]:
-        """Names keep their case and spelling."""
+        """Return the model's tokens for names, which keep their case and spelling."""
         return replace(self, tokenized=True).prepare_lines(names)
 
     def restore(self, sentences: Sequence[list[str]]) -> list[str]:
-        """Ordinary text from the model's tokens."""
+        """Return ordinary text for sentences of the model's tokens."""
         types = list({token for tokens in sentences for token in tokens})
         texts = [unescape(PLAIN_HALVES.get(token, token)) for token in types]
         pieces = dict(zip(types, texts, strict=True))
@@ -266,7 +266,7 @@ class Preparer:
         return CutTypes.of(tokenize_words(types, self.language, self.rules))
 
     def _regularize(self, words: list[str]) -> tuple[list[str], NDArray[np.int32]]:
-        """The regular forms, and `Recipe.forms`.
+        """Return the distinct regular forms of `words`, and `Recipe.forms`, which indexes them.
 
         Unless every word takes its commonest case, an unknown one may be a name, and is left alone.
         """

@@ -30,7 +30,7 @@ _LONGEST_WORD = 1000  # Some of Moses' patterns take quadratic time.
 
 
 class _Tokenizer(MosesTokenizer):  # type: ignore[misc]
-    """sacremoses makes a set of all letters again for each word with a full stop."""
+    """Keeps the sets of letters, which sacremoses makes again for each word with a full stop."""
 
     def __init__(self, language: str) -> None:
         super().__init__(language)
@@ -47,7 +47,7 @@ class _Tokenizer(MosesTokenizer):  # type: ignore[misc]
         return not self._letters.isdisjoint(text)
 
     def tokenize_each(self, parts: Collection[str]) -> dict[str, str]:
-        """All in one call, since Moses' hundred patterns cost more to start than to run."""
+        """Tokenise all parts in one call, since Moses' patterns cost more to start than to run."""
         normal = self._punctuation.normalize("\t".join(["X", *parts, "X"]))
         mark = f"X{sha256(normal.encode('utf-8', 'replace')).hexdigest()[:12]}"
         text = normal.replace("\t", f" {mark} ")

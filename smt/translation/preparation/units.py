@@ -176,7 +176,7 @@ def _clock_time(span: Span, time: ClockTime, halves: Sequence[str]) -> list[Prot
 
 
 def _accelerator(line: str, span: Span, earliest: int) -> list[ProtectedUnit]:
-    """The mark moves to the start of its word."""
+    """Move the mark of a keyboard shortcut to the start of its word."""
     start = span.start
     while start > earliest and line[start - 1].isalpha():
         start -= 1
@@ -187,7 +187,7 @@ def _accelerator(line: str, span: Span, earliest: int) -> list[ProtectedUnit]:
 
 
 def _entity(line: str, span: Span) -> ProtectedUnit:
-    """One that spells part of a word, as in caf&eacute;, is read as its character."""
+    """An entity that spells part of a word, as in caf&eacute;, is read as its character."""
     character = html.unescape(span.text)
     before, after = line[max(span.start - 1, 0) : span.start], line[span.end : span.end + 1]
     touches = before.isalpha() or before == ";", after.isalpha() or after == "&"
@@ -199,7 +199,7 @@ def _entity(line: str, span: Span) -> ProtectedUnit:
 
 
 def _belong_together(left: ProtectedUnit, right: ProtectedUnit, line: str) -> bool:
-    """As in %(from)s-%(to)s, %d%% and a run of emoji."""
+    """Whether two literals are copied as one, as in %(from)s-%(to)s or a run of emoji."""
     return (
         left.role is right.role is UnitRole.TOKEN
         and _JOINING.fullmatch(line, left.end, right.start) is not None
@@ -208,7 +208,7 @@ def _belong_together(left: ProtectedUnit, right: ProtectedUnit, line: str) -> bo
 
 
 def _merged(left: ProtectedUnit, right: ProtectedUnit) -> ProtectedUnit:
-    """Its text is left for `_with_marks` to fill, so that a long run is copied only once."""
+    """Join two units. `_with_marks` fills in the text, so a long run is copied only once."""
     classes = [unit.word_class for unit in (left, right) if unit.word_class != SYMBOL]
     word_class = NAME if classes[1:] else classes[0] if classes else SYMBOL
     is_ordered = left.is_ordered or right.is_ordered

@@ -117,7 +117,7 @@ def _new_preparers(raw: RawCorpus, settings: TrainingSettings) -> tuple[Preparer
 
 
 def _for_aligner(word: str) -> str:
-    """It sees each literal itself, as one token. Lines may hold a NUL, but no file may."""
+    """Spell a literal as itself, in one token and without the NUL that no file may hold."""
     return word if word.isalnum() else payload_of(word).replace(" ", "_").replace("\0", "?")
 
 

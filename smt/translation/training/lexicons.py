@@ -15,7 +15,7 @@ from smt.translation.training.engines import Pairs
 
 
 def prepare_lexicon(entries: Sequence[Entry], corpus: TrainingCorpus) -> list[LexiconPair]:
-    """Entries without weights share a weight of 1 among those with the same source.
+    """Tokenise the entries. Those without weights share a weight of 1 for each source.
 
     If the lexicon has its scripts the other way round from the corpus, its columns are swapped.
     """

@@ -87,7 +87,7 @@ class RawCorpus:
         return with_own_types(self.source.read(lines)), with_own_types(self.target.read(lines))
 
     def _turned(self, workers: Workers) -> "RawCorpus":
-        """With the two sides exchanged in each pair that has the target's language first."""
+        """Exchange the two sides of each pair that has the target's language first."""
         shards = self.source.lines.shards()
         turned = [wrong_way_round(self._pairs(lines), self.languages) for lines in shards]
         if not any(map(np.any, turned)):
@@ -138,7 +138,7 @@ def _line_sizes(text: SpooledText, count: int) -> NDArray[np.int32]:
 def _languages_of(
     texts: tuple[SpooledText, SpooledText], sizes: NDArray[np.int32], settings: TrainingSettings
 ) -> tuple[Language, Language]:
-    """Those that the user named, or else those of pairs from all through the text."""
+    """Return the languages that the user named, or detect them from all through the text."""
     ends = sizes.cumsum(dtype=np.int64)
     places = np.linspace(0, ends[-1:].sum(), _SAMPLE_PAIRS, endpoint=False)
     lines = np.unique(ends[:-1].searchsorted(places, "right"))[: len(sizes)].tolist()

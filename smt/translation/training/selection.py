@@ -35,7 +35,7 @@ class Selection:
 
     @classmethod
     def of(cls, raw: RawCorpus, settings: TrainingSettings, hold_out: bool) -> "Selection":
-        """The distinct sources with the lowest seeded keys are a random sample."""
+        """Report what is left out, and hold out the sources with the lowest seeded keys."""
         words = _words_in(raw.source.types, settings), _words_in(raw.target.types, settings)
         cleaning, counts, firsts = cls(settings, words), Counter[str](), dict[str, int]()
         keys, lines = np.zeros((2, 0), np.int64)
@@ -73,7 +73,7 @@ class Selection:
         return is_among(self._keys(source), self.held_keys)
 
     def _faults(self, source: TokenizedText, target: TokenizedText) -> dict[str, NDArray[np.bool_]]:
-        """An empty side and, unless the text has been cleaned, one too long or lopsided."""
+        """Flag the pairs with an empty side and, in raw text, those too long or lopsided."""
         lengths = [
             lengths_of(bounds_of(words.take(text.ids))[text.bounds])
             for words, text in zip(self.words, (source, target), strict=True)
@@ -92,7 +92,7 @@ class Selection:
 
 
 def _words_in(types: list[str], settings: TrainingSettings) -> NDArray[np.int32]:
-    """As the tokeniser will count: a no-break space parts words, and a direction mark is none."""
+    """Count each type's words. A no-break space parts words, and a direction mark is none."""
     words = np.ones(len(types), np.int32)
     if not settings.tokenized:
         odd = [number for number, token in enumerate(types) if not token.isalnum()]

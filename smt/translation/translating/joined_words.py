@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bitext.arabic import has_arabic
 from bitext.segmenter import Kind
 from bitext.segmenter.clitics import load_clitics
 from smt.translation.decoder import Model, Token
@@ -62,7 +63,7 @@ class JoinedWords:
 
     def tokens_of(self, word: str) -> tuple[str, ...]:
         """Return the tokens that spell `word`, or none if it is likelier to be a new word."""
-        runs = ["".join(letters) for _, letters in groupby(word, str.isascii)]
+        runs = ["".join(letters) for _, letters in groupby(word, has_arabic)]
         if runs[1:]:  # No word changes its script, but a clitic may lean on a foreign one.
             cuts = self.source.segmentation.split(runs)
             return tuple(
@@ -70,7 +71,7 @@ class JoinedWords:
                 for run, cut in zip(runs, cuts, strict=True)
                 for token in (_clitics_alone().get(run) or cut)
             )
-        if word.isascii() or not _SHORTEST_RUN <= len(word) <= _LONGEST_RUN:
+        if not has_arabic(word) or not _SHORTEST_RUN <= len(word) <= _LONGEST_RUN:
             return ()
         best = {0: _Reading(-_MISSING_SPACE, 0, ())}
         for start in range(len(word)):
@@ -79,7 +80,10 @@ class JoinedWords:
                 if end not in best or score > best[end].log_probability:
                     best[end] = _Reading(score, end, best[start].tokens + tokens)
         found = best.get(len(word))
-        return found.tokens if found and found.log_probability > _as_new_word(len(word)) else ()
+        if found is None or found.log_probability <= _as_new_word(len(word)):
+            return ()
+        known = sum(token in self.model.table.source_ids for token in found.tokens)
+        return found.tokens if 2 * known >= len(found.tokens) else ()
 
     def _unknown_words(self, sentence: SourceSentence) -> Iterator[tuple[int, int]]:
         """Yield the range of tokens of each unknown word, with its clitics."""

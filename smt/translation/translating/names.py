@@ -34,7 +34,7 @@ class NameHandler:
         return self.open_speller()
 
     def can_spell(self, word: str) -> bool:
-        """In Latin script a name has a capital, and is no acronym."""
+        """Whether a word may be a name. In Latin script it needs a capital, and is no acronym."""
         if not word.isalpha() or not 1 < len(word) <= _LONGEST_NAME:
             return False
         is_cased_right = not word.removesuffix("s").isupper() and not word[0].islower()
@@ -115,7 +115,7 @@ class NameHandler:
                 yield first.end - 1, end, head.written + rest
 
     def _is_at_risk(self, token: Token) -> bool:
-        """A word that the corpus writes with a capital is known there as a name."""
+        """Whether the table may translate this name. It won't if the corpus gives it a capital."""
         word = token.written
         is_title = word.lower() in TEXT_RULES["titles"] or word.startswith(
             TEXT_RULES["terms"]["article"]

@@ -34,7 +34,7 @@ class Relatives:
     target: Preparer
 
     def translations(self, token: Token) -> list[Guess]:
-        """Those of its nearest relatives in the table, or else those of the shipped lexicon."""
+        """Translate a word as the table does its nearest relatives, or else by the lexicon."""
         word = token.written.lower()
         forms = dict.fromkeys(self._forms(word, token.lemma.lower() or word))
         known = filter(None, map(self.in_table, forms))

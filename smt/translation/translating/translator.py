@@ -191,14 +191,14 @@ class Translator:
                 yield from chain.from_iterable(workers.spread("translating", function, blocks))
 
     def _for_workers(self) -> "Translator":
-        """Without a progress callback or a loaded transliterator, which cannot be sent."""
+        """Return a copy without what cannot be sent: a progress callback or a loaded speller."""
         sent = copy(self)
         sent._resources, sent._demands = {}, self._demands.unloaded()
         sent._unknown = replace(self._unknown, names=sent._demands.names)
         return sent
 
     def _memory_needed(self) -> tuple[int, int]:
-        """Beside the mapped tables, whose pages the system can drop and read again."""
+        """Return the bytes that are shared and those of each thread, not counting mapped tables."""
         model = self.decoder.model
         words = len(model.table.text.source_words) + len(model.table.text.target_words)
         return resting_memory(words), self.decoder.thread_memory(_USUAL_TOKENS)

@@ -93,7 +93,7 @@ class Writer:
     def needs_links(
         self, sentence: SourceSentence, tokens: list[str], steps: Sequence[Step]
     ) -> bool:
-        """They place tags, tell a phrase's literals apart, and show which words are stray."""
+        """Whether links are needed to place tags, tell literals apart or find stray words."""
         if sentence.tags:
             return True
         for step in steps:
@@ -230,7 +230,7 @@ class Writer:
 
 
 def _adds_a_stop(decoded: Decoded) -> bool:
-    """A language model would end every label and heading as it ends a sentence."""
+    """Whether a label or heading was given a final stop, as a language model likes to do."""
     last = decoded.sentence.tokens[-1]
     is_given = decoded.steps[-1].guess is not None
     is_open = bool(last.key) or last.written[-1].isalnum()

@@ -253,6 +253,12 @@ def test_words_with_no_space_between_them_are_parted(into_english):
     assert "Omarcity" in translate(into_english, "زار خالد عمرالمدينة.", glossary=glossary)
 
 
+@pytest.mark.parametrize("word", ["Guéhenno", "Достопримечательности", "iPhoneX"])
+def test_a_word_in_another_script_is_parted_only_from_arabic(into_english, word):
+    found = translate(into_english, f"زار عمر{word} و{word} {word}.")
+    assert found.count(word) == 3 and "Omar" in found
+
+
 def test_an_opening_conjunction_is_not_translated(into_english):
     found = translate(into_english, "وزار عمر <b>المدينة</b> والسوق 12.")
     assert found.startswith("Omar visited <b>the city</b> and the market")
