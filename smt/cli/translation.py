@@ -77,6 +77,11 @@ def _write_answers(output: str | None, lines: Iterable[str], source: str) -> Non
     type=click.Choice(["none", "good-turing", "kneser-ney"]),
     help="Of phrase probabilities.  [default: good-turing]",
 )
+@click.option(
+    "--prune/--no-prune",
+    default=None,
+    help="Leave out most of what occurs only once.  [default: above 10 million tokens]",
+)
 @click.option("--distortion-limit", type=int, help="0 means no reordering.  [default: 6]")
 @click.option("--plain", is_flag=True, help="A weaker, quicker model that any Moses can load.")
 @click.option("--engine", type=click.Choice(["builtin", "moses"]), help="[default: builtin]")

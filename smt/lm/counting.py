@@ -26,6 +26,7 @@ NGRAM = np.dtype([("word", "i4"), ("parent", "i4"), ("suffix", "i4"), ("count", 
 
 Ngrams = NDArray[np.void]
 _NONE = -1
+_SHORTEST_PRUNED = 4
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,16 @@ class NgramCounts:
     """Bucket b has the children of `parents[b]:parents[b + 1]`."""
     cuts: list[int]
     """The `parents` of the next length."""
+    pruned: int = 0
+    """How many n-grams were left out because they occur only once."""
+
+
+class _Plan(NamedTuple):
+    length: int
+    has_longer: bool
+    """Whether the shards need these n-grams' numbers, to count longer ones."""
+    prunes: bool
+    bucket_size: int
 
 
 class _Numbering(NamedTuple):
@@ -48,7 +59,8 @@ class _Numbering(NamedTuple):
 
     def numbers(self, shard: int) -> NDArray[np.int32]:
         answers, bounds = self.answers.collect(shard)
-        answers += self.bucket_starts[:-1].astype(np.int32).repeat(lengths_of(bounds))
+        starts = self.bucket_starts[:-1].astype(np.int32).repeat(lengths_of(bounds))
+        answers += starts * (answers != _NONE)
         return np.append(answers, np.int32(_NONE)).take(self.rows_sent.chunks[shard].read())
 
     def discard(self) -> None:
@@ -57,17 +69,18 @@ class _Numbering(NamedTuple):
 
 
 def count_ngrams(
-    text: Spool, counts: NDArray[np.int64], order: int, size: int, workers: Workers
+    text: Spool, counts: NDArray[np.int64], order: int, size: int, workers: Workers, prune: bool
 ) -> list[NgramCounts]:
     """Count the n-grams of each length.
 
     Each chunk of `text` holds whole sentences. `counts` gives the count of each word, and `size`
-    is the size of a bucket.
+    is the size of a bucket. `prune` leaves out the longer n-grams that occur only once.
     """
     levels = [workers.scratch.once("1-grams", partial(_unigrams, counts, size, workers))]
     numbering = None
     for length in range(2, order + 1):
-        count = partial(_count_level, text, levels[-1], numbering, length, order, size, workers)
+        plan = _Plan(length, length < order, prune and length >= _SHORTEST_PRUNED, size)
+        count = partial(_count_level, text, levels[-1], numbering, plan, workers)
         level, latest = workers.scratch.once(f"{length}-grams", count)
         if numbering is not None:
             numbering.discard()
@@ -86,51 +99,48 @@ def _unigrams(counts: NDArray[np.int64], size: int, workers: Workers) -> NgramCo
 
 
 def _count_level(
-    text: Spool,
-    shorter: NgramCounts,
-    numbering: _Numbering | None,
-    length: int,
-    order: int,
-    size: int,
-    workers: Workers,
+    text: Spool, shorter: NgramCounts, numbering: _Numbering | None, plan: _Plan, workers: Workers
 ) -> tuple[NgramCounts, _Numbering | None]:
-    spill_folder, step, answers = (
-        workers.scratch.spill_folder,
-        f"counting {length}-grams",
-        length < order,
-    )
-    send = partial(_send, spill_folder, text, numbering, length, shorter.cuts, answers)
+    spill_folder, step = workers.scratch.spill_folder, f"counting {plan.length}-grams"
+    send = partial(_send, spill_folder, text, numbering, plan, shorter.cuts)
     parcels, rows_sent = zip(*workers.spread(step, send, range(len(text.chunks))), strict=True)
     sent = Exchange(parcels)
-    merge = partial(_merge_bucket, spill_folder, sent, size, answers)
+    merge = partial(_merge_bucket, spill_folder, sent, plan)
     chunks, replies, inner = zip(*workers.spread(step, merge, sent.buckets), strict=True)
     sent.discard()
     ngrams = Spool(chunks)
     cuts = [first + cut for first, own in zip(ngrams.bounds, inner, strict=False) for cut in own]
-    counted = NgramCounts(ngrams, shorter.cuts, [0, *cuts])
-    if not answers:
+    pruned = _uncounted(text, ngrams, plan.length) if plan.prunes else 0
+    counted = NgramCounts(ngrams, shorter.cuts, [0, *cuts], pruned)
+    if not plan.has_longer:
         return counted, None
     return counted, _Numbering(Spool(rows_sent), Exchange(replies), np.array(ngrams.bounds))
+
+
+def _uncounted(text: Spool, ngrams: Spool, length: int) -> int:
+    """How many of the text's runs of this length are missing from the counts."""
+    sentences = (np.diff(np.flatnonzero(words == END), prepend=-1) for words in text)
+    runs = sum(int(np.maximum(sizes - length + 1, 0).sum()) for sizes in sentences)
+    return runs - sum(int(chunk["count"].sum()) for chunk in ngrams)
 
 
 def _send(
     spill_folder: SpillFolder,
     text: Spool,
     numbering: _Numbering | None,
-    length: int,
+    plan: _Plan,
     cuts: list[int],
-    answers: bool,
     shard: int,
 ) -> tuple[BucketedRows, Chunk | None]:
     words = text.chunks[shard].read()
     shorter = words if numbering is None else numbering.numbers(shard)
     ngrams, starts = np.empty(len(words), NGRAM), np.empty(len(words), np.int32)
-    found = _list_ngrams(words, shorter, length, ngrams, starts)
+    found = _list_ngrams(words, shorter, plan.length, ngrams, starts)
     distinct, numbers = _merge(ngrams[:found])
     parcel = BucketedRows(
         Chunk.of(spill_folder, distinct), distinct["parent"].searchsorted(np.array(cuts, np.int32))
     )
-    if not answers:
+    if not plan.has_longer:
         return parcel, None
     rows = np.full(len(words), _NONE, np.int32)
     rows[starts[:found]] = numbers
@@ -138,12 +148,16 @@ def _send(
 
 
 def _merge_bucket(
-    spill_folder: SpillFolder, sent: Exchange, size: int, answers: bool, bucket: int
+    spill_folder: SpillFolder, sent: Exchange, plan: _Plan, bucket: int
 ) -> tuple[Chunk, BucketedRows | None, list[int]]:
     ngrams, senders = sent.collect(bucket)
     distinct, numbers = _merge(ngrams)
-    reply = BucketedRows(Chunk.of(spill_folder, numbers), senders) if answers else None
-    return Chunk.of(spill_folder, distinct), reply, _cuts(distinct, size)
+    if plan.prunes:
+        is_kept = distinct["count"] > 1
+        renumbered = np.where(is_kept, is_kept.cumsum(dtype=np.int32) - 1, _NONE)
+        distinct, numbers = distinct[is_kept], renumbered.take(numbers)
+    reply = BucketedRows(Chunk.of(spill_folder, numbers), senders) if plan.has_longer else None
+    return Chunk.of(spill_folder, distinct), reply, _cuts(distinct, plan.bucket_size)
 
 
 def _cuts(ngrams: Ngrams, size: int) -> list[int]:

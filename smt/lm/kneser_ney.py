@@ -1,7 +1,8 @@
 """Interpolated modified Kneser-Ney (Chen and Goodman 1998), as `lmplz` estimates it.
 
 Each n-gram sends a request to the bucket of its suffix. The requests give that suffix its adjusted
-count, and are answered with its probability.
+count, and are answered with its probability. An n-gram that was pruned occurred once, so the counts
+of the others tell all that it would have added. Its probability goes to its context's back-off.
 """
 
 from dataclasses import dataclass
@@ -18,10 +19,12 @@ from bitext.runtime.spooling.exchange import BucketedRows, Exchange
 from bitext.runtime.workers import Workers
 from bitext.text.vocabulary import join_keys, split_keys
 from smt.lm.counting import NgramCounts, Ngrams
-from smt.lm.trie import START
+from smt.lm.trie import END, START
 
 FIXED_DISCOUNTS = np.array([0, 0.5, 1, 1.5])
 CONTEXT = np.dtype([("first_child", np.int32), ("backoff", np.float32)])
+
+_REQUEST = np.dtype([("suffix", np.int32), ("repeats", np.int32)])
 
 
 @dataclass(frozen=True)
@@ -45,9 +48,8 @@ def estimate(levels: list[NgramCounts], workers: Workers) -> list[Estimated]:
     """Estimate the probabilities of each length in turn, from the shortest n-grams up."""
     estimated: list[Estimated] = []
     answered: _Requests | None = None
-    for length, level in enumerate(levels, 1):
-        longer = levels[length] if length < len(levels) else None
-        compute = partial(_estimate_level, level, longer, answered, length, workers)
+    for length in range(1, len(levels) + 1):
+        compute = partial(_estimate_level, levels, answered, length, workers)
         found, latest = workers.scratch.once(f"{length}-gram probabilities", compute)
         for used in answered or ():
             used.discard()
@@ -77,6 +79,7 @@ class _Level:
 
     spill_folder: SpillFolder
     counted: NgramCounts
+    parents: Spool
     from_longer: Exchange | None
     from_shorter: _Requests | None
 
@@ -90,7 +93,7 @@ class _Level:
         probabilities = self._of_suffixes(bucket)
         first_parent, end_parent = self.counted.parents[bucket : bucket + 2]
         contexts = np.empty(end_parent - first_parent, CONTEXT)
-        _interpolate(ngrams, first_parent, discounts, probabilities, contexts)
+        _interpolate(ngrams, first_parent, self._pruned(bucket), discounts, probabilities, contexts)
         contexts["first_child"] += self.counted.ngrams.bounds[bucket]
         logs = np.log10(probabilities).astype(np.float32)
         if self.from_shorter is None:
@@ -105,13 +108,21 @@ class _Level:
         ngrams = self.counted.ngrams.chunks[bucket].read()
         asked, askers = np.zeros(0, np.int32), None
         if self.from_longer is not None:
-            asked, askers = self.from_longer.collect(bucket)
-            asked -= self.counted.ngrams.bounds[bucket]
-            preceded = np.bincount(asked, minlength=len(ngrams))
-            np.copyto(ngrams["count"], preceded, "unsafe", preceded > 0)
+            requests, askers = self.from_longer.collect(bucket)
+            asked = requests["suffix"] - self.counted.ngrams.bounds[bucket]
+            ngrams["count"] -= np.bincount(asked, requests["repeats"], len(ngrams)).astype(np.int32)
         if self.from_shorter is None:
             ngrams["count"][START] = 0
         return ngrams, asked, askers
+
+    def _pruned(self, bucket: int) -> NDArray[np.float64]:
+        """How many children each of a bucket's parents has lost."""
+        first, end = self.counted.parents[bucket : bucket + 2]
+        if not self.counted.pruned:
+            return np.zeros(end - first)
+        parents, kept = self.parents.read(first, end), self.counted.ngrams.chunks[bucket].read()
+        counted = np.bincount(kept["parent"] - first, kept["count"], end - first)
+        return np.where(parents["word"] == END, 0.0, parents["count"] - counted)
 
     def _of_suffixes(self, bucket: int) -> NDArray[np.float64]:
         probabilities = np.empty(self.counted.ngrams.chunks[bucket].size)
@@ -124,25 +135,22 @@ class _Level:
 
 
 def _estimate_level(
-    counted: NgramCounts,
-    longer: NgramCounts | None,
+    levels: list[NgramCounts],
     answered: _Requests | None,
     length: int,
     workers: Workers,
 ) -> tuple[Estimated, _Requests | None]:
     spill_folder, step = workers.scratch.spill_folder, f"smoothing {length}-grams"
-    requests, senders = None, ()
-    if longer is not None:
+    counted, requests, senders = levels[length - 1], None, ()
+    for longer in levels[length : length + 1]:
         request = partial(_request, spill_folder, counted.ngrams.bounds)
         parcels, senders = zip(*workers.spread(step, request, longer.ngrams.chunks), strict=True)
         requests = Exchange(parcels)
-    level, buckets = (
-        _Level(spill_folder, counted, requests, answered),
-        range(len(counted.parents) - 1),
-    )
-    discounts = estimate_discounts(
-        np.sum(list(workers.spread(step, level.counts_of_counts, buckets)), 0)
-    )
+    level = _Level(spill_folder, counted, levels[max(length - 2, 0)].ngrams, requests, answered)
+    buckets = range(len(counted.parents) - 1)
+    counts_of_counts = np.sum(list(workers.spread(step, level.counts_of_counts, buckets)), 0)
+    counts_of_counts[1] += counted.pruned
+    discounts = estimate_discounts(counts_of_counts)
     interpolate = partial(level.interpolate, FIXED_DISCOUNTS if discounts is None else discounts)
     logs, contexts, answers = zip(*workers.spread(step, interpolate, buckets), strict=True)
     estimated = Estimated(counted.ngrams, Spool(logs), Spool(contexts), discounts is not None)
@@ -155,17 +163,20 @@ def _estimate_level(
 def _request(
     spill_folder: SpillFolder, bucket_bounds: list[int], chunk: Chunk
 ) -> tuple[BucketedRows, Chunk]:
-    keys = join_keys(chunk.read()["suffix"], np.arange(chunk.size))
+    ngrams, requests = chunk.read(), np.empty(chunk.size, _REQUEST)
+    keys = join_keys(ngrams["suffix"], np.arange(chunk.size))
     keys.sort()
     suffixes, rows = split_keys(keys)
     bounds = suffixes.searchsorted(np.array(bucket_bounds, np.int32))
-    return BucketedRows(Chunk.of(spill_folder, suffixes), bounds), Chunk.of(spill_folder, rows)
+    requests["suffix"], requests["repeats"] = suffixes, ngrams["count"][rows] - 1
+    return BucketedRows(Chunk.of(spill_folder, requests), bounds), Chunk.of(spill_folder, rows)
 
 
 @lean_kernel
 def _interpolate(
     ngrams: Ngrams,
     first_parent: int,
+    pruned: NDArray[np.float64],
     discounts: NDArray[np.float64],
     probabilities: NDArray[np.float64],
     contexts: NDArray[np.void],
@@ -173,7 +184,8 @@ def _interpolate(
     """Turn the probability of each n-gram's suffix into its own, and fill in `contexts`."""
     end = 0
     for parent, context in enumerate(contexts, first_parent):
-        first, total, left_over = end, 0.0, 0.0
+        first, total = end, pruned[parent - first_parent]
+        left_over = total
         while end < len(ngrams) and ngrams[end]["parent"] == parent:
             total += ngrams[end]["count"]
             left_over += discounts[min(ngrams[end]["count"], 3)]

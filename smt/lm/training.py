@@ -84,8 +84,13 @@ def disk_needed(tokens: int, order: int) -> int:
     return tokens * (_DISK_BYTES + _DISK_BYTES_A_WORD * order)
 
 
-def estimate_model(text: SpooledText, order: int, workers: Workers) -> SpooledModel:
-    """Count and smooth the n-grams of a text, which must have at least one word."""
+def estimate_model(
+    text: SpooledText, order: int, workers: Workers, prune: bool = False
+) -> SpooledModel:
+    """Count and smooth the n-grams of a text, which must have at least one word.
+
+    `prune` leaves out those of four or more words that occur only once.
+    """
     words, ids = number_strings([*MARKERS, *map(plain_word, text.types)])
     tokens = text.tokens + 2 * len(text)
     workers = workers_for(tokens, len(words), order, workers)
@@ -95,7 +100,7 @@ def estimate_model(text: SpooledText, order: int, workers: Workers) -> SpooledMo
     counts = np.bincount(ids[len(MARKERS) :], text.counts, len(words)).astype(np.int64)
     counts[[START, END]] = (len(marked) - text.tokens) // 2
     workers = _fitting(max(chunk.size for chunk in marked.chunks), len(words), order, workers)
-    levels = count_ngrams(marked, counts, order, size, workers)
+    levels = count_ngrams(marked, counts, order, size, workers, prune)
     marked.discard()
     return SpooledModel(words, estimate(levels, workers))
 

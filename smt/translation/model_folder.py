@@ -16,6 +16,7 @@ from smt.translation.moses_ini import (
     REORDERING_TYPE,
     Feature,
     MosesConfig,
+    Risk,
     locate,
     read_config,
 )
@@ -50,14 +51,15 @@ ALL_FILES = (
     *_MOSES_LOGS,
 )
 _LEXICON_WEIGHT = 1.0
+_RISK = Risk(100, 0.4)
 # These are rounded from tuning between English and Arabic, both ways.
 _WEIGHTS_BESIDE_NETWORKS = {
-    "LexicalReordering": (0.3, 0.2, 0.6, 0.5, 0.2, 0.3),
-    "Distortion": (0.2,),
+    "LexicalReordering": (0.3, 0.15, 0.7, 0.6, 0.2, 0.3),
+    "Distortion": (0.15,),
     "KENLM": (0.7,),
-    "WordPenalty": (-1.2,),
-    "PhrasePenalty": (0.0,),
-    "PhraseDictionaryMemory": (0.4, 0.5, 0.6, 0.1),
+    "WordPenalty": (-0.9,),
+    "PhrasePenalty": (-0.05,),
+    "PhraseDictionaryMemory": (0.35, 0.5, 0.7, 0.2),
 }
 
 
@@ -151,8 +153,8 @@ def with_networks(config: MosesConfig) -> MosesConfig:
     for feature in config.features:
         own = _WEIGHTS_BESIDE_NETWORKS.get(feature.function, ())
         features.append(replace(feature, weights=own + feature.weights[len(own) :]))
-    return replace(config, features=tuple(features)).adding(
-        Feature(CLASS_MODEL, "ClassLM0", (0.3,), classes),
-        Feature("JointNetwork", "JointNetwork0", (0.7, -0.5)),
-        Feature("OrderNetwork", "OrderNetwork0", (0.5, 0.1)),
+    return replace(config, features=tuple(features), risk=_RISK).adding(
+        Feature(CLASS_MODEL, "ClassLM0", (0.35,), classes),
+        Feature("JointNetwork", "JointNetwork0", (0.7, -0.7)),
+        Feature("OrderNetwork", "OrderNetwork0", (0.65, 0.1)),
     )

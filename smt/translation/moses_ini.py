@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +36,7 @@ class FeatureKind(IntEnum):
 
 
 MAX_LANGUAGE_MODELS = 3
+MAX_NBEST = 1_000
 CLASS_MODEL = "ClassLM"
 XML_MODES = ("exclusive", "inclusive", "constraint", "ignore", "pass-through")
 REORDERING_TYPE = "wbe-msd-bidirectional-fe-allff"
@@ -74,10 +76,11 @@ _ALLOWED_LINES: dict[str, set[str]] = {
     "search-algorithm": {"0", "1"},
     "output-factors": {"0"},
     "max-phrase-length": {"20"},
+    "minimum-bayes-risk": {*_OFF, "1", "true", "yes", "y"},
     "xml-input": set(XML_MODES),
     **dict.fromkeys(("drop-unknown", "mark-unknown", "phrase-drop-allowed"), _OFF),
     **dict.fromkeys(("monotone-at-punctuation", "lmodel-oov-feature"), _OFF),
-    **dict.fromkeys(("minimum-bayes-risk", "lminimum-bayes-risk", "consensus-decoding"), _OFF),
+    **dict.fromkeys(("lminimum-bayes-risk", "consensus-decoding"), _OFF),
     **dict.fromkeys(("weight-file", "alternate-weight-setting", "placeholder-factor"), set()),
     **dict.fromkeys(("feature-overwrite", "feature-name-overwrite"), set()),
 }
@@ -109,6 +112,15 @@ class Feature:
         return 0 if self.function == "KENLM" else int(self.arguments.get("order", 0))
 
 
+class Risk(NamedTuple):
+    """The settings of minimum Bayes risk decoding, with Moses' defaults."""
+
+    size: int = 200
+    """How many translations are compared."""
+    scale: float = 1.0
+    """Their scores are multiplied by this to make log probabilities."""
+
+
 @dataclass(frozen=True)
 class MosesConfig:
     """Weight and feature vectors hold the values of `features` in order, that of `FeatureKind`."""
@@ -117,6 +129,8 @@ class MosesConfig:
     distortion_limit: int
     """Negative for none."""
     xml_input: str = XML_MODES[0]
+    risk: Risk | None = None
+    """None if a single translation is simply the one with the best score."""
 
     def of_kind(self, kind: FeatureKind) -> list[Feature]:
         return [feature for feature in self.features if feature.kind == kind]
@@ -173,6 +187,9 @@ def locate(feature: Feature, folder: Path, working_folder: Path | None = None) -
 
 def write_config(config: MosesConfig, path: PathLike) -> None:
     lines = ["[input-factors]", "0", "", "[mapping]", "0 T 0", ""]
+    if config.risk:
+        lines += ["[minimum-bayes-risk]", "1", "", "[mbr-size]", str(config.risk.size), ""]
+        lines += ["[mbr-scale]", str(config.risk.scale), ""]
     lines += ["[distortion-limit]", str(config.distortion_limit), "", "[feature]"]
     for feature in config.features:
         arguments = {"name": feature.name, **feature.arguments}
@@ -210,6 +227,7 @@ def read_config(path: PathLike) -> MosesConfig:
         if not text.removeprefix("-").isdecimal():
             raise UserError.at(name, number, f"expected a whole number, not '{text}'")
         limit = int(text)
+    risk = _take_risk(name, sections)
     for section, lines in sections.items():
         if section not in (*_ALLOWED_LINES, *_HARMLESS_SECTIONS):
             _log.warning("%s: [%s] is ignored", name, section)
@@ -217,7 +235,7 @@ def read_config(path: PathLike) -> MosesConfig:
             if section in _ALLOWED_LINES and text not in _ALLOWED_LINES[section]:
                 raise UserError.at(name, number, f"cannot honour [{section}] {text}")
     modes = [text for _, text in sections.get("xml-input", [])]
-    config = MosesConfig((), limit, *modes[:1]).adding(*features)
+    config = MosesConfig((), limit, *modes[:1], risk=risk).adding(*features)
     if config.has_networks and not all(map(config.of_kind, _NETWORKS)):
         raise UserError(
             f"{name} needs both JointNetwork and OrderNetwork. To turn one off, make its weights 0"
@@ -231,6 +249,18 @@ def read_config(path: PathLike) -> MosesConfig:
                 f"{name}: cannot honour {extra[0].name}: the limit is {most} of its kind"
             )
     return config
+
+
+def _take_risk(file: str, sections: dict[str, list[_Line]]) -> Risk | None:
+    """Remove the sections that give its numbers. As in Moses, an empty flag's section means yes."""
+    values = list(Risk())
+    for field_number, section in enumerate(("mbr-size", "mbr-scale")):
+        for number, text in sections.pop(section, [])[:1]:
+            if not (re.fullmatch(r"\d+\.?\d*|\.\d+", text) and 0 < float(text) <= MAX_NBEST):
+                raise UserError.at(file, number, f"expected a number from 0 to {MAX_NBEST:,}")
+            values[field_number] = float(text)
+    flag = sections.get("minimum-bayes-risk", [(0, "0")])
+    return None if flag and flag[0][1] in _OFF else Risk(math.ceil(values[0]), values[1])
 
 
 def _read_sections(path: PathLike) -> dict[str, list[_Line]]:

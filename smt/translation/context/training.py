@@ -20,15 +20,16 @@ from smt.translation.context.windows import Windows
 
 _MOST_PAIRED_TOKENS, _MOST_CLASSED_TOKENS = 3_000_000, 8_000_000
 _TOKENS_IN_RUN = 20_000
-_MEMBERS = 2
+_MEMBERS = 3
 _BYTES_A_PAIRED_TOKEN, _BYTES_A_CLASSED_TOKEN, _BYTES_A_THREAD = 150, 45, 50 * MIB
 
 
-def workers_for(paired: int, classed: int, words: int, workers: Workers) -> Workers:
-    """The workers that fit in memory, given the tokens of the pairs and of all the target text."""
-    needed = _BYTES_A_PAIRED_TOKEN * min(paired, _MOST_PAIRED_TOKENS)
-    needed = max(needed, _BYTES_A_CLASSED_TOKEN * min(classed, _MOST_CLASSED_TOKENS))
-    return workers.within_memory(resting_memory(words) + needed, min(needed, _BYTES_A_THREAD))
+def memory_needed(paired: int, classed: int) -> int:
+    """The bytes that training holds, given the tokens of the pairs and of all the target text."""
+    return max(
+        _BYTES_A_PAIRED_TOKEN * min(paired, _MOST_PAIRED_TOKENS),
+        _BYTES_A_CLASSED_TOKEN * min(classed, _MOST_CLASSED_TOKENS),
+    )
 
 
 def train_networks(
@@ -40,7 +41,8 @@ def train_networks(
 ) -> Networks:
     """`target_text` is all the text of the target language, from which its classes are learned."""
     paired, words = max(source.tokens, target.tokens), len(source.types) + len(target_text.types)
-    workers = workers_for(paired, target_text.tokens, words, workers)
+    needed = memory_needed(paired, target_text.tokens)
+    workers = workers.within_memory(resting_memory(words) + needed, min(needed, _BYTES_A_THREAD))
     runs = _sample(max(source, target, key=lambda text: text.tokens), _MOST_PAIRED_TOKENS)
     texts = _read(source, runs), _read(target, runs)
     classed = texts[0], _read(target_text, _sample(target_text, _MOST_CLASSED_TOKENS))

@@ -13,6 +13,7 @@ from bitext.kernels.hashing import new_slots
 from bitext.runtime.memory_budget import MIB
 from bitext.runtime.spooling.sharding import cut_evenly
 from bitext.runtime.workers import Workers
+from bitext.text.vocabulary import bounds_of, expand_ranges
 from smt.lm.trie import NODE
 from smt.translation.decoder import records
 from smt.translation.decoder.bins import Bins
@@ -22,14 +23,14 @@ from smt.translation.decoder.job import Job
 from smt.translation.decoder.model import LN_10, Model
 from smt.translation.decoder.nbest import best_paths
 from smt.translation.decoder.options import TranslationOptions, collect_options
-from smt.translation.decoder.records import WINDOW, Scoring, Workspace
+from smt.translation.decoder.records import WINDOW, Records, Scoring, Workspace
+from smt.translation.decoder.risk import least_risky
 from smt.translation.decoder.search import OPTIONS_PER_POP, search
 from smt.translation.decoder.zones import NO_LIMITS
-from smt.translation.moses_ini import MAX_LANGUAGE_MODELS, FeatureKind
+from smt.translation.moses_ini import MAX_LANGUAGE_MODELS, MAX_NBEST, FeatureKind
 
 DEFAULT_POP_LIMIT = 300
 MAX_POP_LIMIT = 20_000
-MAX_NBEST = 1_000
 
 _TOKENS_IN_SHARD = 500
 _CACHED_WORDS = 1 << 15
@@ -70,9 +71,8 @@ class Decoder:
 
     def thread_memory(self, words: int) -> int:
         """The bytes that a thread needs for sentences of this length."""
-        return _SHARD_BYTES + records.HYPOTHESIS.itemsize * self.pop_limit * (
-            words + _CANDIDATES_A_POP
-        )
+        shard = _SHARD_BYTES * (1 if self.model.networks is None else 2)
+        return shard + records.HYPOTHESIS.itemsize * self.pop_limit * (words + _CANDIDATES_A_POP)
 
     def _decode_shard(
         self,
@@ -92,11 +92,24 @@ class Decoder:
         for line, (first, end) in zip(lines, pairwise(bounds.tolist()), strict=True):
             limits = job.limits.get(line, NO_LIMITS)
             best = search(spans[first:end], limits, scoring, context, workspace, first)
-            steps, lengths = best_paths(
-                workspace.hypotheses, best, options.records, options.words, nbest
-            )
-            paths.append((workspace.hypotheses.take(steps), lengths))
+            paths.append(self._paths(workspace.hypotheses, best, options, nbest))
         return Derivations.of_paths(self.model, job, options, context, lines, paths)
+
+    def _paths(
+        self, hypotheses: Records, best: int, options: TranslationOptions, nbest: int
+    ) -> tuple[Records, NDArray[np.int32]]:
+        """The hypotheses along the wanted paths, and how many each path has."""
+        risk = self.model.config.risk if nbest == 1 else None
+        wanted = nbest if risk is None else risk.size
+        found = best_paths(hypotheses, best, options.records, options.words, wanted)
+        if risk is None:
+            return hypotheses.take(found.steps), found.lengths
+        chosen, bounds = hypotheses["option"][found.steps], bounds_of(found.lengths)
+        sizes = options.records["length"][chosen]
+        words = options.words.take(expand_ranges(options.records["first_word"][chosen], sizes))
+        own = least_risky(words, bounds_of(sizes)[bounds], risk.scale * found.scores)
+        steps = found.steps[bounds[own] : bounds[own + 1]]
+        return hypotheses.take(steps), found.lengths[own : own + 1]
 
     def scoring(self, weights: NDArray[np.float64], options: TranslationOptions) -> Scoring:
         config, tries = self.model.config, [lm.nodes for lm in self.model.language_models]

@@ -248,15 +248,17 @@ class _Phrases:
     def _keep_pairs_with(self, guesses: list[Guess], start: int, extra_words: int) -> None:
         if not len(rows := self._rows(int(self.numbers[start, extra_words]))):
             return
-        text, ids = self._table.text, self._table.target_ids
-        wanted = [[ids.get(word) for word in guess.words] for guess in guesses]
-        pairs = self._table.pairs[["target_start", "target_length"]][rows].tolist()
-        targets = (text.target[first : first + length].tolist() for first, length in pairs)
-        kept = [
-            any(target[n : n + len(words)] == words for words in wanted for n in range(len(target)))
-            for target in targets
-        ]
-        self.listed_pairs[self._new_phrase(start, extra_words)] = rows[kept]
+        pairs, ids = self._table.pairs.take(rows), self._table.target_ids
+        starts = expand_ranges(pairs["target_start"], pairs["target_length"])
+        owners = np.arange(len(rows)).repeat(pairs["target_length"])
+        ends = (pairs["target_start"] + pairs["target_length"])[owners]
+        is_kept = np.zeros(len(rows), bool)
+        for guess in guesses:
+            found = np.flatnonzero(starts + len(guess.words) <= ends)
+            for offset, word in enumerate(guess.words):
+                found = found[self._table.text.target[starts[found] + offset] == ids.get(word, -1)]
+            is_kept[owners[found]] = True
+        self.listed_pairs[self._new_phrase(start, extra_words)] = rows[is_kept]
 
 
 def _lengths(lists: Sequence[Sequence[object]]) -> NDArray[np.int32]:

@@ -4,6 +4,8 @@ A path runs from the last hypothesis back to the empty one. Each path but the be
 with one more detour: it takes a merged, worse hypothesis in place of the one that was kept.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,15 +20,24 @@ PATHS_PER_TRANSLATION = 20
 _PATH = np.dtype([("parent", np.int32), ("kept", np.int32), ("taken", np.int32)])
 
 
+class Paths(NamedTuple):
+    steps: NDArray[np.int32]
+    """The hypotheses along each path in turn, in the order of the output."""
+    lengths: NDArray[np.int32]
+    scores: NDArray[np.float64]
+    """Each path's score, less the best one's."""
+
+
 def best_paths(
     hypotheses: Records, best: int, options: Records, words: NDArray[np.int32], wanted: int
-) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """The hypotheses along up to `wanted` paths, in the order of the output, and their numbers."""
+) -> Paths:
+    """Up to `wanted` paths with distinct words, best first."""
     longest = int(hypotheses[best]["gap"])
     tries = 1 if wanted == 1 else wanted * PATHS_PER_TRANSLATION
     paths = np.empty(tries * (longest + 1) + 1, _PATH)
     steps, lengths = np.empty((wanted, longest), np.int32), np.zeros(wanted, np.int32)
     heap, detours = np.empty(len(paths), HEAP_ITEM), np.empty(longest + 1, np.int32)
+    scores = np.empty(wanted)
     found = _enumerate(
         hypotheses,
         best,
@@ -39,9 +50,10 @@ def best_paths(
         new_slots(wanted),
         steps,
         lengths,
+        scores,
     )
     used = np.arange(longest)[::-1] < lengths[:found, None]
-    return steps[:found, ::-1][used], lengths[:found]
+    return Paths(steps[:found, ::-1][used], lengths[:found], scores[:found])
 
 
 @lean_kernel
@@ -92,6 +104,7 @@ def _enumerate(
     seen: Slots,
     steps: NDArray[np.int32],
     lengths: NDArray[np.int32],
+    scores: NDArray[np.float64],
 ) -> int:
     paths[0]["parent"], paths[0]["kept"], paths[0]["taken"] = NONE, best, best
     push(heap, 0, 0.0, 0)
@@ -100,6 +113,7 @@ def _enumerate(
         if tried == listed or found == len(lengths):
             break
         score, path = pop(heap, listed - tried)
+        scores[found] = score
         lengths[found] = _trace(hypotheses, paths, path, detours, steps[found])
         key = _output_key(hypotheses, options, words, steps[found, : lengths[found]])
         found += seen[claim(seen, 1, key, found)]["value"] == found

@@ -7,45 +7,26 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.links import Links
 from bitext.text.vocabulary import bounds_of, expand_ranges
 from smt.translation.phrases.lexicon import Listing
 from smt.translation.phrases.records import HEADER, SHAPE, Values
 
 
 class CountedPairs(NamedTuple):
-    """Some distinct phrase pairs, among which are all the translations of their source phrases."""
+    """Some distinct phrase pairs of a table that is being built."""
 
     records: Values
     starts: NDArray[np.int64]
     """Where each pair's record starts in `records`."""
     counts: NDArray[np.int32]
     """How often the target phrase, the source phrase and the pair occur: shape (pairs, 3)."""
-    domain_counts: NDArray[np.int32]
-    """How often the pair occurs in each domain of the corpus: shape (pairs, domains)."""
 
     def words(self, side: int) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
         """The word numbers of all source (0) or target (1) phrases, and each phrase's bounds."""
-        lengths = self._lengths()
+        shapes = self.records.take(self.starts + SHAPE)
+        lengths = shapes & 255, shapes >> 8 & 255
         starts = self.starts + HEADER + side * lengths[0]
         return self.records[expand_ranges(starts, lengths[side])], bounds_of(lengths[side])
-
-    def links(self) -> Links:
-        """The links inside each pair, as if it were a line."""
-        sources, targets = self._lengths()
-        sizes = sources * targets + 31 >> 5
-        grids = self.records[expand_ranges(self.starts + HEADER + sources + targets, sizes)]
-        bits = np.flatnonzero(np.unpackbits(grids.view(np.uint8), bitorder="little"))
-        first_bits = 32 * bounds_of(sizes)
-        bounds = bits.searchsorted(first_bits)
-        pairs = np.arange(len(sizes)).repeat(np.diff(bounds))
-        target, source = np.divmod(bits - first_bits[pairs], sources[pairs])
-        order = np.lexsort((source, pairs))
-        return Links(bounds, source[order].astype(np.int32), target[order].astype(np.int32))
-
-    def _lengths(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-        shapes = self.records.take(self.starts + SHAPE)
-        return shapes & 255, shapes >> 8 & 255
 
 
 class Columns(NamedTuple):

@@ -62,7 +62,6 @@ class PhraseCounts:
     totals: Exchange
     """A `TOTAL` for each pair whose target phrase has other source phrases too."""
     counts_of_counts: NDArray[np.int64]
-    domains: int
 
 
 def count_pairs(
@@ -85,7 +84,7 @@ def count_pairs(
     by_target.discard()
     records = Exchange([*(rows for rows, _ in sent), _by_source(spill_folder, listed, buckets)])
     totals, counts_of_counts = zip(*added, strict=True)
-    return PhraseCounts(records, Exchange(totals), np.sum(counts_of_counts, 0), corpus.domain_count)
+    return PhraseCounts(records, Exchange(totals), np.sum(counts_of_counts, axis=0))
 
 
 def _send(
@@ -97,10 +96,7 @@ def _send(
     shard: ShardCounts,
 ) -> tuple[BucketedRows, BucketedRows]:
     sides, pairs = corpus.read(shard.lines), np.empty(shard.pairs, PAIR)
-    extract(*sides, longest, pairs, bounds := np.zeros(len(shard.lines) + 1, np.int64))
-    if corpus.domains is not None:  # A record's domain lies in the byte above its orientations.
-        domains = corpus.domains[shard.lines.start : shard.lines.stop].astype(np.int32)
-        pairs["reordering"] |= (domains << 8).repeat(np.diff(bounds))
+    extract(*sides, longest, pairs, np.zeros(len(shard.lines) + 1, np.int64))
     weights = lexical.token_weights(*sides)
     records = Records.pack(sides, weights, corpus.start_of(shard.lines.start), pairs)
     seen = np.empty(len(records.pair_keys), _SEEN)

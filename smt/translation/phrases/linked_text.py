@@ -62,12 +62,6 @@ class LinkedCorpus:
     links: SpooledLinks
     word_keys: Sequence[NDArray[np.int64] | None] = (None, None)
     """A key for each type of each side. A pair's two phrases must have the same sum of keys."""
-    domains: NDArray[np.uint8] | None = None
-    """The domain of each line, counted from 0, if pairs are to be counted by domain too."""
-
-    @property
-    def domain_count(self) -> int:
-        return 0 if self.domains is None else int(self.domains.max()) + 1
 
     def read(self, lines: range) -> tuple[LinkedSide, LinkedSide]:
         source, target = self.source.read(lines), self.target.read(lines)

@@ -19,7 +19,7 @@ from smt.translation.phrases.table import Pairs
 
 SOURCE_START, TARGET_START, COUNT, SHAPE, SOURCE_WEIGHT, TARGET_WEIGHT, HEADER = range(7)
 """The starts are positions in the corpus. `SHAPE` has a byte each for the source's length, the
-target's, the orientations and the domain. The lexical weights are the bits of float32 numbers."""
+target's and the orientations. The lexical weights are the bits of float32 numbers."""
 LISTED_ROW = SOURCE_WEIGHT
 """A lexicon's pair has a count of 0, and here its row among the listed pairs."""
 

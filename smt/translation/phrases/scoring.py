@@ -11,7 +11,7 @@ from bitext.kernels.hashing import Keys, number_keys, row_keys
 from bitext.kernels.intrinsics import trailing_zeros
 from bitext.runtime.spooling.exchange import group_rows
 from bitext.storage.model_folders import Arrays
-from bitext.text.vocabulary import lengths_of
+from bitext.text.vocabulary import bounds_of, lengths_of
 from smt.translation.phrases import records as fields
 from smt.translation.phrases.columns import Columns, CountedPairs
 from smt.translation.phrases.counting import PhraseCounts
@@ -20,6 +20,8 @@ from smt.translation.phrases.smoothing import Smoothing, Totals, smooth_counts
 from smt.translation.phrases.table import PAIR
 
 _ORIENTATION_PRIOR = 0.5
+_RARE_SOURCE_COUNTS = np.array([0, 1000, 20, 0])
+"""Pruning spares a pair seen once if its source, by its length, occurs at most this often."""
 _TALLY = np.dtype(
     [
         ("orientations", np.int32, 6),
@@ -70,6 +72,7 @@ class ScoreSettings(NamedTuple):
     listed: NDArray[np.float32]
     """The rows of scores that `merge_listings` gives."""
     columns: Sequence[Columns]
+    prune: bool
 
 
 def score_bucket(counted: PhraseCounts, settings: ScoreSettings, bucket: int) -> Scored:
@@ -85,9 +88,15 @@ def score_bucket(counted: PhraseCounts, settings: ScoreSettings, bucket: int) ->
 
     keys, phrases = _rank(records.source_keys.take(firsts))
     order, key_bounds = group_rows(phrases, len(keys))
-    tallies, targets = tallies.take(order), Totals(*(total.take(order) for total in targets))
+    sources = Totals.of(phrases, tallies["count"])
+    if settings.prune:
+        lengths = records.column(fields.SHAPE).take(firsts) & 255
+        is_rare = sources.tokens <= _RARE_SOURCE_COUNTS.take(lengths, mode="clip")
+        is_kept = ((tallies["count"] > 1) | (tallies["listed"] > 0) | is_rare).take(order)
+        sizes = lengths_of(bounds_of(is_kept)[key_bounds])
+        order, keys, key_bounds = order[is_kept], keys[sizes > 0], bounds_of(sizes[sizes > 0])
+    tallies, sources, targets = tallies.take(order), sources.take(order), targets.take(order)
     counts, starts = tallies["count"], records.bounds.take(tallies["by_target"])
-    sources = Totals.of(phrases.take(order), counts)
     smoothed = smooth_counts(counts, sources, targets, settings.smoothing, counted.counts_of_counts)
     scores, weights = np.empty((len(order), 4), np.float32), records.values.view(np.float32)
     scores[:, 0] = smoothed / np.maximum(targets.tokens, 1)
@@ -99,8 +108,7 @@ def score_bucket(counted: PhraseCounts, settings: ScoreSettings, bucket: int) ->
         np.copyto(scores[:, :4], usual, where=counts[:, None] > 0)
     all_counts = np.column_stack([targets.tokens, sources.tokens, counts])
     if settings.columns:
-        by_domain = _domain_counts(records, numbers, len(order), counted.domains).take(order, 0)
-        pairs = CountedPairs(records.values, starts, all_counts, by_domain)
+        pairs = CountedPairs(records.values, starts, all_counts)
         further = (np.exp(own.values(pairs), dtype=np.float32) for own in settings.columns)
         scores = np.hstack([scores, *further])
 
@@ -108,16 +116,6 @@ def score_bucket(counted: PhraseCounts, settings: ScoreSettings, bucket: int) ->
     orientations = tallies["orientations"][examples] + _ORIENTATION_PRIOR
     reordering = (orientations / orientations[:, :3].sum(1, keepdims=True)).astype(np.float32)
     return Scored(records.values, starts, scores, all_counts, reordering, rows, keys, key_bounds)
-
-
-def _domain_counts(
-    records: Records, numbers: NDArray[np.int32], pairs: int, domains: int
-) -> NDArray[np.int32]:
-    if not domains:
-        return np.zeros((pairs, 0), np.int32)
-    cells = numbers[: len(records.pair_keys)] * domains + (records.column(fields.SHAPE) >> 24)
-    counts = np.bincount(cells, records.column(fields.COUNT), pairs * domains)
-    return counts.astype(np.int32).reshape(pairs, domains)
 
 
 def _rank(keys: Keys) -> tuple[Keys, NDArray[np.int32]]:
@@ -147,7 +145,7 @@ def _tally(
     values, met = records.values, 0
     for row, pattern in enumerate(patterns):
         at, tally, example = records.bounds[row], tallies[pairs[row]], examples[pattern]
-        count, orientations = values[at + fields.COUNT], values[at + fields.SHAPE] >> 16 & 255
+        count, orientations = values[at + fields.COUNT], values[at + fields.SHAPE] >> 16
         tally["count"] += count
         tally["orientations"][orientations // 3] += count
         tally["orientations"][3 + orientations % 3] += count

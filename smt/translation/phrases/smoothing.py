@@ -26,6 +26,9 @@ class Totals(NamedTuple):
         totals = np.bincount(phrases, counts), np.bincount(phrases, counts > 0)
         return cls(*(total.astype(np.int32).take(phrases) for total in totals))
 
+    def take(self, rows: NDArray[np.int32]) -> "Totals":
+        return Totals(self.tokens.take(rows), self.types.take(rows))
+
 
 def smooth_counts(
     counts: NDArray[np.int32],

@@ -83,10 +83,12 @@ def train_tables(
     longest: int = 7,
     smoothing: Smoothing = "none",
     extras: Extras = NO_EXTRAS,
+    prune: bool = False,
 ) -> None:
     """All pairs of up to `longest` words a side, with msd-bidirectional-fe reordering scores.
 
-    `save` gets the rows of `PhraseTable.arrays`, piece by piece.
+    `save` gets the rows of `PhraseTable.arrays`, piece by piece. `prune` leaves out most pairs that
+    occur only once, and changes no score of the others.
     """
     if not len(corpus.links.lines.values):
         raise UserError("no words are linked, so there are no phrases to learn")
@@ -114,7 +116,7 @@ def train_tables(
     list(workers.map("writing word tables", write, range(len(files.lexical))))
     for arrays in _text_arrays(corpus):
         save(arrays)
-    settings = ScoreSettings(smoothing, listed_scores, extras.columns)
+    settings = ScoreSettings(smoothing, listed_scores, extras.columns, prune)
     finish = partial(_finish_bucket, counted, settings, words, files.decoded)
     buckets = spread_bulky(
         workers, f"scoring {pairs:,} phrase pairs", finish, counted.records.buckets

@@ -16,7 +16,9 @@ from smt.translation.training.settings import TrainingSettings
 _PAIRS_A_TOKEN_A_LENGTH = 0.7
 _TEXT_BYTES_A_TOKEN = 12
 _PREPARING_BYTES_A_WORD, _PREPARING_BYTES_A_THREAD = 300, 40 * MIB
+_SHIPPED_MODEL_BYTES = 180 * MIB  # The aligner's models and kernels stay loaded to the end.
 _MODEL_BYTES_A_PAIR, _MODEL_BYTES_A_TOKEN_AN_ORDER = 80, 15
+_SHARE_LEFT_BY_PRUNING = 0.35
 
 
 def workers_that_fit(
@@ -34,13 +36,15 @@ def workers_that_fit(
     workers = workers.within_memory(preparing, _PREPARING_BYTES_A_THREAD)
     workers = phrases.workers_for(pairs, words, longest, workers)
     workers = lm.workers_for(tokens, words, order, workers)
-    if not settings.is_plain:
-        workers = context.workers_for(raw.source.tokens, raw.target.tokens, words, workers)
+    held = resting_memory(words) + _SHIPPED_MODEL_BYTES * (raw.links is None)
+    networks = context.memory_needed(raw.source.tokens, raw.target.tokens)
+    workers.within_memory(held + networks * (not settings.is_plain), _PREPARING_BYTES_A_THREAD)
 
     temporary = _TEXT_BYTES_A_TOKEN * (raw.source.tokens + raw.target.tokens)
     temporary += max(phrases.disk_needed(pairs, longest), lm.disk_needed(tokens, order))
     workers.require_disk(temporary)
     model = _MODEL_BYTES_A_PAIR * pairs + _MODEL_BYTES_A_TOKEN_AN_ORDER * tokens * order
+    model = int(model * _SHARE_LEFT_BY_PRUNING) if settings.prunes(raw.source.tokens) else model
     is_shared = output.parent.stat().st_dev == workers.scratch.parent.stat().st_dev
     if model + temporary * is_shared > (free := disk_usage(output.parent).free):
         also = f", and its temporary files {describe_size(temporary)}" * is_shared

@@ -48,7 +48,7 @@ _DESTINATION = ("output", "overwrite")
 _TUNING = ("tune", "tune_rounds", "optimizer", "seed")
 _DIGESTED = ("source", "target", "mono", "links", "lm", "mine")
 _MOST_UNKNOWN = 0.2
-_BOUND_PIECE_WEIGHT = -0.7  # A clitic should not earn the reward that a word gets.
+_BOUND_PIECE_WEIGHT = -0.5  # A clitic should not earn the reward that a word gets.
 
 
 def moses_train(
@@ -236,7 +236,9 @@ class _Steps:
             networks.save(self.folder / NETWORKS)
             classes = text_of_classes(text, networks.target, workers)
             del networks
-            save_language_model(estimate_model(classes, names.CLASS_ORDER, workers), path, workers)
+            prune = self.settings.prunes(text.tokens)
+            model = estimate_model(classes, names.CLASS_ORDER, workers, prune)
+            save_language_model(model, path, workers)
 
     def _lemmas(self, links: SpooledLinks) -> None:
         corpus, path = self.corpus, self.folder / lemmas.FOLDER

@@ -18,6 +18,7 @@ _CHOICES = {
     "engine": ("builtin", "moses"),
     "aligner": ("hybrid", "statistical", "giza"),
 }
+_MOST_UNPRUNED_TOKENS = 10_000_000
 _RANGES = {
     "bpe_merges": (1, 1_000_000),
     "max_length": (1, 1_000),
@@ -44,6 +45,7 @@ class TrainingOptions(Resources, total=False):
     order: int
     max_phrase_length: int
     smoothing: Smoothing
+    prune: bool | None
     distortion_limit: int
     tune_rounds: int
     optimizer: str | None
@@ -69,6 +71,8 @@ class TrainingSettings:
     order: int = 6
     max_phrase_length: int = 7
     smoothing: Smoothing = "good-turing"
+    prune: bool | None = None
+    """Whether to leave out most of what occurs only once. None does so for a large text."""
     distortion_limit: int = 6
     """0 also leaves out the reordering table."""
     tune_rounds: int = 8
@@ -88,6 +92,11 @@ class TrainingSettings:
     def chosen_optimizer(self) -> str:
         return self.optimizer or ("mert" if self.is_plain else "mira")
 
+    def prunes(self, tokens: int) -> bool:
+        """Whether a table is pruned if it is learned from this many tokens."""
+        is_large = tokens > _MOST_UNPRUNED_TOKENS and not self.is_plain
+        return is_large if self.prune is None else self.prune
+
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
             if getattr(self, name) not in choices:
@@ -98,3 +107,5 @@ class TrainingSettings:
                 raise UserError(f"--{name.replace('_', '-')} must be from {least} to {most:,}")
         if self.aligner == "giza" and self.engine != "moses":
             raise UserError("--aligner giza needs --engine moses")
+        if self.prune and self.engine == "moses":
+            raise UserError("--prune does not go with --engine moses")

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.errors import UserError
+from bitext.runtime.spooling.sharding import resting_memory
 from bitext.runtime.workers import Workers
 from smt.significance.bleu import bleu
 from smt.translation.decoder import Decoder, Derivations, Job
@@ -20,7 +21,7 @@ from smt.translation.tuning.pool import Pool, Weights
 from smt.translation.tuning.references import References
 
 _log = logging.getLogger(__name__)
-_NBEST = 100
+_NBEST, _FULL_ROUNDS = 100, 5
 _NEAR = 3  # A round that loses more than this many times `least_gain` has overshot.
 _FIRST_REACH, _WIDER, _NARROWER = 0.3, 1.4, 0.7
 
@@ -52,11 +53,12 @@ def tune(
     config, random = decoder.model.config, np.random.default_rng(seed)
     tunable = np.ones(len(config.weights), bool)
     tunable[config.columns(FeatureKind.UNKNOWN)] = False
+    workers = _workers_that_fit(decoder, job, rounds, workers)
     tried, scores, pools = [config.weights], list[float](), list[Pool]()
     reach = _FIRST_REACH
     for number in range(rounds + 1):
         is_last = number == rounds
-        nbest, step = 1 if is_last else _NBEST, f"tuning round {number}"
+        nbest, step = 1 if is_last and not config.risk else _NBEST, f"tuning round {number}"
         latest = once(
             step, partial(_decode, decoder, job, references, tried[-1], nbest, step, workers)
         )
@@ -78,6 +80,14 @@ def tune(
         weights, random = once(f"weights {number}", climb)
         tried.append(weights)
     return Tuned(tried[int(np.argmax(scores))], scores)
+
+
+def _workers_that_fit(decoder: Decoder, job: Job, rounds: int, workers: Workers) -> Workers:
+    """Merging holds each translation's features about four times. Later rounds add few new ones."""
+    row = 4 * 4 * len(decoder.model.config.weights)
+    pool = (len(job.bounds) - 1) * _NBEST * min(rounds, _FULL_ROUNDS) * row
+    per_thread = decoder.thread_memory(int(np.diff(job.bounds).max()))
+    return workers.within_memory(resting_memory(len(job.table_words)) + pool, per_thread)
 
 
 def _has_settled(scores: list[float], least_gain: float) -> bool:

@@ -12,6 +12,7 @@ from smt.translation.context.clustering import cluster
 from smt.translation.context.traits import EDGE, Traits
 from smt.translation.context.windows import Windows
 from smt.translation.decoder import Decoder, Job, Token
+from smt.translation.decoder.risk import least_risky
 from smt.translation.moses_ini import FeatureKind, read_config
 
 
@@ -118,11 +119,19 @@ def test_a_line_translates_alike_beside_any_others(toy, toy_model):
     assert together == [(found.text, found.score) for found in alone]
 
 
+def test_the_least_risky_translation_shares_most_with_the_others():
+    text = TokenizedText.from_lines(["p q r s t", "", "a b c d x", "a b c d e", "y b c d e"])
+    scores = np.array([0, -0.1, -0.2, -0.3, -0.4])
+    assert least_risky(text.ids, text.bounds, scores) == 3
+    assert least_risky(text.ids, text.bounds, 50 * scores) == 0
+
+
 def test_a_plain_model_has_only_moses_features(toy, toy_model, tmp_path):
     folder = shutil.copytree(toy_model, tmp_path / "m")
     smt.moses_train(*toy[0], folder, plain=True, tune_rounds=0, overwrite=True)
     config = read_config(folder / "moses.ini")
     assert max(feature.kind for feature in config.features) == FeatureKind.UNKNOWN
+    assert config.risk is None and read_config(toy_model / "moses.ini").risk == (100, 0.4)
     assert len(config.weights) == 15 and not list(folder.glob("[cn]*"))
 
 

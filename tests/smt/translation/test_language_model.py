@@ -5,11 +5,14 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from bitext import UserError, read_lines
+from bitext.runtime.spooling.lines import spool_columns
+from bitext.runtime.workers import open_workers
 from smt.lm import read_arpa, score_text, train_arpa, train_language_model, write_arpa
+from smt.lm.training import estimate_model
 from smt.lm.trie import ROOT, START
 
 sentences = st.lists(
@@ -23,7 +26,7 @@ def entries(path):
     return {tuple(r[1].split(" ")): (float(r[0]), float(r[2]) if r[2:] else 0.0) for r in rows}
 
 
-def slow_kneser_ney(lines, order):
+def slow_kneser_ney(lines, order, prune=False):
     """P(word | context), straight from Chen and Goodman's formulas."""
     raw = Counter(
         tuple(padded[i : i + n])
@@ -39,6 +42,8 @@ def slow_kneser_ney(lines, order):
     }
 
     def discount(gram):
+        if prune and len(gram) >= 4 and raw[gram] == 1:
+            return 1
         n = Counter(count for other, count in counts.items() if len(other) == len(gram))
         amounts = [0.5, 1, 1.5]
         if n[1] and n[2] and n[3]:
@@ -67,6 +72,18 @@ def test_scores_follow_the_formulas(lines, order, probe):
     probability, padded = slow_kneser_ney(lines, order), ("<s>", *probe, "</s>")
     expected = sum(math.log10(probability(padded[:i], padded[i])) for i in range(1, len(padded)))
     assert score_text(model, [" ".join(probe)]).log10 == pytest.approx(expected, abs=1e-4)
+
+
+@given(sentences, st.integers(4, 6))
+def test_a_pruned_model_gives_what_it_left_out_to_the_back_off(lines, order):
+    lines = [*lines, *(["e", *line] for line in lines[::2])]
+    with open_workers(threads=1) as workers:
+        (text,) = spool_columns([[list(map(" ".join, lines))]], 1, workers)
+        model = estimate_model(text, order, workers, prune=True).load(workers)
+    assume(model.order == order)
+    probability, padded = slow_kneser_ney(lines, order, prune=True), ("<s>", *lines[0], "</s>")
+    expected = sum(math.log10(probability(padded[:i], padded[i])) for i in range(1, len(padded)))
+    assert score_text(model, [" ".join(lines[0])]).log10 == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -26,14 +26,14 @@ from smt.translation.phrases import (
 from smt.translation.phrases.lexicon import add_to_rows
 
 
-def train(folder, sources, targets, links, domains=None, **options):
+def train(folder, sources, targets, links, **options):
     """Write the tables into `folder`, and give their mapped form."""
     kinds = LEXICAL_TABLES, (PHRASE_TABLE, REORDERING_TABLE)
     files, pieces = TableFiles(*([folder / name for name in kind] for kind in kinds)), []
     with open_workers() as workers:
         texts = spool_columns([[list(read_lines(sources)), list(read_lines(targets))]], 2, workers)
         spooled = SpooledLinks.of([links], workers.scratch.spill_folder)
-        corpus = LinkedCorpus(*texts, spooled, domains=domains)
+        corpus = LinkedCorpus(*texts, spooled)
         train_tables(corpus, files, pieces.append, workers, **options)
     names = {name for piece in pieces for name in piece}
     return PhraseTable.from_arrays(
@@ -200,21 +200,30 @@ def test_a_lexicon_adds_pairs_and_a_score(small, tmp_path):
     )
 
 
-def test_further_columns_see_each_pairs_words_links_and_domains(small, tmp_path):
+def test_further_columns_see_each_pairs_words_and_counts(small, tmp_path):
     def values(pairs):
         lengths = [np.diff(pairs.words(side)[1]) for side in (0, 1)]
-        counts = pairs.domain_counts.sum(1), pairs.domain_counts[:, 1]
-        return np.log1p(np.column_stack([*lengths, np.diff(pairs.links().bounds), *counts]))
+        return np.log1p(np.column_stack([*lengths, pairs.counts[:, 2]]))
 
     listings = [Listing.by_weight([LexiconPair(["a"], [word], 0.5)]) for word in "zq"]
-    domains = np.array([0, 1, 0, 1], np.uint8)
-    train(*small, domains, extras=Extras(listings, [Columns(values, (0,) * 5)]))
+    train(*small, extras=Extras(listings, [Columns(values, (0,) * 3)]))
     rows = rows_of(tmp_path)
-    for (source, target), (scores, links, counts) in rows.items():
-        sizes = [len(text.split()) for text in (source, target, links)]
-        assert np.array(scores[6:10]) - 1 == pytest.approx([*sizes, int(counts.split()[2])])
-    assert 1 < rows["a", "x"][0][10] < rows["a", "x"][0][9]
+    for (source, target), (scores, _, counts) in rows.items():
+        sizes = [len(text.split()) for text in (source, target)]
+        assert np.array(scores[6:9]) - 1 == pytest.approx([*sizes, int(counts.split()[2])])
     assert np.log([rows["a", word][0][4:6] for word in "zq"]) == pytest.approx(np.eye(2) / 2, 1e-4)
+
+
+def test_pruning_drops_only_pairs_seen_once_and_changes_no_score(cipher, tmp_path):
+    tables, links = [], read_links(cipher[2])
+    for prune in False, True:
+        tables.append(contents(train(tmp_path, *cipher[:2], links, prune=prune)))
+        if not prune:
+            counts = {pair: row[2].split()[2] for pair, row in rows_of(tmp_path).items()}
+    whole, pruned = tables
+    assert pruned.items() <= whole.items() and pruned.keys() == rows_of(tmp_path).keys()
+    assert {counts[pair] for pair in whole.keys() - pruned.keys()} == {"1"}
+    assert {s for s, _ in whole if " " not in s} == {s for s, _ in pruned if " " not in s}
 
 
 def test_tables_are_read_in_any_order_with_any_line_ends(write):

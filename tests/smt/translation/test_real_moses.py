@@ -26,7 +26,7 @@ def test_a_path_that_moses_would_give_to_a_shell_is_refused(toy, tmp_path, moses
 def test_moses_decodes_our_folder_as_we_do(moses_data, moses_home, tmp_path, compare_nbest):
     folder, corpus = tmp_path / "m", (moses_data / "corpus.en", moses_data / "corpus.ar")
     mono = [moses_data / "output.ar"]
-    smt.moses_train(*corpus, folder, mono=mono, lexicon=["virus\tفيروس"], tune_rounds=0)
+    smt.moses_train(*corpus, folder, mono=mono, lexicon=["virus\tفيروس"], tune_rounds=0, plain=True)
     translator, lines = (
         smt.Translator(folder, unknown="copy", pop_limit=1000),
         list(read_lines(moses_data / "input.en")),
@@ -47,7 +47,12 @@ def test_both_engines_build_the_same_tables(moses_data, moses_home, tmp_path, sm
     tables = []
     for engine in ("builtin", "moses"):
         smt.moses_train(
-            *corpus, tmp_path / engine, engine=engine, smoothing=smoothing, lexicon=["virus\tفيروس"]
+            *corpus,
+            tmp_path / engine,
+            engine=engine,
+            plain=True,
+            smoothing=smoothing,
+            lexicon=["virus\tفيروس"],
         )
         rows = (row.split(" ||| ") for row in read_lines(tmp_path / engine / "phrase-table.gz"))
         tables.append({(row[0], row[1], row[3]): list(map(float, row[2].split())) for row in rows})

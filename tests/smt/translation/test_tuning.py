@@ -54,7 +54,8 @@ def prepare(translator, sources, references):
 
 
 def real_bleu(decoder, job, references, weights):
-    return bleu(sum(references.statistics(found).sum(0) for found in decoder.decode(job, weights)))
+    found = decoder.decode(job, weights, 2)  # Tuning scores the best of a list, whatever its risk.
+    return bleu(sum(references.statistics(own)[own.bounds[:-1]].sum(0) for own in found))
 
 
 def test_bleu_is_sacrebleus_on_whole_words(translator, toy):
@@ -63,7 +64,7 @@ def test_bleu_is_sacrebleus_on_whole_words(translator, toy):
     outputs, wanted = (
         [fold(" ".join(words)) for words in translator.target.segmentation.join(sentences)]
         for sentences in (
-            [c.tokens for c in translator.nbest(sources, 1)],
+            [c.tokens for c in (next(translator.nbest([s], 2)) for s in sources)],
             translator.target.prepare_lines(wanted),
         )
     )

@@ -1,5 +1,6 @@
 """Training with this package's own code."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from smt.translation.training.settings import TrainingSettings
 from smt.translation.translating.translator import Translator
 from smt.translation.tuning import References, tune
 
+_log = logging.getLogger(__name__)
 _LEAST_GAIN = 0.03  # BLEU points
 
 
@@ -33,7 +35,9 @@ class BuiltinEngine:
     folder: Path
 
     def language_model(self, text: SpooledText, path: Path, workers: Workers) -> None:
-        model = estimate_model(text, self.settings.order, workers)
+        model = estimate_model(
+            text, self.settings.order, workers, self.settings.prunes(text.tokens)
+        )
         model.warn_of_fixed_discounts()
         save_language_model(model, path, workers)
 
@@ -45,8 +49,10 @@ class BuiltinEngine:
             pairs.source, pairs.target, pairs.links, keys if has_classes else (None, None)
         )
         longest, smoothing = self.settings.max_phrase_length, self.settings.smoothing
+        if prune := self.settings.prunes(pairs.target.tokens):
+            _log.info("leaving out most phrase pairs that occur only once (see --no-prune)")
         with saving_binary(self.folder, files.decoded) as save:
-            train_tables(corpus, files, save, workers, longest, smoothing, extras)
+            train_tables(corpus, files, save, workers, longest, smoothing, extras, prune)
 
     def tune(self, tuning: TuningSet, workers: Workers) -> NDArray[np.float64]:
         translator = Translator(self.folder)
