@@ -15,8 +15,8 @@ from smt.significance.bleu import bleu
 from smt.translation.moses_ini import FeatureKind
 from smt.translation.tuning import References, tune
 from smt.translation.tuning.line_search import best_step
+from smt.translation.tuning.mert import mert
 from smt.translation.tuning.mira import mira
-from smt.translation.tuning.optimizer import optimize
 from smt.translation.tuning.pool import Pool
 
 
@@ -103,7 +103,7 @@ def test_weights_that_cannot_be_bettered_are_kept(translator, toy):
     assert tuned.weights.tolist() == translator.decoder.model.config.weights.tolist()
 
 
-@pytest.mark.parametrize("optimizer", [partial(optimize, reach=2.0), mira])
+@pytest.mark.parametrize("optimizer", [partial(mert, reach=2.0), mira])
 def test_a_feature_that_never_varies_keeps_its_weight(optimizer):
     random = np.random.default_rng(0)
     features = random.normal(size=(60, 3)).astype(np.float32)

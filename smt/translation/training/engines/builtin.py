@@ -20,7 +20,7 @@ from smt.translation.translating.translator import Translator
 from smt.translation.tuning import References, tune
 
 _log = logging.getLogger(__name__)
-_LEAST_GAIN = 0.03  # BLEU points
+_LEAST_GAINS = {"mert": 0.03, "mira": 0.1}  # In BLEU points. MIRA settles sooner.
 
 
 def save_language_model(model: SpooledModel, path: Path, workers: Workers) -> None:
@@ -55,11 +55,28 @@ class BuiltinEngine:
             train_tables(corpus, files, save, workers, longest, smoothing, extras, prune)
 
     def tune(self, tuning: TuningSet, workers: Workers) -> NDArray[np.float64]:
-        translator = Translator(self.folder)
-        job, target = translator.job(tuning.sources), translator.target
-        wanted = target.prepare_lines(tuning.references)
-        references = References.of(wanted, job.target_words, target.segmentation)
-        rounds, seed, once = self.settings.tune_rounds, self.settings.seed, workers.scratch.once
-        decoder, optimizer = translator.decoder, self.settings.chosen_optimizer
-        tuned = tune(decoder, job, references, workers, rounds, seed, once, _LEAST_GAIN, optimizer)
-        return tuned.weights
+        return tune_translator(Translator(self.folder), tuning, self.settings, workers)
+
+
+def tune_translator(
+    translator: Translator,
+    tuning: TuningSet,
+    settings: TrainingSettings,
+    workers: Workers,
+    is_fixed: NDArray[np.bool_] | None = None,
+) -> NDArray[np.float64]:
+    """The best weights for a loaded model. Those that `is_fixed` marks stay as they are."""
+    job, target = translator.job(tuning.sources), translator.target
+    wanted = target.prepare_lines(tuning.references)
+    return tune(
+        translator.decoder,
+        job,
+        References.of(wanted, job.target_words, target.segmentation),
+        workers,
+        settings.tune_rounds,
+        settings.seed,
+        workers.scratch.once,
+        _LEAST_GAINS[settings.chosen_optimizer],
+        settings.chosen_optimizer,
+        is_fixed,
+    ).weights
