@@ -16,7 +16,11 @@ from experiments.models.gazetteer.votes import (
     MIN_WORD_VOTES,
     Votes,
 )
-from experiments.models.gazetteer.words import favour_standard_vowels, word_pairs, word_votes
+from experiments.models.gazetteer.words import (
+    favour_standard_vowels,
+    word_pairs,
+    word_votes,
+)
 from experiments.models.names import sources
 from experiments.models.names.collection import Collection
 from experiments.models.names.held_out import WRITING

@@ -21,28 +21,79 @@ PATRONYMS = (
     r"((?:A[bl]\w*[ -])?\w+ [Bb]int? (?:Abd\w* )?\w+) (?:[Bb]in|Al) ",
     r"((?:عبد )?\w+ بنت? (?:عبد )?\w+) (?:بن|آل) ",
 )
+FAMOUS_ALIASES, FAMOUS_ZIPF, FUNCTION_WORD_ZIPF = 2, 2.5, 5.6
+NEIGHBOUR_VOTES_PER_ALIAS = 0.5
+USUAL_SHARE = 0.15
+FULL_NAME = re.compile("[A-Z][a-z]+ (?:[A-Za-z][a-z]+ )?[A-Z][A-Za-z]+")
 CAPITALISED_RUN = re.compile(r"\b[A-Z]\w+(?: [A-Z]\w+)+")
 
 
 def people_votes(collection: Collection, words: Votes) -> Votes:
-    """Arab people, where their names are not simply the commonest spellings of their words."""
-    votes = Votes()
-    for whole, matched in collection.people:
+    """The whole names of people. `words` has the votes for single words."""
+    votes, labelled = Votes(), sources.labelled_people(collection.extra)
+    _vote_for_arabs(votes, collection, words, [fame for pair, fame in labelled if pair.native])
+    # People of Iran and its neighbours spell the same names otherwise: Soleimani, not Slimani.
+    famous = [pair._replace(weight=n) for pair, n in labelled if n and not pair.native]
+    for pair in collection.spellings_among(pair for pair in famous if " " in pair.latin):
+        votes.add(pair.arabic, "arabic", plain(pair.latin), NEIGHBOUR_VOTES_PER_ALIAS * pair.weight)
+    for pair in summed(_names_in_text(collection)):
+        votes.add_both(pair._replace(weight=MINED_VOTES * pair.weight))
+    for pair in _spelled_back(collection, words):
+        if not votes.by_key.get(("arabic", name_key(pair.arabic, "arabic", WRITING))):
+            votes.add(pair.arabic, "arabic", pair.latin, pair.weight)
+    return votes
+
+
+def _spelled_back(collection: Collection, words: Votes) -> Iterator[NamePair]:
+    """Famous people whom only English sources name, with the likely Arabic for them.
+
+    Word by word, ماري كوري would be Mary Corey.
+    """
+    personal = sources.personal_names(collection.extra)
+    runs = CAPITALISED_RUN.findall("\n".join(sources.shippable_text(collection.data)[0]))
+    named = sources.wordnet_people(collection.extra)
+    english = sources.english_frequencies(collection.extra)
+    personal -= {word for word, zipf in english.items() if zipf > FUNCTION_WORD_ZIPF}
+    named |= {run for run in runs if personal.issuperset(run.lower().split())}
+    fame = {name: sources.english_zipf(name, collection.extra) for name in sorted(named)}
+    names = [
+        name
+        for name in sorted(fame, key=lambda name: -fame[name])
+        if FULL_NAME.fullmatch(name)
+        and name.split()[0].lower() in personal
+        and fame[name] > FAMOUS_ZIPF
+    ]
+    asked = sorted({word for name in names for word in name.split()})
+    arabic = {}
+    for word, guessed in zip(asked, collection.judge.transliterate(asked, 2), strict=True):
+        known = words.ranked("latin", name_key(word, "latin", WRITING))[:3]
+        usual = [text for text, count in known if count >= USUAL_SHARE * known[0][1]]
+        arabic[word] = list(dict.fromkeys(usual + [s.text for s in guessed[: 2 - bool(usual)]]))
+    for name in names:
+        for spelled in product(*map(arabic.__getitem__, name.split())):
+            yield NamePair(name, " ".join(spelled))
+
+
+def _vote_for_arabs(votes: Votes, collection: Collection, words: Votes, aliases: list[int]) -> None:
+    """`aliases` has the number of each person's aliases."""
+    for (whole, matched), fame in zip(collection.people, aliases, strict=True):
         latin_words = [unit.text for unit in WRITING.units(whole.latin, "latin")]
         if len(matched) > 1 and [word.latin for word in matched] == latin_words:
             arabic = " ".join(word.arabic for word in matched)  # Its label may have more words.
-        elif matched and " " in whole.arabic and have_same_consonants(whole, ignoring="HL"):
+        elif (matched or fame) and " " in whole.arabic and have_same_consonants(whole, "HL"):
             arabic = whole.arabic
         else:
             continue
-        shares, counts = zip(*(_share_and_votes(word, words) for word in matched), strict=True)
-        # Of two namesakes, the one with the commoner spelling comes first.
-        weight = whole.weight + math.prod(shares)
+        found = [_share_and_votes(word, words) for word in matched] or [(1, 0)]
+        shares, counts = zip(*found, strict=True)
+        # Of two namesakes the more famous comes first, or else the one with the commoner spelling.
+        weight = whole.weight + fame + math.prod(shares)
         votes.add(whole.latin, "latin", arabic, weight)
         is_odd = min(counts) >= COMMON_WORD_VOTES and min(shares) < RARE_SPELLING_SHARE
         # A spelling that one bearer among hundreds has is a slip, as are odd capitals.
         is_slip = min(shares) < SLIP_SHARE
-        if not is_odd and not is_slip and not re.search("[A-Z]{2}|(^|[ -])[a-z]{5}", whole.latin):
+        is_trusted = fame >= FAMOUS_ALIASES or not (is_odd or is_slip)
+        if is_trusted and not re.search("[A-Z]{2}|(^|[ -])[a-z]{5}", whole.latin):
             votes.add(arabic, "arabic", plain(whole.latin), weight)
         # A prince is known by his own name and his father's.
         short = [
@@ -51,9 +102,6 @@ def people_votes(collection: Collection, words: Votes) -> Votes:
         ]
         if short[0] and short[1] and not is_slip:
             votes.add_both(NamePair(short[0][1].replace(" Bin ", " bin "), short[1][1], weight / 2))
-    for pair in summed(_names_in_text(collection)):
-        votes.add_both(pair._replace(weight=MINED_VOTES * pair.weight))
-    return votes
 
 
 def _names_in_text(collection: Collection) -> Iterator[NamePair]:

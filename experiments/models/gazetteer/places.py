@@ -16,6 +16,7 @@ from fsa_translit import NamePair
 COUNTRY_VOTES, ZONE_VOTES, DICTIONARY_VOTES, ARAB_PROVINCE_VOTES, PROVINCE_VOTES = 300, 60, 15, 5, 1
 PEOPLE_PER_ARAB_VOTE, PEOPLE_PER_VOTE, SMALLEST_FOREIGN_CITY = 15_000, 50_000, 100_000
 MOST_NAMESAKES = 2
+ENGLISH_EXPONENT, OTHER_NAME_VOTES = 0.5, 0.2
 # Maps spell by a standard, with accents and with the article apart, where English has no custom.
 MAP_STYLE = re.compile(r"[^ -~]|^A(l|[tdrzsn]h?)[ -]")
 
@@ -92,7 +93,8 @@ class EnglishUse:
     """GeoNames does not say which of a town's names are English, so other sources must."""
 
     def __init__(self, collection: Collection, usage: Usage) -> None:
-        self._usage = usage
+        self._usage, self._extra = usage, collection.extra
+        self._other_words = sources.common_nouns(self._extra) | sources.personal_names(self._extra)
         self._sources: Counter[str] = Counter()
         for pairs in (
             sources.proper_nouns(collection.extra),
@@ -112,14 +114,33 @@ class EnglishUse:
         votes[plain(main_name)] = 0.5 if MAP_STYLE.search(main_name) else 1.5
         for name in list(votes):
             votes.setdefault(re.sub("^[AE](l|[tdrzsn]h?)[ -](?=....)", "", name), 0)
-        best = max(
-            votes, key=lambda name: (votes[name] + self._sources[name]) * self._usage.factor(name)
-        )
+        for name in votes:
+            votes[name] = (votes[name] + self._sources[name]) * self._usage.factor(name)
+        best = max(votes, key=votes.__getitem__)
+        if main_name:  # Otherwise English calls the town by an exonym, and its use says nothing.
+            rivals = [name for name in votes if name == best or self._is_rival(name, best)]
+            best = max(rivals, key=lambda n: max(votes[n], OTHER_NAME_VOTES) * self._frequency(n))
         return (
             re.sub(r"\b(A[lrsdtzn]h?|a[lrsdtzn]h?) ", r"\1-", best)
             if MAP_STYLE.search(main_name)
             else best
         )
+
+    def _frequency(self, name: str) -> float:
+        return 10 ** (ENGLISH_EXPONENT * sources.english_zipf(name, self._extra))
+
+    def _is_rival(self, name: str, best: str) -> bool:
+        """Whether English text's use of a spelling is likely to be for this town.
+
+        It is not for a short word, a common noun or a person's name, nor for other consonants.
+        """
+        if len(name) <= 4 or name.lower() in self._other_words:
+            return False
+        shapes = {
+            re.sub(r"[aeiouy]+h?|(.)(?=\1)", "", text.lower().replace("-", " "))
+            for text in (name, best)
+        }
+        return self.knows(name) or len(shapes) == 1
 
 
 def _may_be_exonym(pair: NamePair, place_names: set[str]) -> bool:
