@@ -20,8 +20,8 @@ from fsa_translit.automaton.search_kernels import (
     MAX_LEVEL,
     Bonuses,
     fingerprint,
-    hash_prefixes,
     mix,
+    prefix_hashes,
     slot_of,
 )
 from fsa_translit.automaton.weighted import COST_PER_NAT
@@ -137,9 +137,7 @@ def attest_pairs(counts: Mapping[WordPair, float], search: WordSearch, alphabet:
 
 def _hashed(words: list[str], alphabet: Alphabet) -> tuple[Ints, Ints]:
     coded = alphabet.encode(words)
-    prefixes = np.empty(len(coded.codes), np.int64)
-    hash_prefixes(coded, prefixes)
-    return prefixes, coded.starts
+    return prefix_hashes(coded), coded.starts
 
 
 def _levels(bonuses: NDArray[np.float64]) -> Ints:

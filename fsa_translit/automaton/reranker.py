@@ -17,7 +17,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.kernels.compiling import kernel
+from bitext.kernels.compiling import kernel, lean_kernel
 from bitext.storage.model_checks import Arrays, check_shapes
 from fsa_translit.automaton.alphabet import CodedWords, Ints, widen
 from fsa_translit.automaton.rules import Step
@@ -32,6 +32,7 @@ WEIGHT_STEP = 1 / 64
 MAX_FEATURES = 16 * (MAX_LETTERS + 2)
 
 _COST_WEIGHT = 0.7
+_BIGRAM = 4  # The template of a word's pairs of letters.
 _SHAPE, _VOWEL, _CONSONANT = range(3)
 _VOWEL_AT_END = re.compile("[aeiou]*$")
 
@@ -93,24 +94,30 @@ def traits_of(steps: Sequence[Step], shapes: Ints) -> NDArray[np.int32]:
     return np.array([*rows, [NO_STEP] * 3], np.int32)
 
 
+@lean_kernel
+def _key(first: int, second: int) -> int:
+    """Start a hash. `mix` extends it."""
+    return mix(mix(widen(0), widen(first)), widen(second))
+
+
 @kernel
 def word_features(found: Candidates, word: int, features: Ints) -> int:
     """Hash what hints at a word's class into `features`, and return their number."""
     start, stop = found.words.starts[word], found.words.starts[word + 1]
     letters = found.words.codes[start:stop]
-    last, before_last = widen(letters[-2]), widen(letters[max(len(letters) - 3, 0)])
-    features[0] = mix(mix(widen(0), last), widen(found.are_stems))
-    features[1] = mix(features[0], before_last)
-    features[2] = _pattern_hash(found, word)
-    features[4] = mix(widen(found.patterns[stop - 1]), widen(found.may_be_foreign[word]))
-    features[3] = mix(mix(widen(0), widen(letters[0])), widen(letters[1]))
-    for i in range(5):
-        features[i] = mix(features[i], i)
+    ending = _key(letters[-2], found.are_stems)
+    whole = (
+        ending,
+        mix(ending, widen(letters[max(len(letters) - 3, 0)])),
+        _pattern_hash(found, word),
+        _key(letters[0], letters[1]),
+        mix(widen(found.patterns[stop - 1]), widen(found.may_be_foreign[word])),
+    )
+    for template, hashed in enumerate(whole):
+        features[template] = mix(hashed, template)
     for i in range(len(letters) - 2):
-        features[5 + i] = mix(
-            mix(mix(widen(0), widen(letters[i])), widen(letters[i + 1])), widen(4)
-        )
-    return len(letters) + 3
+        features[len(whole) + i] = mix(_key(letters[i], letters[i + 1]), widen(_BIGRAM))
+    return len(whole) + len(letters) - 2
 
 
 @kernel
@@ -124,7 +131,10 @@ def _pattern_hash(found: Candidates, word: int) -> int:
 
 @kernel
 def spelling_features(found: Candidates, traits: Ints, row: int, features: Ints) -> int:
-    """Hash the features of one spelling into `features`, and return their number."""
+    """Hash the features of one spelling into `features`, and return their number.
+
+    Saved weights belong to these hashes, so any change needs a new format version of the model.
+    """
     word = found.owners[row]
     start, stop = found.words.starts[word], found.words.starts[word + 1]
     letters, classes, steps = (
@@ -142,23 +152,26 @@ def spelling_features(found: Candidates, traits: Ints, row: int, features: Ints)
         step, letter = widen(steps[i]), widen(letters[i])
         shape, vowel = widen(traits[step, _SHAPE]), widen(traits[step, _VOWEL])
         following, later_class = widen(letters[min(i + 1, end)]), widen(classes[min(i + 2, end)])
-        place, this = mix(pattern, i), mix(widen(0), step)
+        place, edge = mix(pattern, i), 4 * widen(i == 0) + min(end - i, 3)
         here = (
-            this,
-            mix(this, step_1),
-            mix(this, step_2),
-            mix(this, following),
-            mix(this, 8 * widen(found.are_stems) + 4 * widen(i == 0) + min(end - i, 3)),
-            mix(this, 4 * widen(i == 0) + min(end - i, 3)),
-            mix(mix(mix(mix(widen(0), shape), shape_1), shape_2), widen(classes[i])),
-            mix(mix(mix(widen(0), vowel), vowel_1), vowel_2),
+            # The step and its surroundings.
+            mix(widen(0), step),
+            _key(step, step_1),
+            _key(step, step_2),
+            _key(step, following),
+            _key(step, 8 * found.are_stems + edge),
+            _key(step, edge),
+            # Vowels and doubling, in a row and by their place in the word's pattern.
+            mix(mix(_key(shape, shape_1), shape_2), widen(classes[i])),
+            mix(_key(vowel, vowel_1), vowel_2),
             mix(place, shape),
             mix(mix(place, shape), shape_1),
             mix(mix(place, shape), letter),
             mix(mix(place, vowel), vowel_1),
-            mix(mix(mix(mix(widen(0), shape), letter), following), later_class),
-            mix(mix(widen(0), ending), widen(traits[step, _CONSONANT])),
-            mix(mix(widen(0), ending), vowel),
+            mix(mix(_key(shape, letter), following), later_class),
+            # Habits that go with an ending, as ou does with i.
+            _key(ending, traits[step, _CONSONANT]),
+            _key(ending, vowel),
         )
         for template, hashed in enumerate(here):
             features[count] = mix(hashed, template)
@@ -169,14 +182,14 @@ def spelling_features(found: Candidates, traits: Ints, row: int, features: Ints)
     foreign = level_of(found.attested[0], found.hashes[row])
     native = level_of(found.attested[1], found.hashes[row])
     gap = (found.costs[row] - found.costs[found.bounds[word]]) * 2 // COST_PER_NAT
-    may_be_foreign = mix(widen(0), widen(found.may_be_foreign[word]))
+    may_be_foreign = found.may_be_foreign[word]
     whole = (
         shapes,
         vowels,
-        mix(may_be_foreign, native // 2),
-        mix(may_be_foreign, foreign // 2),
-        mix(may_be_foreign, 2 * widen(native > 0) + widen(foreign > 0)),
-        mix(may_be_foreign, gap),
+        _key(may_be_foreign, native // 2),
+        _key(may_be_foreign, foreign // 2),
+        _key(may_be_foreign, 2 * widen(native > 0) + widen(foreign > 0)),
+        _key(may_be_foreign, gap),
     )
     for template, hashed in enumerate(whole):
         features[count] = mix(hashed, -1 - template)

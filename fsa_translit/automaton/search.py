@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,7 @@ from fsa_translit.automaton.search_kernels import (
     SearchBuffers,
     SearchLayout,
     find_paired,
-    hash_prefixes,
+    prefix_hashes,
     search,
 )
 from fsa_translit.automaton.shapes import (
@@ -69,6 +69,8 @@ class WordSearch:
         `are_stems` says that the words stand beside an Arabic particle, and so are native.
         """
         reranker = self._model.reranker if rerank and self._script == "arabic" else None
+        if self._script == "arabic" and len(self._searches) > 1:
+            words = self._with_ta_marbuta(words, are_stems)
         ranked = []
         for found in self.candidates(words, top, are_stems, reranker is not None):
             costs = found.costs if reranker is None else reranker.costs(found)
@@ -99,8 +101,6 @@ class WordSearch:
         if not "".join(words).isalpha():
             bare = [self._alphabet.letters_of(word, script) for word in words]
         coded = self._alphabet.encode(bare)
-        hashes = np.empty(len(coded.codes), np.int64)
-        hash_prefixes(coded, hashes)
         if are_stems or len(origins) == 1:
             likely = np.zeros((len(origins), len(words)), bool)
             likely[-1] = True
@@ -109,13 +109,13 @@ class WordSearch:
         reranked = np.zeros(likely.shape, np.int64)
         if to_rerank:
             # Training's counts say more about a name that it saw often than the reranker can.
-            is_paired = np.empty(len(words), bool)
-            find_paired(origins[-1].attested.entries, hashes[coded.starts[1:] - 1], is_paired)
-            reranked = np.outer(_RERANKED, likely[-1] & ~is_paired)
+            reranked = np.outer(_RERANKED, likely[-1] & ~self._is_paired(coded))
         patterns = self._patterns.of_all(bare) if script == "arabic" else []
-        allowed = self._allowed_shapes(words, bare, coded)
+        allowed, hashes = self._allowed_shapes(words, bare, coded), prefix_hashes(coded)
         found = [
-            origin.search(Queries(coded, tops, hashes, origin.rows(patterns, coded), allowed))
+            origin.search(
+                Queries(coded, tops, _margins(tops), hashes, origin.rows(patterns, coded), allowed)
+            )
             for origin, tops in zip(self._searches, likely * np.maximum(reranked, top), strict=True)
         ]
         owners, *columns = _merged(found, _prior_costs(origins, script), reranked)
@@ -125,6 +125,24 @@ class WordSearch:
         return Candidates(
             coded, pattern_codes, are_stems, likely[0], entries, bounds, owners, *columns
         )
+
+    def _is_paired(self, words: CodedWords) -> NDArray[np.bool_]:
+        """Whether training saw each word more than once with one spelling, as a native name."""
+        is_paired = np.empty(len(words.starts) - 1, bool)
+        hashes = prefix_hashes(words)[words.starts[1:] - 1]
+        find_paired(self._model.origins[-1].attested.entries, hashes, is_paired)
+        return is_paired
+
+    def _with_ta_marbuta(self, words: Sequence[str], are_stems: bool) -> list[str]:
+        """Many people leave the dots off ة, so a rare native name's last ه is taken for one."""
+        dotted = list(words)
+        rows = [row for row, word in enumerate(words) if word[-1] == "ه" and _may_lack_dots(word)]
+        if rows:
+            coded = self._alphabet.encode(words[row] for row in rows)
+            is_native = are_stems | ~likely_origins(self._model.origins, coded, "arabic")[0]
+            for row in compress(rows, is_native & ~self._is_paired(coded)):
+                dotted[row] = words[row][:-1] + "ة"
+        return dotted
 
     def _allowed_shapes(self, words: Sequence[str], bare: list[str], coded: CodedWords) -> Ints:
         allowed = np.full(len(coded.codes), ANY_SHAPE, np.int32)
@@ -151,6 +169,17 @@ def _prior_costs(origins: Sequence[OriginModel], script: Script) -> list[int]:
     if script == "arabic" and len(origins) > 1:
         costs[0] += _FOREIGN_IN_ARABIC_SCRIPT
     return costs
+
+
+def _may_lack_dots(word: str) -> bool:
+    """After a long a or u, as in شاه, the letter is nearly always a true ه."""
+    return len(word) > 3 and word.isalpha() and word[-2] not in "او"
+
+
+def _margins(tops: Ints) -> Ints:
+    """The margins at which the shipped model's search is quickest."""
+    margins: Ints = (COST_PER_NAT * (1.2 + 1.7 * np.log(tops.clip(1, 25)))).astype(np.int64)
+    return margins
 
 
 def _merged(found: list[Paths], prior_costs: list[int], reranked: Ints) -> tuple[Ints, ...]:

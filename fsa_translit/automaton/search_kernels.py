@@ -46,7 +46,6 @@ _ITEM_BITS = 32
 _ITEM_MASK = (1 << _ITEM_BITS) - 1
 _WHOLE = -1
 _DONE, _OUT_OF_ROOM, _LIMIT_TOO_LOW = range(3)
-_MARGIN_PER_RANK, _RANKS_WITH_MARGIN = 3 * COST_PER_NAT // 2, 3
 
 # The columns of the tables of arcs, states, steps and A* items.
 _SOURCE, _TARGET, _TARGET_SPAN, _COST, _STEP = range(5)
@@ -94,6 +93,8 @@ class Queries(NamedTuple):
     words: CodedWords
     tops: NDArray[np.int64]
     """How many spellings each word needs."""
+    margins: NDArray[np.int64]
+    """How far past its cheapest path a word is searched at first. This affects only the speed."""
     hashes: NDArray[np.int64]
     pattern_rows: NDArray[np.int64]
     allowed_shapes: NDArray[np.int32]
@@ -161,9 +162,15 @@ def fingerprint(hashed: int) -> int:
     return (mix(hashed, widen(0)) >> 32) & 0xFFFFFFFF & ~MAX_LEVEL
 
 
+def prefix_hashes(words: CodedWords) -> NDArray[np.int64]:
+    """For each symbol, the hash of its word up to there."""
+    hashes = np.empty(len(words.codes), np.int64)
+    _hash_prefixes(words, hashes)
+    return hashes
+
+
 @kernel
-def hash_prefixes(words: CodedWords, hashes: Ints) -> None:
-    """Give each symbol the hash of its word up to there."""
+def _hash_prefixes(words: CodedWords, hashes: Ints) -> None:
     for word in range(len(words.starts) - 1):
         hashed = widen(0)
         for i in range(words.starts[word], words.starts[word + 1]):
@@ -458,8 +465,7 @@ def search(
         _find_groups(layout, words.codes[start:stop], buffers.groups)
         if not _cost_backward(layout, words.codes[start:stop], rows, allowed, buffers):
             return False
-        # The first margin affects only the speed.
-        margin, outcome = min(top - 1, _RANKS_WITH_MARGIN) * _MARGIN_PER_RANK, _LIMIT_TOO_LOW
+        margin, outcome = queries.margins[number], _LIMIT_TOO_LOW
         while outcome == _LIMIT_TOO_LOW:
             stamp += 1
             outcome = _best_spellings(
@@ -475,7 +481,7 @@ def search(
                 found.hashes[number],
                 found.steps[number],
             )
-            margin = 2 * margin + 2 * COST_PER_NAT
+            margin = margin + margin // 4 + 2 * COST_PER_NAT
         if outcome == _OUT_OF_ROOM:
             return False
     return True

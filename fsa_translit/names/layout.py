@@ -32,6 +32,21 @@ class KnownStretch(NamedTuple):
 Piece = ModelledWord | KnownStretch | str
 
 
+def pieces_of(
+    parts: list[NameWord | str],
+    script: Script,
+    writing: Writing,
+    lists: Sequence[KnownNames],
+    top: int,
+) -> list[Piece]:
+    """Lay a name out. Most are one word that no list has, which needs no search for stretches."""
+    if len(parts) == 1 and isinstance(word := parts[0], NameWord) and not word.variants:
+        key = key_of(word)
+        if not any(known.find(key, script, True) for known in lists):
+            return [ModelledWord(word, True, False)]
+    return NameLayout(parts, script, writing, lists, top).pieces()
+
+
 class NameLayout:
     """The pieces of one name. Each list is asked only about what those before it leave."""
 

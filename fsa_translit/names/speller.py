@@ -18,7 +18,7 @@ from fsa_translit.names.constructs import in_construct
 from fsa_translit.names.files import NamePair, Names, listed_names
 from fsa_translit.names.joining import ParticleJoiner
 from fsa_translit.names.known_names import Gazetteer, KnownNames, OwnNames, key_of
-from fsa_translit.names.layout import KnownStretch, ModelledWord, NameLayout, Piece
+from fsa_translit.names.layout import KnownStretch, ModelledWord, NameLayout, Piece, pieces_of
 from fsa_translit.names.pair_scores import score_readings
 from fsa_translit.names.particles import NO_PARTICLE, NameWord
 from fsa_translit.names.ranking import (
@@ -178,8 +178,8 @@ class NameSpeller(ABC):
         for name in names:
             script = self.writing.script_of(name)
             parts = self.writing.parts_of(name, script)
-            layout = NameLayout(parts, script, self.writing, self._lists, top)
-            by_script.setdefault(script, {})[name] = layout.pieces()
+            pieces = pieces_of(parts, script, self.writing, self._lists, top)
+            by_script.setdefault(script, {})[name] = pieces
         spelled = {}
         for script, layouts in by_script.items():
             asked = (q for pieces in layouts.values() for q in self._questions(pieces, script))

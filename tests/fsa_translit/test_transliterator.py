@@ -182,6 +182,11 @@ def test_a_final_ya_is_written_in_the_standard_way(shipped, name, last):
 
 
 def test_an_accent_that_changes_the_sound_is_heard(shipped):
-    assert shipped.transliterate(["Šimon", "Gonçalo"], 3) == shipped.transliterate(
-        ["Shimon", "Gonsalo"], 3
+    assert shipped.transliterate(["Šimon", "Gonçalo", "Pavković"], 3) == shipped.transliterate(
+        ["Shimon", "Gonsalo", "Pavkovitch"], 3
     )
+
+
+def test_a_rare_native_name_may_lack_the_dots_of_its_ta_marbuta(spell):
+    assert spell("الحميطه", 3) == spell("الحميطة", 3)
+    assert (spell("الفقيه"), spell("وجيه")) == (["Al-Faqih"], ["Wajih"])

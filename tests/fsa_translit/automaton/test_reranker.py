@@ -2,23 +2,26 @@
 
 from dataclasses import replace
 from itertools import product
+from zlib import crc32
 
 import numpy as np
 import pytest
 
+from bitext.text.code_points import encode
 from fsa_translit import AutomatonModel, FsaTransliterator, NamePair, read_pairs, train
 from fsa_translit.automaton import reranker_training, training
-from fsa_translit.automaton.alphabet import Alphabet
+from fsa_translit.automaton.alphabet import Alphabet, CodedWords
 from fsa_translit.automaton.reranker import (
     IS_LOCATION,
     MAX_FEATURES,
     WEIGHT_STEP,
+    Candidates,
     base_score,
     spelling_features,
     word_features,
 )
 from fsa_translit.automaton.search import WordSearch
-from fsa_translit.automaton.search_kernels import slot_of
+from fsa_translit.automaton.search_kernels import NO_STEP, slot_of
 from fsa_translit.automaton.weighted import COST_PER_NAT
 
 LETTERS = dict(zip("حقصطبدرلمن", "hqstbdrlmn", strict=True))
@@ -92,6 +95,19 @@ def test_costs_are_those_of_the_mixture(shipped):
         mixed = shares / shares.sum(0) @ [1 - location, location]
         expected = found.costs[start] + COST_PER_NAT * np.log(mixed.max() / mixed)
         np.testing.assert_allclose(model.reranker.costs(found)[start:stop], expected, atol=0.51)
+
+
+def test_features_have_the_hashes_that_saved_weights_belong_to():
+    steps = np.array([[0, 1, NO_STEP, 2]], np.int32)
+    words = CodedWords(np.array([5, 9, 7, 0], np.uint8), np.array([0, 4]))
+    one, no_entries = np.zeros(1, np.int64), np.zeros(1, np.uint32)
+    found = Candidates(
+        *(words, encode("CCt!"), True, np.array([False]), (no_entries, no_entries)),
+        *(np.array([0, 1]), one, one, one, steps, np.array([True])),
+    )
+    traits, features = np.arange(12, dtype=np.int32).reshape(4, 3), np.zeros(MAX_FEATURES, np.int64)
+    assert crc32(features[: word_features(found, 0, features)].tobytes()) == 1440976363
+    assert crc32(features[: spelling_features(found, traits, 0, features)].tobytes()) == 1999206857
 
 
 def test_the_best_spelling_is_the_same_however_many_are_asked_for(shipped):
