@@ -61,7 +61,7 @@ class Readings:
         # A reading of one segment has it first, and nothing of the second.
         cut = ways == Reading.LESS_FIRST_LETTER
         skipped = cut, np.where(two, 0, self.segments.form_array.lengths[second])
-        return self.segments.form_array.take(
+        return self.segments.form_array.compose(
             np.column_stack([first, second]).ravel(),
             np.column_stack(skipped).ravel(),
             np.arange(2 * len(rows)) % 2 == 1,
@@ -87,7 +87,7 @@ def _clitic_letters() -> WordArray:
 def _add_clitic_readings(segments: Segments, plain: WordArray, own: Ints, skeletons: Ints) -> None:
     uncut = plain.affix_lengths(_clitic_letters(), _SHORTEST_STEM, False).nonzero()[0]
     shortened = np.full(len(plain), NO_SKELETON, np.int32)
-    shortened[uncut] = skeletons_of(plain.take(uncut, 1))
+    shortened[uncut] = skeletons_of(plain.compose(uncut, 1))
     _read_clitics(segments.bounds, segments.kind, own, shortened.take(segments.form_ids), skeletons)
 
 

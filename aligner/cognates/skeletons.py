@@ -57,7 +57,7 @@ def consonants_in(skeleton: int) -> int:
 @lean_kernel
 def join_two(first: int, second: int) -> int:
     """The skeleton of two words that are written one after the other."""
-    return (first | np.int64(second) << 4 * consonants_in(first)) & (1 << 4 * _KEPT) - 1
+    return (first | second << 4 * consonants_in(first)) & (1 << 4 * _KEPT) - 1
 
 
 def consonant_counts(skeletons: Ints) -> NDArray[np.intp]:

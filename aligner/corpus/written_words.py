@@ -57,4 +57,4 @@ def spell_runs(
     places = expand_ranges(first, sizes)
     ends_word = np.zeros(len(places), bool)
     ends_word[sizes.cumsum() - 1] = True
-    return forms.take(ids.take(places), ends_word=ends_word)
+    return forms.compose(ids.take(places), ends_word=ends_word)

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import compress
 from typing import Any
 
 from bitext.errors import UserError
@@ -128,8 +129,7 @@ def _word_pattern(script: Script) -> re.Pattern[str]:
 
 def _typical_share(language: Language, words: Counter[str]) -> float:
     keys = language.fold_all(language.clean("\n".join(words)).split("\n"))
-    typical = (n for key, n in zip(keys, words.values(), strict=False) if language.is_typical(key))
-    return sum(typical) / max(words.total(), 1)
+    return sum(compress(words.values(), language.are_typical(keys))) / max(words.total(), 1)
 
 
 def _fit(language: Language, text: str) -> float:

@@ -82,9 +82,12 @@ class Language:
 
         return stem_words(words, self).strings
 
-    def is_typical(self, folded: str) -> bool:
-        """Whether a folded word points to this language, among those of its script."""
-        return folded in self.common_words or self._telltale.search(folded) is not None
+    def are_typical(self, folded: Sequence[str]) -> list[bool]:
+        """Whether each folded word points to this language, among those of its script."""
+        common, search = self.common_words, self._telltale.search
+        if not self.telltale:
+            return [word in common for word in folded]
+        return [word in common or search(word) is not None for word in folded]
 
     def rules(self, name: str) -> dict[str, Any]:
         """The contents of `name`.toml in the language's folder, or nothing if it has none."""

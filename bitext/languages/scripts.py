@@ -49,6 +49,7 @@ SCRIPTS = {
 }
 
 
+@cache
 def script_named(code: str) -> Script:
     code = {"Hans": "Hani", "Hant": "Hani", "Hang": "Kore", "Aran": "Arab"}.get(code, code)
     return SCRIPTS.get(code) or Script(code)

@@ -178,9 +178,7 @@ def read_bytes(path: PathLike) -> Iterator[bytes]:
 
 def _standard_input() -> BinaryIO:
     """Python aborts at its exit if another thread is still reading from `sys.stdin` itself."""
-    if sys.stdin is not sys.__stdin__:
-        return sys.stdin.buffer
-    return open(sys.stdin.fileno(), "rb", closefd=False)
+    return open(0, "rb", closefd=False) if sys.stdin is sys.__stdin__ else sys.stdin.buffer
 
 
 def decode(

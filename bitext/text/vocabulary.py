@@ -3,7 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, islice
 from typing import Any, TypeVar
@@ -94,7 +94,7 @@ def _expand(
 
 
 class _StringsOnDemand:
-    """A field that reads as a list of strings, and may be given as a `WordArray`."""
+    """An attribute that reads as a list of strings, and may be given as a `WordArray`."""
 
     def __get__(self, text: "TokenizedText | None", owner: type) -> list[str]:
         if text is None:
@@ -111,8 +111,8 @@ class TokenizedText:
     """Line n holds the tokens `types[t] for t in ids[bounds[n]:bounds[n + 1]]`."""
 
     types: _StringsOnDemand = _StringsOnDemand()  # noqa: RUF009
-    ids: NDArray[np.int32] = field()
-    bounds: NDArray[np.int64] = field()
+    ids: NDArray[np.int32]  # type: ignore[misc]  # mypy takes the line above for a default.
+    bounds: NDArray[np.int64]  # type: ignore[misc]
 
     @cached_property
     def type_array(self) -> WordArray:

@@ -43,12 +43,12 @@ class WordArray(Sequence[str]):
             ends = (codes == LINE_FEED).nonzero()[0]
             bounds = np.zeros(len(ends) + 1, np.int64)
             np.add(ends, 1, out=bounds[1:])
-        self.codes, self.bounds = codes, bounds
+        self.codes, self.bounds, self._size = codes, bounds, len(bounds) - 1
 
     @classmethod
     def of(cls, words: Sequence[str]) -> "WordArray":
         """A line feed within a word is read as a space."""
-        if isinstance(words, WordArray):
+        if type(words) is WordArray:  # This is ten times faster than asking an abstract class.
             return words
         array = cls(encode("\n".join([*words, ""])))
         if len(array) > len(words):
@@ -88,13 +88,20 @@ class WordArray(Sequence[str]):
         bounds = self.bounds[first : end + 1]
         return WordArray(self.codes[bounds[0] : bounds[-1]], bounds - bounds[0])
 
-    def take(
+    def take(self, which: NDArray[np.integer]) -> "WordArray":
+        """The words at these places."""
+        which, bounds = which.astype(np.int64), np.empty(len(which) + 1, np.int64)
+        codes = np.empty(_place_words(self.bounds, which, bounds), np.uint32)
+        _copy_words(self.codes, self.bounds, which, codes, bounds)
+        return WordArray(codes, bounds)
+
+    def compose(
         self,
         which: NDArray[np.integer],
         skipped: NDArray[np.integer] | int = 0,
         ends_word: NDArray[np.bool_] | None = None,
     ) -> "WordArray":
-        """These words, less their first `skipped` characters.
+        """Make new words of those at the places `which`, less their first `skipped` characters.
 
         One that does not end a word is written together with the next.
         """
@@ -133,7 +140,7 @@ class WordArray(Sequence[str]):
         return found
 
     def __len__(self) -> int:
-        return len(self.bounds) - 1
+        return self._size
 
     @overload
     def __getitem__(self, index: int) -> str: ...
@@ -218,6 +225,28 @@ def _assembled(
     bounds = np.zeros(words + 1, np.int64)
     _copy_spans(codes, start, end, ends_word, text, bounds)
     return text, bounds
+
+
+@kernel
+def _place_words(bounds: Places, which: Places, new_bounds: Places) -> int:
+    size = new_bounds[0] = 0
+    for at, word in enumerate(which):
+        if not 0 <= word < len(bounds) - 1:
+            raise IndexError("there is no word at that place")
+        size += bounds[word + 1] - bounds[word]
+        new_bounds[at + 1] = size
+    return size
+
+
+@kernel
+def _copy_words(
+    codes: Codes, bounds: Places, which: Places, into: Codes, new_bounds: Places
+) -> None:
+    for at, word in enumerate(which):
+        old, new = bounds[word], new_bounds[at]
+        while new < new_bounds[at + 1]:
+            into[np.uint64(new)] = codes[np.uint64(old)]
+            old, new = old + 1, new + 1
 
 
 @kernel

@@ -6,6 +6,7 @@ import unicodedata
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -45,6 +46,11 @@ def test_words_are_taken_replaced_and_pickled(words):
         "x" if n % 2 else word for n, word in enumerate(words)
     ]
     assert list(pickle.loads(pickle.dumps(array))) == words
+
+
+def test_a_place_past_the_end_is_refused():
+    with pytest.raises(IndexError):
+        WordArray.of(["a"]).take(np.array([1]))
 
 
 def test_a_line_feed_cannot_part_a_word():
