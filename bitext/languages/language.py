@@ -76,12 +76,6 @@ class Language:
         """`fold` for many words at once, which is much faster. No word may hold a line feed."""
         return self.spelling.fold_all(words)
 
-    def stem_all(self, words: Sequence[str]) -> list[str]:
-        """Keys that group the related forms of clean `words`. Numbers are kept whole."""
-        from bitext.text.folding import stem_words  # It needs Numba, which is slow to import.
-
-        return stem_words(words, self).strings
-
     def are_typical(self, folded: Sequence[str]) -> list[bool]:
         """Whether each folded word points to this language, among those of its script."""
         common, search = self.common_words, self._telltale.search

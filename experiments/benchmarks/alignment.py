@@ -21,6 +21,7 @@ from aligner.statistical.symmetrizing import HEURISTICS, symmetrize
 from bitext.links import Links, read_links
 from bitext.parallel import read_bitext
 from bitext.storage.output import write_lines
+from bitext.text.folding import fold_words, stem_words
 from bitext.text.lines import read_lines
 from bitext.text.segmented import SegmentedText, segment_text
 from experiments.benchmarks.romaniser import measure_romaniser
@@ -32,7 +33,7 @@ RUNS = 3
 
 def write_units(text: SegmentedText, segmented: bool, path: Path) -> list[list[int]]:
     """Write folded words, or our stemmed segments. Return the token that each lies in, by line."""
-    forms = (text.language.stem_all if segmented else text.language.fold_all)(text.segments.forms)
+    forms = (stem_words if segmented else fold_words)(text.segments.forms, text.language).strings
     running = [forms[form] for form in text.segments.form_ids[text.rows].tolist()]
     first, bounds = np.arange(len(running) + 1), text.bounds
     if not segmented:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from aligner.mining.terms.runs import Flags, WordRuns
 from bitext.kernels.hashing import number_keys, run_keys
 from bitext.languages import Language
+from bitext.text.folding import stem_words
 
 HYPHENS = ("-", "‐", "‑")
 
@@ -102,7 +103,7 @@ class TermGrammar:
         """Return coarser keys, which need only tell one term's translations apart."""
         if "translation_key" in self.rules:
             return self.keys(folded, "translation_key")
-        return self.keys(folded) if self.rules else self.language.stem_all(folded)
+        return self.keys(folded) if self.rules else stem_words(folded, self.language).strings
 
     def _in_letters(self, pattern: str) -> str:
         def replace(name: re.Match[str]) -> str:

@@ -133,7 +133,7 @@ def _rivals(language: Language) -> list[Language]:
 
 
 def _typical_words(side: Side, plain: JoinedTokens, language: Language) -> NDArray[np.int64]:
-    """How many tokens of each line pass `language.is_typical`, which is too slow for them all."""
+    """How many tokens of each line pass `language.are_typical`, which is too slow for them all."""
     is_typical = np.fromiter(map(language.common_words.__contains__, side.plain), bool)
     if language.telltale:
         is_typical |= plain.matching(re.compile(language.telltale, re.MULTILINE))

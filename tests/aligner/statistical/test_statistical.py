@@ -14,6 +14,7 @@ from aligner.statistical.symmetrizing import HEURISTICS, symmetrize
 from bitext import split_tokens
 from bitext.languages import ARABIC, ENGLISH
 from bitext.runtime.workers import Workers
+from bitext.text.folding import stem_words
 from bitext.text.vocabulary import split_keys
 
 
@@ -97,8 +98,8 @@ def test_a_direction_links_each_emitted_token_once(example, step):
 
 
 def test_forms_of_one_word_share_a_stem():
-    assert len(set(ARABIC.stem_all(["معلم", "معلمة", "معلمون", "معلمات"]))) == 1
-    assert ENGLISH.stem_all(["Translated", "translation", "1234567"]) == [
+    assert len(set(stem_words(["معلم", "معلمة", "معلمون", "معلمات"], ARABIC).strings)) == 1
+    assert stem_words(["Translated", "translation", "1234567"], ENGLISH).strings == [
         "trans",
         "trans",
         "1234567",
