@@ -104,14 +104,15 @@ def silenced(config: MosesConfig, *names: str, first: int = 0) -> MosesConfig:
 
 
 def pruning_rows(data: Path, work: Path):
-    """Untuned systems on the Hansards, less some lines from all through them to test on."""
+    """Plain, untuned systems on the Hansards, less some lines from all through them to test on."""
     sides = [list(read_lines(data / f"hansards/train.{side}.gz")) for side in ("en", "fr")]
     sources, wanted = (side[::HANSARDS_TEST_STEP] for side in sides)
     for side in sides:
         del side[::HANSARDS_TEST_STEP]
     for prune in True, False:
         if not (folder := work / f"hansards-{'pruned' if prune else 'whole'}").exists():
-            smt.moses_train(*sides, folder, tokenized=True, tune_rounds=0, prune=prune)
+            options = {"plain": True, "tokenized": True, "aligner": "statistical"}
+            smt.moses_train(*sides, folder, tune_rounds=0, prune=prune, **options)
         translator = smt.Translator(folder, unknown="copy")
         bleu = sacrebleu.corpus_bleu(translator.translate(sources), [wanted], force=True)
         size = sum(path.stat().st_size for path in folder.rglob("*")) // 10**6

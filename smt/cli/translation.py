@@ -91,7 +91,7 @@ def _write_answers(output: str | None, lines: Iterable[str], source: str) -> Non
 @resource_options
 @encoding_option
 def moses_train(source: str, target: str | None, no_tune: bool, **options: Any) -> None:
-    """Train and tune a phrase-based translation system, and write it in Moses' format.
+    """Train and tune a phrase-based translation system.
 
     SOURCE and TARGET match line by line, or SOURCE holds both sides, as a TMX or CSV file does.
     Run a stopped command again to resume it.

@@ -24,7 +24,7 @@ from smt.lm.writing import print_arpa
 
 _TOKENS_IN_SLICE = 8_000
 _MEMORY_BYTES, _MEMORY_BYTES_A_WORD = 100, 25
-"""For each token of a shard, and more for each word of its longest n-gram."""
+"""Each token of a shard takes this much, and more for each word of its longest n-gram."""
 _DISK_BYTES, _DISK_BYTES_A_WORD = 20, 14
 
 

@@ -27,7 +27,7 @@ _KIND, _FORMAT_VERSION = "psmt-transliterator", 1
 
 
 def monotone_config() -> MosesConfig:
-    return untuned_config(ORDER, with_lexicon=False, distortion_limit=0)
+    return untuned_config(ORDER, distortion_limit=0)
 
 
 def _config_with(saved_weights: list[float]) -> MosesConfig:

@@ -50,7 +50,6 @@ ALL_FILES = (
     MINED_LEXICON,
     *_MOSES_LOGS,
 )
-_LEXICON_WEIGHT = 1.0
 _RISK = Risk(100, 0.4)
 # These are rounded from tuning between English and Arabic, both ways.
 _WEIGHTS_BESIDE_NETWORKS = {
@@ -120,18 +119,18 @@ def is_ours(folder: Path) -> bool:
 
 
 def load_preparers(folder: Path) -> list[Preparer]:
-    """Source and target. Nothing says how the text of a model from Moses was prepared."""
+    """One for each side. Nothing says how the text of a model from Moses was prepared."""
     if not is_ours(folder):
         return [Preparer(ENGLISH.code, tokenized=True)] * 2
     load_folder(folder, KIND, VERSION)
     return [Preparer.load(folder / name) for name in PREPARERS]
 
 
-def untuned_config(order: int, with_lexicon: bool, distortion_limit: int) -> MosesConfig:
-    """With Moses' own starting weights."""
+def untuned_config(order: int, distortion_limit: int) -> MosesConfig:
+    """A plain model with Moses' own starting weights."""
     factors = {"input-factor": "0", "output-factor": "0"}
     reordering = {"num-features": "6", "type": REORDERING_TYPE, **factors, "path": REORDERING_TABLE}
-    scores = (0.2,) * 4 + (_LEXICON_WEIGHT,) * with_lexicon
+    scores = (0.2,) * 4
     table = {"num-features": str(len(scores)), **factors, "path": PHRASE_TABLE}
     language_model = {"factor": "0", "path": LANGUAGE_MODEL, "order": str(order)}
     features = (

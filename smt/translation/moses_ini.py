@@ -1,4 +1,4 @@
-"""`moses.ini` for a plain phrase-based model: its files, its features and their weights."""
+"""`moses.ini` for a phrase-based model: its files, its features and their weights."""
 
 import logging
 import math
@@ -123,11 +123,11 @@ class Risk(NamedTuple):
 
 @dataclass(frozen=True)
 class MosesConfig:
-    """Weight and feature vectors hold the values of `features` in order, that of `FeatureKind`."""
+    """Weight and feature vectors hold the values of `features`, which are sorted by kind."""
 
     features: tuple[Feature, ...]
     distortion_limit: int
-    """Negative for none."""
+    """It is negative if there is no limit."""
     xml_input: str = XML_MODES[0]
     risk: Risk | None = None
     """None if a single translation is simply the one with the best score."""
@@ -162,7 +162,7 @@ class MosesConfig:
         return replace(self, features=tuple(ordered))
 
     def with_table_scores(self, weights: tuple[float, ...]) -> "MosesConfig":
-        """With further columns in the phrase table, which have these weights."""
+        """Give the phrase table further columns, which have these weights."""
         (table,) = self.of_kind(FeatureKind.TABLE)
         weights = table.weights + weights
         arguments = table.arguments | {"num-features": str(len(weights))}

@@ -1,4 +1,4 @@
-"""Phrase-based beam search with Moses' features. Feature values are natural logs."""
+"""Phrase-based beam search. Feature values are natural logs."""
 
 from smt.translation.decoder.constraints import Constraints, Forced, Guess, Order, Zone
 from smt.translation.decoder.decoder import DEFAULT_POP_LIMIT, Decoder

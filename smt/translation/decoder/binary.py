@@ -34,7 +34,7 @@ _reopened: dict[str, Model] = {}
 
 @contextmanager
 def saving_binary(folder: Path, files: Sequence[Path]) -> Iterator[Callable[[Arrays], None]]:
-    """Takes a table's arrays piece by piece. By the end `files` must be whole.
+    """Give a function that saves a table's arrays in pieces. By the end `files` must be whole.
 
     Their digests are saved too, so that a later edit to one is noticed.
     """
@@ -103,7 +103,7 @@ def _up_to_order(model: LanguageModel, order: int) -> LanguageModel:
 
 
 def _reopen(folder: Path, working_folder: Path, identity: str, config: MosesConfig) -> Model:
-    """On a cluster's worker, which keeps the last model that it was asked for."""
+    """Open the model on a cluster's worker, which keeps the last one that it was asked for."""
     with _REOPENING:
         if identity not in _reopened or _reopened[identity].config != config:
             _reopened.clear()

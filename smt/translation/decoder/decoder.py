@@ -62,7 +62,7 @@ class Decoder:
     def shards(
         self, job: Job, weights: NDArray[np.float64], nbest: int, workers: Workers
     ) -> tuple[Callable[[range], Derivations], list[range]]:
-        """What `decode` runs, and the lines that it runs it on."""
+        """The function that decodes a range of lines, and the ranges that `decode` gives it."""
         check_nbest(nbest)
         options = collect_options(self.model, job, weights, workers)
         # Counting each line as a token too keeps a run of empty lines from making one huge shard.

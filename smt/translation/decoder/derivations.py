@@ -55,7 +55,7 @@ class Derivations:
         lines: range,
         paths: list[tuple[Records, NDArray[np.int32]]],
     ) -> "Derivations":
-        """From each line's paths: the hypotheses along them, and their lengths."""
+        """`paths` has, for each line, the hypotheses along its paths and their lengths."""
         # Given the dtype, NumPy does not compare those of all the parts, field by field.
         hypotheses = np.concatenate([path for path, _ in paths], dtype=HYPOTHESIS, casting="no")
         lengths = np.concatenate([lengths for _, lengths in paths])
@@ -113,7 +113,7 @@ class Derivations:
 def _phrase_features(
     model: Model, options: TranslationOptions, hypotheses: Records, lengths: NDArray[np.int32]
 ) -> NDArray[np.float64]:
-    """All feature values but the language models'."""
+    """The feature values that need neither a language model nor a network."""
     paths = np.arange(len(lengths)).repeat(lengths)
     chosen, orientations = hypotheses["option"], hypotheses["orientation"]
     features, columns = np.zeros((len(lengths), options.features.shape[1])), model.config.columns

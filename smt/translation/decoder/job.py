@@ -44,7 +44,7 @@ class Guesses(NamedTuple):
     rows: list[Guess]
     phrases: NDArray[np.int32]
     is_unknown: NDArray[np.bool_]
-    """Whether it stands for an unknown word, and so is penalised."""
+    """Whether each guess stands for an unknown word, and so is penalised."""
     lengths: NDArray[np.int32]
     words: NDArray[np.int32]
 
@@ -66,15 +66,15 @@ class Job:
     """Each target word's key. A pair is used only if its words' keys add up to its phrase's."""
     guesses: Guesses
     limits: dict[int, Limits]
-    """For the sentences that have any."""
+    """The zones and orders of the sentences that have any, by index."""
     table_words: list[str]
     guessed_words: list[str]
     """Target words that only guesses have, numbered after the table's."""
     lm_words: NDArray[np.int32]
     source_traits: NDArray[np.int32]
-    """Those of each token, if the model has networks."""
+    """What the networks see of each token. It is empty if the model has none."""
     target_traits: NDArray[np.int32]
-    """Those of each target word."""
+    """The same for each target word."""
 
     @classmethod
     def of(

@@ -27,7 +27,7 @@ class LinkedSide(NamedTuple):
     lowest: NDArray[np.int32]
     """Each token's first partner, or `FAR`."""
     highest: NDArray[np.int32]
-    """Its last, or -1."""
+    """Each token's last partner, or -1."""
     key_sums: NDArray[np.int64]
     """The sum of the keys of the tokens before each position. See `LinkedCorpus.word_keys`."""
 
@@ -55,7 +55,7 @@ class LinkedSide(NamedTuple):
 
 @dataclass(frozen=True)
 class LinkedCorpus:
-    """The links must lie inside their sentences."""
+    """Two texts and their word links, which must lie inside their sentences."""
 
     source: SpooledText
     target: SpooledText

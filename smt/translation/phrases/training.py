@@ -39,16 +39,16 @@ MAX_PAIRS = 2**31 - 1
 
 _PAIRS_IN_SLICE = 2_500
 _MEMORY_BYTES, _MEMORY_BYTES_A_WORD = 350, 25
-"""For each pair of a shard, and more for each word of the longest phrase."""
+"""Each pair of a shard takes this much, and more for each word of the longest phrase."""
 _DISK_BYTES, _DISK_BYTES_A_WORD = 50, 4
 _LEXICAL_BYTES, _SURVEY_BYTES = 80, 40 * MIB
 
 
 class TableFiles(NamedTuple):
     lexical: Sequence[Path]
-    """For P(source word | target word) and P(target word | source word)."""
+    """The files for P(source word | target word) and P(target word | source word)."""
     decoded: Sequence[Path]
-    """For the phrase table and, if it is wanted, the reordering table."""
+    """The files for the phrase table and, if it is wanted, the reordering table."""
 
 
 def train_phrase_table(
@@ -125,7 +125,7 @@ def train_tables(
 
 
 def workers_for(pairs: int, words: int, longest: int, workers: Workers) -> Workers:
-    """Those that would fit in memory if the corpus had this many phrase pairs."""
+    """The workers that would fit in memory if the corpus had this many phrase pairs."""
     per_thread = _memory_needed(min(shard_size(pairs, _PAIRS_IN_SLICE), pairs), longest)
     return workers.within_memory(resting_memory(words), per_thread)
 

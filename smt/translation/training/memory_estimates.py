@@ -24,9 +24,9 @@ _SHARE_LEFT_BY_PRUNING = 0.35
 def workers_that_fit(
     raw: RawCorpus, settings: TrainingSettings, output: Path, workers: Workers
 ) -> Workers:
-    """By what ordinary text needs. Each step checks again once it knows its real sizes.
+    """The workers that fit every step, going by what ordinary text needs.
 
-    Returns the workers that fit every step.
+    Each step checks again once it knows its real sizes.
     """
     longest, order = settings.max_phrase_length, settings.order
     pairs = int(raw.source.tokens * longest * _PAIRS_A_TOKEN_A_LENGTH)

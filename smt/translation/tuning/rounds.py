@@ -29,7 +29,7 @@ _FIRST_REACH, _WIDER, _NARROWER = 0.3, 1.4, 0.7
 @dataclass(frozen=True)
 class Tuned:
     weights: Weights
-    """Those of the best round."""
+    """The weights of the best round."""
     scores: list[float]
     """The BLEU of each real decoding, beginning with that of the starting weights."""
 
@@ -125,7 +125,7 @@ def _climb(
     random: np.random.Generator,
     workers: Workers,
 ) -> tuple[Weights, np.random.Generator]:
-    """A resumed run needs the generator as this round left it."""
+    """The new weights, and the generator, which a resumed run needs as this round left it."""
     if optimizer == "mira":
         return mira(pool, start, tunable, random, workers.threads), random
     return mert(pool, start, tunable, reach, random, workers.threads), random

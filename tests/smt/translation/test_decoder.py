@@ -42,7 +42,7 @@ def random_system(seed, limit, language_models):
         train_language_model([words("wxyz", 6) for _ in range(30)], 3)
         for _ in range(language_models)
     ]
-    features = untuned_config(3, False, 6).features
+    features = untuned_config(3, 6).features
     config = MosesConfig(features[:2] + features[2:3] * language_models + features[3:], limit)
     config = config.with_weights(config.weights + [rng.uniform(-0.3, 0.3) for _ in config.weights])
     return Model(config, read_tables(rows[0], 4, rows[1]), lms), table, rng.choices("aabbccq", k=4)

@@ -85,13 +85,13 @@ def test_a_vocabulary_numbers_words_in_order_of_first_sight(blocks):
 
 @pytest.fixture
 def ini(tmp_path):
-    write_config(untuned_config(5, False, 6), tmp_path / "moses.ini")
+    write_config(untuned_config(5, 6), tmp_path / "moses.ini")
     return (tmp_path / "moses.ini").read_text()
 
 
 def test_a_configuration_survives_being_saved_on_windows(ini, write):
     saved = write("saved.ini", "\ufeff" + ini.replace("\n", " # note\r\n"))
-    assert read_config(saved) == untuned_config(5, False, 6)
+    assert read_config(saved) == untuned_config(5, 6)
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,7 @@ def test_mert_moses_changes_the_weights(moses_data, moses_home, tmp_path):
     # References of twice the length leave much to gain from longer output.
     tune = corpus[0][300:315], [f"{line} {line}" for line in corpus[1][300:315]]
     smt.moses_train(*train, tmp_path / "m", engine="moses", tune=tune, tune_rounds=4)
-    tuned, start = read_config(tmp_path / "m/moses.ini"), untuned_config(6, False, 6)
+    tuned, start = read_config(tmp_path / "m/moses.ini"), untuned_config(6, 6)
     assert tuned.with_weights(start.weights) == start != tuned
 
 

@@ -15,7 +15,7 @@ class Pairs(NamedTuple):
     source: SpooledText
     target: SpooledText
     links: SpooledLinks | None
-    """Only Moses can do without."""
+    """None has the Moses engine make its own, with MGIZA."""
 
 
 class TuningSet(NamedTuple):
