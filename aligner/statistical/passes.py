@@ -20,6 +20,8 @@ PRIOR_LINKS = 4.0
 
 _LEAST_POSTERIOR = 0.02
 """A cell may become a link if its two posteriors sum to more."""
+_LEAST_AGREEMENT = 0.02
+"""A cell is counted if it has this share of what it would get with no knowledge at all."""
 _CELLS_AT_A_TIME = 500_000
 _PLACE = (1 << hmm.PLACE_BITS) - 1
 
@@ -72,22 +74,16 @@ class Posteriors(NamedTuple):
 
 
 def count_links(
-    batch: PairBatch,
-    chosen: NDArray[np.int64],
-    tables: Tables,
-    use_jumps: bool,
-    softened: bool,
-    least_agreement: float,
+    batch: PairBatch, chosen: NDArray[np.int64], tables: Tables, use_jumps: bool, softened: bool
 ) -> Counts:
     """The E step of IBM 1, or with `use_jumps` of the HMM, on one sentence pair or more.
 
     By agreement (Liang, Taskar and Klein 2006), a cell counts the product of its two posteriors.
     A `softened` count is that to the power of 3/4, which keeps early guesses open to doubt.
-    A cell is left out unless it has `least_agreement` times what it would get by chance.
     """
 
     def count(sentences: NDArray[np.int64]) -> Counts:
-        query = Query(use_jumps, use_jumps, True, np.inf, least_agreement)
+        query = Query(use_jumps, use_jumps, True, np.inf, _LEAST_AGREEMENT)
         keys, (agreed, reverse), jumps = _infer(batch, sentences, tables, query)
         agreed *= reverse
         if softened:  # Square roots, unlike powers, give the same bits on every machine.

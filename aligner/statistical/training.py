@@ -33,7 +33,6 @@ class Pass(NamedTuple):
     most_cells: int
     softened: bool  # See `count_links`.
     least: float  # A pair with a smaller count is dropped afterwards.
-    least_agreement: float = 0.02  # See `count_links`.
 
 
 def _schedule(cells: int, from_nothing: bool) -> list[Pass]:
@@ -45,10 +44,10 @@ def _schedule(cells: int, from_nothing: bool) -> list[Pass]:
         if not from_nothing:
             return [widen, finish, finish]
         return [*_seed(2 * _SEED_CELLS), *[widen] * 3, *[finish] * 3]
-    passes = [widen, finish]
-    if from_nothing:
-        passes = [*_seed(_SEED_CELLS), widen, finish._replace(softened=True), finish]
-    return [this._replace(least_agreement=0.15) for this in passes]
+    # With a pass fewer, news loses a quarter of a point of AER, or some names.
+    if not from_nothing:
+        return [widen, finish, finish]
+    return [*_seed(_SEED_CELLS), widen, widen, finish, finish]
 
 
 def _seed(cells: int) -> list[Pass]:
@@ -128,8 +127,7 @@ def _expect(
 
 
 def _count_task(task: Task, tables: Tables, share: float, this: Pass) -> Counts:
-    batch, chosen = task.batch(), task.chosen(share)
-    return count_links(batch, chosen, tables, this.use_jumps, this.softened, this.least_agreement)
+    return count_links(task.batch(), task.chosen(share), tables, this.use_jumps, this.softened)
 
 
 def _maximise(frame: AlignmentModel, counts: Counts, least: float) -> AlignmentModel:

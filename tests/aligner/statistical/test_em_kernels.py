@@ -90,7 +90,7 @@ def test_kernels_match_the_obvious_version(use_jumps):
         for i, j in zip(*(forward + reverse > 0.02).nonzero(), strict=True):
             likely[n, i, j] = forward[i, j], reverse[i, j], weights[e[i], f[j]]
 
-    counts = count_links(batch, np.arange(len(LENGTHS)), tables, use_jumps, False, 0.02)
+    counts = count_links(batch, np.arange(len(LENGTHS)), tables, use_jumps, softened=False)
     assert counts.pairs.tolist() == join_keys(*links.nonzero()).tolist()
     np.testing.assert_allclose(counts.links / UNIT, links[links > 0], rtol=2e-3, atol=1e-6)
     np.testing.assert_allclose(counts.jumps / UNIT, jumps, rtol=1e-4, atol=1e-5)
