@@ -42,7 +42,8 @@ def _schedule(cells: int, from_nothing: bool) -> list[Pass]:
     )
     if cells < _SMALL_CORPUS:  # Little text gains most from more work, and costs least.
         if not from_nothing:
-            return [widen, finish, finish]
+            # The known jumps would settle a new word's link before its counts could speak.
+            return [*[widen] * 3, finish, finish]
         return [*_seed(2 * _SEED_CELLS), *[widen] * 3, *[finish] * 3]
     # With a pass fewer, news loses a quarter of a point of AER, or some names.
     if not from_nothing:
