@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.corpus.shards import SpanPairs
-from bitext.kernels.compiling import kernel
+from bitext.kernels.compiling import kernel, lean_kernel
 
 Floats = NDArray[np.float32]
 Places = NDArray[np.int64]
@@ -23,6 +23,21 @@ class LinkingSide(NamedTuple):
     rank: Floats  # Position counted in content words; other words lie halfway between.
     low: Places  # The first and last partner of each place, or UNLINKED.
     high: Places
+
+
+class SideBuffers(NamedTuple):
+    """What `link_best` notes of one side."""
+
+    anchors: Floats  # For one sentence: each anchor's rank on this side and on the other.
+    before: Places  # For each place, the last anchor before it.
+    best: Floats  # For each place, the two highest scores of its candidates.
+    second: Floats
+
+    @classmethod
+    def of(cls, side: LinkingSide) -> "SideBuffers":
+        size = len(side.low)
+        anchors, before = np.empty((size + 2, 2), np.float32), np.empty(size, np.int64)
+        return cls(anchors, before, *np.empty((2, size), np.float32))
 
 
 class Demands(NamedTuple):
@@ -44,26 +59,25 @@ def link(source: LinkingSide, target: LinkingSide, i: int, j: int) -> None:
 
 
 @kernel
-def _find_anchors(side: LinkingSide, other: LinkingSide, n: int, anchors: Floats) -> None:
-    """For each place, the ranks on both sides of the nearest content link before it and after it.
+def _find_anchors(side: LinkingSide, other: LinkingSide, n: int, buffers: SideBuffers) -> None:
+    """List the content links of sentence n as anchors. Its two ends count as links."""
+    first, end, anchors = side.bounds[n], side.bounds[n + 1], buffers.anchors
+    anchors[0, 0] = np.floor(side.rank[first] - 0.5)
+    anchors[0, 1] = np.floor(other.rank[other.bounds[n]] - 0.5)
+    last = 0
+    for place in range(np.uint64(first), np.uint64(end)):
+        # Every place is written, and kept only if it is an anchor, so that nothing branches.
+        buffers.before[place], partner, slot = last, side.low[place], np.uint64(last + 1)
+        anchors[slot, 0], anchors[slot, 1] = (
+            side.rank[place],
+            other.rank[np.uint64(max(partner, 0))],
+        )
+        last += side.content[place] & (partner != UNLINKED)
+    anchors[last + 1, 0] = np.floor(side.rank[end - 1] + 1.0)
+    anchors[last + 1, 1] = np.floor(other.rank[other.bounds[n + 1] - 1] + 1.0)
 
-    The two ends of the sentence count as links.
-    """
-    first, end = side.bounds[n], side.bounds[n + 1]
-    here, there = np.floor(side.rank[first] - 0.5), np.floor(other.rank[other.bounds[n]] - 0.5)
-    for place in range(first, end):
-        anchors[place, 0], anchors[place, 1] = here, there
-        if side.content[place] and side.low[place] != UNLINKED:
-            here, there = side.rank[place], other.rank[side.low[place]]
-    here = np.floor(side.rank[end - 1] + 1.0)
-    there = np.floor(other.rank[other.bounds[n + 1] - 1] + 1.0)
-    for place in range(end - 1, first - 1, -1):
-        anchors[place, 2], anchors[place, 3] = here, there
-        if side.content[place] and side.low[place] != UNLINKED:
-            here, there = side.rank[place], other.rank[side.low[place]]
 
-
-@kernel
+@lean_kernel
 def _near(along: float, across: float, demands: Demands) -> float:
     """1 for a link that is one step from an anchor on both sides, in the same direction."""
     apart = abs(along) + abs(across) + demands.crossing * (along * across < 0)
@@ -73,7 +87,7 @@ def _near(along: float, across: float, demands: Demands) -> float:
     return near * near  # Close to exp((2 - apart) / reach), and much faster.
 
 
-@kernel
+@lean_kernel
 def _links_beside(source: LinkingSide, n: int, i: int, j: int) -> int:
     """On how many sides the word next to `i` is linked to one of the two words next to `j`.
 
@@ -86,6 +100,12 @@ def _links_beside(source: LinkingSide, n: int, i: int, j: int) -> int:
     return found
 
 
+@lean_kernel
+def _note_score(buffers: SideBuffers, place: int, score: np.float32) -> None:
+    buffers.second[place] = max(buffers.second[place], min(buffers.best[place], score))
+    buffers.best[place] = max(buffers.best[place], score)
+
+
 @kernel
 def link_best(
     source: LinkingSide,
@@ -95,56 +115,59 @@ def link_best(
     targets: Places,
     strength: Floats,
     demands: Demands,
-    source_room: Floats,
-    target_room: Floats,
+    left: SideBuffers,
+    right: SideBuffers,
+    free: Places,
     scores: Floats,
     taken: NDArray[np.bool_],
 ) -> None:
     """Link free candidates that beat all rivals for both their words, the clearest cases first.
 
-    Each round's links guide the next, so a repeated word goes to its own occurrence. A row of a
-    `capacity` holds a place's anchors, then its best and second-best scores.
+    Each round's links guide the next, so a repeated word goes to its own occurrence. `free` is a
+    buffer with room for the number of every candidate.
     """
     for n in range(len(bounds) - 1):
-        caution = 4.0
-        for _ in range(_ROUNDS if bounds[n] < bounds[n + 1] else 0):
-            _find_anchors(source, target, n, source_room)
-            _find_anchors(target, source, n, target_room)
-            for k in range(bounds[n], bounds[n + 1]):
-                for column in range(4, 6):
-                    source_room[sources[k], column] = target_room[targets[k], column] = 0
+        caution, size = 4.0, bounds[n + 1] - bounds[n]
+        for at in range(size):
+            free[at] = bounds[n] + at
+        for _ in range(_ROUNDS):
+            listed, size = free[:size], 0
+            for k in listed:
+                i, j = np.uint64(sources[k]), np.uint64(targets[k])
+                left.best[i] = left.second[i] = right.best[j] = right.second[j] = 0
+                free[size] = k
+                size += (source.low[i] == UNLINKED) & (target.low[j] == UNLINKED)
+            if not size:
+                break
+            _find_anchors(source, target, n, left)
+            _find_anchors(target, source, n, right)
             waiting = False
-            for k in range(bounds[n], bounds[n + 1]):
-                i, j = sources[k], targets[k]
-                if source.low[i] != UNLINKED or target.low[j] != UNLINKED:
-                    continue
+            for k in free[:size]:
+                i, j = np.uint64(sources[k]), np.uint64(targets[k])
                 here, there = source.rank[i], target.rank[j]
                 nearness = 0.0
-                for at in range(0, 4, 2):
-                    nearness += _near(
-                        here - source_room[i, at], there - source_room[i, at + 1], demands
-                    )
-                    nearness += _near(
-                        there - target_room[j, at], here - target_room[j, at + 1], demands
-                    )
-                nearness = nearness / 4 + demands.beside * _links_beside(source, n, i, j)
+                for after in range(2):
+                    own = left.anchors[np.uint64(left.before[i] + after)]
+                    nearness += _near(here - own[0], there - own[1], demands)
+                    own = right.anchors[np.uint64(right.before[j] + after)]
+                    nearness += _near(there - own[0], here - own[1], demands)
+                beside = _links_beside(source, n, sources[k], targets[k])
+                nearness = nearness / 4 + demands.beside * beside
                 scores[k] = score = np.float32(strength[k] * (demands.floor + nearness))
-                waiting |= scores[k] >= demands.least
-                source_room[i, 5] = max(source_room[i, 5], min(source_room[i, 4], score))
-                target_room[j, 5] = max(target_room[j, 5], min(target_room[j, 4], score))
-                source_room[i, 4] = max(source_room[i, 4], score)
-                target_room[j, 4] = max(target_room[j, 4], score)
+                waiting |= score >= demands.least
+                _note_score(left, i, score)
+                _note_score(right, j, score)
             if not waiting:
                 break
             stuck = caution <= demands.margin
-            for k in range(bounds[n], bounds[n + 1]):
-                i, j = sources[k], targets[k]
-                free = source.low[i] == UNLINKED and target.low[j] == UNLINKED
-                best = scores[k] >= max(source_room[i, 4], target_room[j, 4], demands.least)
-                rival = max(source_room[i, 5], target_room[j, 5])
-                if free and best and scores[k] >= rival * max(caution, demands.margin):
+            for k in free[:size]:
+                i, j = np.uint64(sources[k]), np.uint64(targets[k])
+                wins = scores[k] >= max(left.best[i], right.best[j], demands.least)
+                rival = max(left.second[i], right.second[j])
+                wins &= scores[k] >= rival * max(caution, demands.margin)
+                if wins & (source.low[i] == UNLINKED) & (target.low[j] == UNLINKED):
                     taken[k], stuck = True, False
-                    link(source, target, i, j)
+                    link(source, target, sources[k], targets[k])
             if stuck:
                 break
             caution = max(caution / 1.6, 1.0)
@@ -167,14 +190,14 @@ def _free_words(side: LinkingSide, first: int, end: int, low: int, high: int, fr
 
 @kernel
 def count_free(
-    source: LinkingSide, target: LinkingSide, spans: SpanPairs, capacity: Places, free: Places
+    source: LinkingSide, target: LinkingSide, spans: SpanPairs, buffer: Places, free: Places
 ) -> None:
     """For each pair of spans, `_free_words` of its source and of its target."""
     for k in range(len(spans.source_first)):
         first, end = spans.source_first[k], spans.source_end[k]
         low, high = spans.target_first[k], spans.target_end[k]
-        free[0, k] = _free_words(source, first, end, low, high, capacity[0])
-        free[1, k] = _free_words(target, low, high, first, end, capacity[1])
+        free[0, k] = _free_words(source, first, end, low, high, buffer[0])
+        free[1, k] = _free_words(target, low, high, first, end, buffer[1])
 
 
 @kernel
@@ -183,7 +206,7 @@ def fill_spans(
     target: LinkingSide,
     spans: SpanPairs,
     orders: NDArray[np.int8],
-    capacity: Places,
+    buffer: Places,
     made: Places,
 ) -> int:
     """Link the free content words of span pairs that no link leaves; return the number of links.
@@ -196,20 +219,20 @@ def fill_spans(
     for k in range(len(orders)):
         first, end = spans.source_first[k], spans.source_end[k]
         low, high = spans.target_first[k], spans.target_end[k]
-        left = _free_words(source, first, end, low, high, capacity[0])
-        right = _free_words(target, low, high, first, end, capacity[1])
+        left = _free_words(source, first, end, low, high, buffer[0])
+        right = _free_words(target, low, high, first, end, buffer[1])
         if left < 0 or right < 0 or left + right == 0 or (orders[k] and left != right):
             continue
         for place in range(first, end):
             if not left and source.content[place]:
-                capacity[0, 0], left = place, 1
+                buffer[0, 0], left = place, 1
         for place in range(low, high):
             if not right and target.content[place]:
-                capacity[1, 0], right = place, 1
+                buffer[1, 0], right = place, 1
         for a in range(left):
             for b in range(right):
                 if not orders[k] or b == (a if orders[k] > 0 else left - 1 - a):
-                    link(source, target, capacity[0, a], capacity[1, b])
-                    made[0, size], made[1, size], made[2, size] = capacity[0, a], capacity[1, b], k
+                    link(source, target, buffer[0, a], buffer[1, b])
+                    made[0, size], made[1, size], made[2, size] = buffer[0, a], buffer[1, b], k
                     size += 1
     return size

@@ -10,7 +10,7 @@ from aligner.corpus.shards import Shard, ShardSide, SpanPairs
 from aligner.lexicon.phrases import LONGEST_PHRASE
 from aligner.rules import kernels
 from aligner.rules.grammar import IS_CONTENT
-from aligner.rules.kernels import UNLINKED, Demands, Floats, LinkingSide, Places
+from aligner.rules.kernels import UNLINKED, Demands, Floats, LinkingSide, Places, SideBuffers
 
 
 class NewLinks(NamedTuple):
@@ -25,6 +25,7 @@ class PartialLinks:
         spans = shard.source, shard.target
         self.tags = [a.tags[span.rows] for a, span in zip(analyses, spans, strict=True)]
         self.source, self.target = map(_unlinked_side, spans, self.tags)
+        self._buffers = SideBuffers.of(self.source), SideBuffers.of(self.target)
 
     def link_best(
         self, sources: Places, targets: Places, strength: Floats, demands: Demands
@@ -39,8 +40,8 @@ class PartialLinks:
             targets,
             strength,
             demands,
-            np.empty((len(self.source.low), 6), np.float32),
-            np.empty((len(self.target.low), 6), np.float32),
+            *self._buffers,
+            np.empty(len(sources), np.int64),
             scores,
             taken,
         )
@@ -53,13 +54,13 @@ class PartialLinks:
         made = np.empty(
             (3, (len(self.source.low) + len(self.target.low)) * LONGEST_PHRASE), np.int64
         )
-        size = kernels.fill_spans(self.source, self.target, spans, orders, _room(spans), made)
+        size = kernels.fill_spans(self.source, self.target, spans, orders, _buffer(spans), made)
         return NewLinks(made[0, :size].copy(), made[1, :size].copy(), confidence[made[2, :size]])
 
     def free_words(self, spans: SpanPairs) -> Places:
         """How many content words are free in each source and target span; -1 if links leave."""
         free = np.empty((2, len(spans.source_first)), np.int64)
-        kernels.count_free(self.source, self.target, spans, _room(spans), free)
+        kernels.count_free(self.source, self.target, spans, _buffer(spans), free)
         return free
 
     def set_links(self, sources: Places, targets: Places) -> None:
@@ -83,7 +84,7 @@ def _unlinked_side(span: ShardSide, tags: NDArray[np.uint8]) -> LinkingSide:
     )
 
 
-def _room(spans: SpanPairs) -> Places:
+def _buffer(spans: SpanPairs) -> Places:
     widths = np.maximum(
         spans.source_end - spans.source_first, spans.target_end - spans.target_first
     )
