@@ -2,8 +2,8 @@
 
     python -m experiments.benchmarks.alignment DATA
 
-It needs the benchmarks extra, and takes about six minutes on two otherwise idle cores.
-fast_align is run too if it is on PATH.
+It needs the benchmarks extra, and takes about six minutes on two otherwise idle cores;
+`--only Hansards` takes under a minute and a half. fast_align is run too if it is on PATH.
 """
 
 import argparse
@@ -101,8 +101,7 @@ def compare(name: str, benchmark: Benchmark, work: Path) -> None:
     if name == "news":
         results["eflomal on our segments and stems"] = run_eflomal(benchmark, True, work)
         ours["statistical, no transliteration"] = ["--method=statistical", "--without-translit"]
-    if name != "Hansards":
-        ours["hybrid"] = []
+    ours["hybrid"] = []
     results |= {label: run_ours(benchmark, options, work) for label, options in ours.items()}
     rows = []
     for label, (links, cost) in results.items():

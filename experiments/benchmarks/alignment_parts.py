@@ -1,12 +1,13 @@
-"""What each part of the aligner adds, and how far its probabilities and weights can be trusted.
+"""What each part of the aligner adds, and how far its pair scores and its lexicon can be trusted.
 
-python -m experiments.benchmarks.alignment_parts DATA [--embeddings]
+python -m experiments.benchmarks.alignment_parts DATA [--only PART]...
 """
 
 import argparse
 import tempfile
 import time
 from collections import defaultdict
+from functools import partial
 from itertools import pairwise, product
 from pathlib import Path
 
@@ -62,15 +63,11 @@ def methods(news: News) -> None:
         "rules, with both lexicons": (news.alone, {"method": "rules", "lexicon": news.lexicons}),
         "rules": (news.alone, {"method": "rules"}),
         "hybrid, the test pairs alone": (news.alone, {}),
+        "the same, no transliteration": (news.alone, {"with_translit": False}),
         "hybrid, with the corpus": (news.corpus, {}),
-        "hybrid, with the corpus, from scratch": (news.corpus, {"from_scratch": True}),
+        "the same, from scratch": (news.corpus, {"from_scratch": True}),
     }
-    rows = [
-        news.row(
-            label + ", no transliteration" * (not on), smt.align(*text, with_translit=on, **options)
-        )
-        for (label, (text, options)), on in product(runs.items(), (True, False))
-    ]
+    rows = [news.row(label, smt.align(*text, **options)) for label, (text, options) in runs.items()]
     print_table("Methods", HEADER, rows)
 
 
@@ -82,36 +79,12 @@ def steps(news: News) -> None:
     print_table("Steps of the cascade", HEADER, rows)
 
 
-def embeddings(news: News, hansards: Benchmark, work: Path) -> None:
-    """A saved model gives the links of training, so only the test lines need be encoded."""
-    rows = []
-    for name, benchmark in ("news", news.benchmark), ("Hansards", hansards):
-        smt.align(benchmark.source, benchmark.target, save=work / name)
-        lines = len(read_link_file(benchmark.gold).sure)
-        test = [list(read_lines(side))[:lines] for side in (benchmark.source, benchmark.target)]
-        aligner = smt.WordAligner(model=work / name, embeddings=True)
-        start = time.perf_counter()
-        links = aligner.align(*test).links
-        speed, scores = round(lines / (time.perf_counter() - start)), benchmark.score(links)
-        names = benchmark.name_recall(links) if name == "news" else ""
-        rows.append([name, scores.aer, scores.precision, scores.recall, names, speed])
-    print_table("With embeddings", ["test set", "AER", "P", "R", "names", "pairs/s"], rows)
-
-
 def by_band(title: str, values: np.ndarray, right: np.ndarray, edges: list[float]) -> None:
     rows = []
     for low, high in pairwise(edges):
         band = (low < values) & (values <= high)
         rows.append([f"{low} to {high}", band.sum(), 100 * float(right[band].mean())])
     print_table(title, ["band", "cases", "right"], rows)
-
-
-def probabilities(news: News) -> None:
-    alignment = smt.align(*news.corpus, threshold=0.1)
-    keys = alignment.links.resized(len(news.gold.sure)).keys()
-    right = np.isin(keys, news.gold.possible.keys())
-    edges = [0.1, 0.3, 0.5, 0.7, 0.9, 1.0]
-    by_band("Links by probability", alignment.probability[: len(keys)], right, edges)
 
 
 def pair_scores(news: News) -> None:
@@ -159,17 +132,16 @@ def one_pair(news: News, work: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--embeddings", action="store_true", help="this needs that extra")
+    parts = {p.__name__: p for p in (methods, steps, pair_scores, lexicon_precision)}
+    names = [*parts, "one_pair"]
+    parser.add_argument("--only", choices=names, action="append", help="run just this part")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
-        benchmarks = prepare(arguments.data, work)
-        news = News(arguments.data, benchmarks["news"])
-        for part in methods, steps, probabilities, pair_scores, lexicon_precision:
-            part(news)
-        one_pair(news, work)
-        if arguments.embeddings:
-            embeddings(news, benchmarks["Hansards"], work)
+        news = News(arguments.data, prepare(arguments.data, work)["news"])
+        parts["one_pair"] = partial(one_pair, work=work)
+        for name in arguments.only or names:
+            parts[name](news)
 
 
 if __name__ == "__main__":

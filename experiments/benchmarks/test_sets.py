@@ -1,4 +1,4 @@
-"""The three alignment test sets, each with its training text behind it."""
+"""The alignment test sets, each with its training text behind it."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +7,14 @@ from aligner import Scores, score
 from bitext.links import Links
 from bitext.storage.output import write_lines
 from bitext.text.lines import read_lines
+
+_OTHER_LANGUAGES = {
+    "es": "Spanish",
+    "hu": "Hungarian",
+    "ru": "Russian",
+    "zh": "Chinese",
+    "ja": "Japanese",
+}
 
 
 @dataclass(frozen=True)
@@ -40,3 +48,18 @@ def prepare(data: Path, work: Path) -> dict[str, Benchmark]:
         "Hansards": with_training("hansards", "hansards/test", "hansards/train", "fr"),
         "Bible": Benchmark(*bible, linked_only=True),
     }
+
+
+def prepare_other_languages(data: Path, work: Path) -> dict[str, Benchmark]:
+    """The small corpora of five more languages, each with its test pairs first."""
+    benchmarks = {}
+    for code, name in _OTHER_LANGUAGES.items():
+        files = (data / f"languages/{code}-{part}.txt" for part in ("test", "dev", "train"))
+        pairs = [
+            line.split(" ||| ") for file in files if file.exists() for line in read_lines(file)
+        ]
+        source, target = work / f"{code}.source", work / f"{code}.target"
+        for side, path in enumerate((source, target)):
+            write_lines(path, (pair[side] for pair in pairs))
+        benchmarks[name] = Benchmark(source, target, data / f"languages/{code}-test.links")
+    return benchmarks
