@@ -3,16 +3,18 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aligner.corpus.shards import Corpus, Shard
 from aligner.hybrid.candidates import Candidates
 from aligner.hybrid.descent import LabelledLinks, Schedule, descend
 from aligner.hybrid.features import Layout, describe
 from aligner.hybrid.network import Floats
-from aligner.hybrid.scorer import THRESHOLD, Scorer, calibrated, layout_of
+from aligner.hybrid.scorer import Scorer, calibrated, layout_of
 from bitext.errors import UserError
 from bitext.kernels.grouping import is_among
 from bitext.links import LinkFile
@@ -21,9 +23,12 @@ POSSIBLE_WEIGHT = 0.35
 """Missing a link that is only possible costs less than missing a sure one."""
 
 # The penalty on leaving the pretrained weights is divided by the number of examples.
-_FINE_TUNING = Schedule(steps=150, rate=2e-3, l2_penalty=100.0)
+_FINE_TUNINGS = (
+    Schedule(steps=80, rate=2e-3, l2_penalty=900.0),
+    Schedule(steps=120, rate=2e-3, l2_penalty=15.0),  # This one can overturn a convention.
+)
 _FOLDS = 4
-_STANDARD_ERRORS = 1.0
+_FEW_PAIRS = 10  # A gain must exceed its standard error, and twice that with so few pairs.
 _DOUBT = 0.3
 
 _log = logging.getLogger(__name__)
@@ -76,44 +81,61 @@ def refit(
     ]
     if not any(shard.weights.any() for shard in shards):
         raise UserError("--gold has no links for any pair that can be aligned")
-    if not gains_in_cross_validation(scorer, shards):
+    schedule = choose_schedule(scorer, shards)
+    if schedule is None:
         _log.info("--gold changes nothing: a refit was no better on pairs that were held out of it")
         return scorer
-    return fine_tuned(scorer, shards)
+    return fine_tuned(scorer, shards, schedule)
 
 
-def fine_tuned(scorer: Scorer, shards: Sequence[Labelled]) -> Scorer:
+def fine_tuned(scorer: Scorer, shards: Sequence[Labelled], schedule: Schedule) -> Scorer:
     """Move each network towards the labels. Few labels move it only a little."""
     tuned = replace(scorer, networks=[])
     for network in scorer.networks:
         examples = examples_after(tuned, layout_of(network), shards)
         if size := len(examples.labels):
-            schedule = replace(_FINE_TUNING, l2_penalty=_FINE_TUNING.l2_penalty / size)
-            network = descend(network, examples, schedule).rounded()
+            scaled = replace(schedule, l2_penalty=schedule.l2_penalty / size)
+            network = descend(network, examples, scaled).rounded()
         tuned = tuned.then(Scorer([network]))
     return tuned
 
 
-def gains_in_cross_validation(scorer: Scorer, shards: Sequence[Labelled]) -> bool:
-    """Whether fine-tuning clearly lowers the errors of sentence pairs that it has not seen."""
-    firsts = np.cumsum([0, *(len(shard.candidates.cells.bounds) - 1 for shard in shards)])
-    pairs = [
-        first + s.candidates.segments.sentence for first, s in zip(firsts, shards, strict=False)
-    ]
+def choose_schedule(scorer: Scorer, shards: Sequence[Labelled]) -> Schedule | None:
+    """By cross-validation. Each must clearly beat the milder ones, and not refitting at all."""
+    sizes = [len(shard.candidates.cells.bounds) - 1 for shard in shards]
+    firsts = accumulate(sizes[:-1], initial=0)
+    pairs = [n + s.candidates.segments.sentence for n, s in zip(firsts, shards, strict=True)]
     pair, weights = np.concatenate(pairs), np.concatenate([shard.weights for shard in shards])
     labelled = np.unique(pair[weights > 0])
     if len(labelled) < _FOLDS:
-        return False
+        return None
     folds = [labelled.searchsorted(numbers) % _FOLDS for numbers in pairs]
-    gain = _errors(scorer, shards)
+    chosen, least = None, np.bincount(pair, _errors(scorer, shards))[labelled]
+    for schedule in _FINE_TUNINGS:
+        errors = np.bincount(pair, _held_out_errors(scorer, shards, folds, schedule))[labelled]
+        gains = least - errors
+        standard_error = gains.std(ddof=1) / np.sqrt(len(gains))
+        if gains.mean() > standard_error * (1 + _FEW_PAIRS / len(gains)):
+            chosen, least = schedule, errors
+    return chosen
+
+
+def _held_out_errors(
+    scorer: Scorer,
+    shards: Sequence[Labelled],
+    folds: Sequence[NDArray[np.intp]],
+    schedule: Schedule,
+) -> Floats:
+    """Each candidate's error under a refit that did not see its fold."""
+    fold_of = np.concatenate(folds)
+    errors = np.zeros(len(fold_of), np.float32)
     for fold in range(_FOLDS):
         seen = [
-            s._replace(weights=s.weights * (own != fold))
-            for s, own in zip(shards, folds, strict=True)
+            shard._replace(weights=shard.weights * (own != fold))
+            for shard, own in zip(shards, folds, strict=True)
         ]
-        gain -= _errors(fine_tuned(scorer, seen), shards) * (np.concatenate(folds) == fold)
-    gains = np.bincount(pair, gain)[labelled]
-    return bool(gains.mean() > _STANDARD_ERRORS * gains.std(ddof=1) / np.sqrt(len(gains)))
+        errors += _errors(fine_tuned(scorer, seen, schedule), shards) * (fold_of == fold)
+    return errors
 
 
 def _errors(scorer: Scorer, shards: Sequence[Labelled]) -> Floats:
@@ -123,6 +145,7 @@ def _errors(scorer: Scorer, shards: Sequence[Labelled]) -> Floats:
     """
     errors = []
     for candidates, labels, weights in shards:
-        linked = np.clip((calibrated(scorer.score(candidates)) - THRESHOLD) / _DOUBT + 0.5, 0, 1)
+        margin = calibrated(scorer.score(candidates)) - scorer.threshold
+        linked = np.clip(margin / _DOUBT + 0.5, 0, 1)
         errors.append(abs(linked - labels) * (weights == 1))
     return np.concatenate(errors)

@@ -27,12 +27,13 @@ FEATURE_SIGNATURE = feature_signature(
 )
 """This names the basic features. A network's number of inputs tells which others it reads."""
 
-THRESHOLD = 0.6
-"""The default for calibrated probabilities. A link that is merely possible is hardly missed."""
+CAUTION = 1.65
+"""The networks' odds are lower than the true ones by this factor.
+
+Fitting to gold weighs possible links less than sure ones, which has that effect on dev data.
+"""
 
 _HOPELESS, _SETTLED = 0.01, 0.99
-# Training weighs possible links less than sure ones, which lowers the odds by this on dev data.
-_CAUTION = 1.65
 _SHAPES: dict[str, tuple[int | str, ...]] = {
     "table": ("rows", WIDTH),
     "first": ("inputs", WIDTH),
@@ -47,7 +48,7 @@ def layout_of(network: ScorerNetwork) -> Layout:
 
 def calibrated(probability: Floats) -> Floats:
     """From a scorer's output to the probability that a link is right, be it sure or possible."""
-    raised = probability * np.float32(_CAUTION)
+    raised = probability * np.float32(CAUTION)
     return raised / (raised + (1 - probability))
 
 
@@ -73,6 +74,11 @@ class Scorer:
     def extended(self) -> bool:
         """Whether it reads the further features, among them the meanings of words."""
         return any(layout_of(network).extended for network in self.networks)
+
+    @property
+    def threshold(self) -> float:
+        """The default. It is above even, since a link that is merely possible is hardly missed."""
+        return 0.55 if self.extended and not self.reads_embeddings else 0.6
 
     @property
     def sides(self) -> tuple[int, int]:

@@ -40,7 +40,6 @@ from aligner.statistical.passes import PairBatch
 from aligner.statistical.stems import StemmedText, stems_of
 from aligner.statistical.training import cut_tasks, train
 from aligner.vectors.concepts import ConceptTable
-from aligner.vectors.likeness import WordMeanings
 from bitext.languages import ENGLISH
 from bitext.languages.scripts import UNKNOWN
 from bitext.links import LinkFile
@@ -97,7 +96,6 @@ class Aligner:
     trained: Trained | None = None
     pretrained: Pretrained | None = None  # By default, what is shipped.
     own_models: OwnModels = field(default_factory=OwnModels)
-    meanings: WordMeanings | None = None  # By default, the shipped table of concepts.
 
     @property
     def learns(self) -> bool:
@@ -155,7 +153,7 @@ class Aligner:
             priors = list(workers.map("looking up words", clues.prior, corpus.shard_indices))
         if not self._reads_meanings(corpus):
             return Prepared(corpus, stems_of(corpus), cognates, priors)
-        meanings = (self.meanings or ConceptTable.shipped()).over(corpus)
+        meanings = ConceptTable.shipped().over(corpus)
 
         def relate(index: int) -> tuple[Evidence, Evidence]:
             related = meanings.evidence(corpus.shard(index))

@@ -11,7 +11,7 @@ from aligner.corpus.evidence import Evidence
 from aligner.corpus.reasons import Reason
 from aligner.corpus.shards import Corpus, Shard
 from aligner.hybrid.candidates import CandidateFinder, Candidates, Findings
-from aligner.hybrid.scorer import THRESHOLD, Scorer, calibrated
+from aligner.hybrid.scorer import Scorer, calibrated
 from aligner.pipeline.clues import CorpusClues
 from aligner.rules.grammar import IS_CONTENT
 from aligner.settings import Settings
@@ -85,7 +85,7 @@ class Hybrid:
         possible = np.flatnonzero(cautious > 0)
         cells, cautious = candidates.segments.take(possible), cautious[possible]
         probability = calibrated(cautious)
-        kept = np.flatnonzero(probability > (self.settings.threshold or THRESHOLD))
+        kept = np.flatnonzero(probability > (self.settings.threshold or self.scorer.threshold))
         if self.finder.exchanges_sides:
             kept = kept[np.argsort(cells.take(kept).keys(), kind="stable")]
         linked = coverage(shard, cells, cautious, _content(self.clues, shard))

@@ -6,7 +6,7 @@ seen a sentence, so each half of the taught text is aligned with a model and lex
 it, in each of the situations that users bring.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,19 +14,19 @@ import numpy as np
 from aligner.hybrid.descent import Schedule, fit_network
 from aligner.hybrid.features import Layout
 from aligner.hybrid.refitting import Labelled, examples_after
-from aligner.hybrid.scorer import Scorer
+from aligner.hybrid.scorer import Scorer, calibrated
 from aligner.hybrid.traits import CATEGORIES, OWN_WORDS
 from aligner.lexicon.glossary import Entry
 from aligner.mining.lexicon import mine_lexicon
 from aligner.pipeline.aligner import Aligner, Trained
 from aligner.pipeline.pretrained import Pretrained
 from aligner.pipeline.pretraining_samples import (
+    Lesson,
     Lines,
-    Offered,
     RememberingEncoder,
     Situation,
-    TeacherLabels,
     TeachingCorpus,
+    cautiously_labelled,
 )
 from aligner.pipeline.runner import align_whole
 from aligner.settings import Settings
@@ -34,9 +34,11 @@ from bitext.errors import UserError
 from bitext.links import LinkFile
 from bitext.runtime.workers import Workers
 
-TEACHER = Schedule(steps=600, rate=3e-3, l2_penalty=3e-3, dropout=0.3)
-STUDENT = Schedule(steps=10_000, rate=6e-3, l2_penalty=3e-5, batch=1_024)
-_TEACHERS, _STUDENTS = 4, 2
+TEACHER = Schedule(steps=1_000, rate=3e-3, l2_penalty=3e-4, dropout=0.3)
+FOLLOWER = Schedule(steps=600, rate=3e-3, l2_penalty=1e-3, dropout=0.3)
+STUDENT = Schedule(steps=8_000, rate=6e-3, l2_penalty=3e-5, batch=1_024)
+_TEACHERS_OF_A_KIND, _COMMITTEE = 4, 4
+_STUDENTS = 2  # The networks in a scorer's chain.
 _RUN_OF_LINES = 250  # Neighbouring lines are alike, so they go to the same half.
 _SMALL_CORPUS = 350
 _LEAST_COUNT, _LEAST_WEIGHT = 0.01, 0.005
@@ -50,35 +52,42 @@ def pretrain(
     labelled = np.arange(len(gold.possible))
     if aligner.encoder is None or len(labelled) + teach > len(pairs):
         raise UserError(f"this needs an encoder and at least {len(labelled) + teach} pairs")
-    encoder, corpus = RememberingEncoder(aligner.encoder), TeachingCorpus(pairs, workers)
+    aligner = replace(aligner, encoder=RememberingEncoder(aligner.encoder))
+    corpus = TeachingCorpus(pairs, workers)
     text = np.arange(len(labelled), len(pairs))
     whole = knowledge_of(aligner, corpus, text, Scorer())
     blank = Scorer.untrained([side.words[:OWN_WORDS] for side in whole.model.sides])
 
-    for_teachers: list[Labelled] = []
-    to_label: list[Offered] = []
-    for_students: list[Offered] = []
-    for half, (taught, others) in enumerate(halves(text, teach)):
-        known = replace(knowledge_of(aligner, corpus, others, Scorer()), scorer=blank)
-        student = replace(aligner, glossary=(), encoder=None, pretrained=known)
-        teacher = replace(student, encoder=encoder)
-        for_teachers += corpus.labelled(Situation(teacher, labelled, taught), gold)
-        to_label += corpus.offered(Situation(teacher, taught, others[:0]))
-        for situation in situations(student, aligner.glossary, taught, others, half):
-            for_students += corpus.offered(situation)
-
-    labels = TeacherLabels.of(fit_teachers(for_teachers), to_label)
-    scorer = fit_students(blank.words, list(map(labels.given_to, for_students)))
+    for_teachers, lesson = prepare_lesson(aligner, corpus, gold, teach, blank)
+    scorer = distil(blank.words, for_teachers, lesson)
     general = Pretrained.shipped().general_scorer
-    unanalysed = replace(aligner, settings=Settings(languages="other"), encoder=encoder)
+    unanalysed = replace(aligner, settings=Settings(languages="other"))
     for_general = corpus.labelled(Situation(unanalysed, labelled, text[:teach]), gold)
     return replace(
         knowledge_of(aligner, corpus, text, scorer),
         scorer=scorer,
-        embedding_scorer=fit_to_encoder(scorer, for_teachers),
+        embedding_scorer=_reading_encoder(scorer, for_teachers),
         general_scorer=general,
-        neutral_scorer=fit_to_encoder(general, for_general),
+        neutral_scorer=_reading_encoder(general, for_general),
     )
+
+
+def prepare_lesson(
+    aligner: Aligner, corpus: TeachingCorpus, gold: LinkFile, teach: int, blank: Scorer
+) -> tuple[list[Labelled], Lesson]:
+    """The candidates of the pairs that `gold` covers, and of the `teach` pairs after those."""
+    labelled, text = np.split(np.arange(len(corpus.pairs)), [len(gold.possible)])
+    for_teachers: list[Labelled] = []
+    lesson = Lesson([], [])
+    for half, (taught, others) in enumerate(halves(text, teach)):
+        known = replace(knowledge_of(aligner, corpus, others, Scorer()), scorer=blank)
+        teacher = replace(aligner, glossary=(), pretrained=known)
+        for_teachers += corpus.labelled(Situation(teacher, labelled, taught), gold)
+        lesson.for_teachers.extend(corpus.offered(Situation(teacher, taught, others[:0])))
+        student = replace(teacher, encoder=None)
+        for situation in situations(student, aligner.glossary, taught, others, half):
+            lesson.for_students.extend(corpus.offered(situation))
+    return for_teachers, lesson
 
 
 def halves(text: Lines, teach: int) -> Iterator[tuple[Lines, Lines]]:
@@ -124,20 +133,67 @@ def knowledge_of(
     return replace(Pretrained.empty(), model=trained.model.pruned(_LEAST_COUNT), entries=entries)
 
 
-def fit_to_encoder(before: Scorer, shards: Sequence[Labelled], seed: int = 0) -> Scorer:
-    """One network that follows the scorer `before`, and reads an encoder."""
-    examples = examples_after(before, Layout(embeddings=True), shards)
-    return Scorer([fit_network(examples, CATEGORIES, replace(TEACHER, seed=seed))])
+def distil(words: Sequence[Sequence[str]], gold: Sequence[Labelled], lesson: Lesson) -> Scorer:
+    """From the gold to teachers, from those to a committee of students, and from that to one.
+
+    With little text, each student learns some of its teachers' noise. Their mean has less of it.
+    """
+    teachers = fit_teachers(words, gold, lesson.taught_by)
+    committee = []
+    for member in range(_COMMITTEE):
+        schedule = replace(STUDENT, steps=STUDENT.steps * 2 // 5, seed=_STUDENTS * member)
+        committee.append(
+            fit_students(words, lesson.taught_by(teachers[member::_COMMITTEE]), schedule)
+        )
+    agreed = [
+        cautiously_labelled(c, np.mean([calibrated(s.score(c)) for s in committee], axis=0))
+        for c, _ in lesson.for_students
+    ]
+    schedule = replace(STUDENT, steps=STUDENT.steps * 3 // 5, l2_penalty=STUDENT.l2_penalty / 3)
+    return fit_students(words, agreed, schedule)
 
 
-def fit_teachers(shards: Sequence[Labelled]) -> list[Scorer]:
-    return [fit_to_encoder(Scorer(), shards, seed) for seed in range(_TEACHERS)]
+def fit_teachers(
+    words: Sequence[Sequence[str]],
+    gold: Sequence[Labelled],
+    taught_by: Callable[[Sequence[Scorer]], Sequence[Labelled]],
+) -> list[Scorer]:
+    """Fit teachers to `gold`. `taught_by` gives the students' text with some teachers' labels.
+
+    A teacher of so few pairs is erratic, so there are several, of three kinds: with the basic
+    features, with all of them, and following a first, quickly trained student.
+    """
+    # A teacher says whether a link is right, be it sure or only possible.
+    gold = [shard._replace(weights=np.sign(shard.weights)) for shard in gold]
+    teachers = [
+        teacher
+        for extended in (False, True)
+        for teacher in _teachers(Scorer(), Layout(True, extended), gold, TEACHER)
+    ]
+    first = fit_students(words, taught_by(teachers), replace(STUDENT, steps=STUDENT.steps // 4))
+    teachers += map(first.then, _teachers(first, Layout(embeddings=True), gold, FOLLOWER))
+    return teachers
 
 
-def fit_students(words: Sequence[Sequence[str]], shards: Sequence[Labelled]) -> Scorer:
+def _teachers(
+    before: Scorer, layout: Layout, gold: Sequence[Labelled], schedule: Schedule
+) -> Iterator[Scorer]:
+    examples = examples_after(before, layout, gold)
+    for seed in range(_TEACHERS_OF_A_KIND):
+        yield Scorer([fit_network(examples, CATEGORIES, replace(schedule, seed=seed))])
+
+
+def fit_students(
+    words: Sequence[Sequence[str]], shards: Sequence[Labelled], schedule: Schedule
+) -> Scorer:
     scorer = Scorer((), words)
-    for seed in range(_STUDENTS):
+    for seed in range(schedule.seed, schedule.seed + _STUDENTS):
         examples = examples_after(scorer, Layout(embeddings=False), shards)
-        network = fit_network(examples, CATEGORIES, replace(STUDENT, seed=seed))
+        network = fit_network(examples, CATEGORIES, replace(schedule, seed=seed))
         scorer = scorer.then(Scorer([network]))
     return scorer
+
+
+def _reading_encoder(before: Scorer, gold: Sequence[Labelled]) -> Scorer:
+    """The network that follows the scorer `before` when there is an encoder."""
+    return next(_teachers(before, Layout(embeddings=True), gold, FOLLOWER))

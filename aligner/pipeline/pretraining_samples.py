@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from aligner.hybrid.candidates import Candidates, Encoder
 from aligner.hybrid.network import Floats
 from aligner.hybrid.refitting import Labelled
-from aligner.hybrid.scorer import Scorer
+from aligner.hybrid.scorer import CAUTION, Scorer
 from aligner.pipeline.aligner import Aligner, Prepared
 from aligner.pipeline.corpus_stats import CorpusStats
 from aligner.pipeline.inputs import Pairs, read_input
@@ -53,8 +53,24 @@ class TeacherLabels(NamedTuple):
         return cls(keys[order], np.append(np.concatenate(labels)[order], np.float32(0)))
 
     def given_to(self, shard: Offered) -> Labelled:
-        labels = self.probability[find_keys(self.keys, shard.keys)]
-        return Labelled(shard.candidates, labels, np.ones_like(labels))
+        right = self.probability[find_keys(self.keys, shard.keys)]
+        return cautiously_labelled(shard.candidates, right)
+
+
+def cautiously_labelled(candidates: Candidates, right: Floats) -> Labelled:
+    """Wrong links weigh more, so that a student learns the cautious odds of every scorer."""
+    weights = right + (1 - right) * np.float32(CAUTION)
+    return Labelled(candidates, right / weights, weights)
+
+
+class Lesson(NamedTuple):
+    """One text's candidates as the teachers see them, and as the students do."""
+
+    for_teachers: list[Offered]
+    for_students: list[Offered]
+
+    def taught_by(self, teachers: Sequence[Scorer]) -> list[Labelled]:
+        return list(map(TeacherLabels.of(teachers, self.for_teachers).given_to, self.for_students))
 
 
 @dataclass(frozen=True)

@@ -1,41 +1,69 @@
-"""Rebuild the aligner's shipped word model, lexicon and scorers with `smt-suite aligner-train`.
+"""Rebuild the aligner's shipped scorers.
 
-    python -m experiments.models.build_aligner_model DATA WORK
+    python -m experiments.models.build_aligner_model DATA NTREX OPUS
 
-DATA is the folder of public data, of which only the parts that may train shipped models are read.
-WORK receives the prepared files. This needs the embeddings extra.
+The three folders are those that `scorer_text.Sources` describes. This needs the embeddings extra.
+
+The word model and the lexicon stay as they are, because saved aligners read the shipped lexicon and
+must keep their links. `smt-suite aligner-train` makes both anew.
 """
 
+import argparse
+import json
+from dataclasses import replace
 from pathlib import Path
 
-from bitext.storage.output import write_lines
-from bitext.text.lines import read_lines
-from experiments.common import ROOT, data_and_work, smt_suite, training_parts
+from aligner import Aligner, read_glossary
+from aligner.embeddings.files import DEFAULT_ENCODER
+from aligner.embeddings.words import FirstWordEncoder, WordEncoder
+from aligner.hybrid.candidates import Encoder
+from aligner.hybrid.scorer import Scorer
+from aligner.pipeline.pretrained import Pretrained
+from aligner.pipeline.pretraining import distil, prepare_lesson
+from aligner.pipeline.pretraining_samples import RememberingEncoder, TeachingCorpus
+from bitext.links import read_link_file
+from bitext.parallel import read_pairs
+from bitext.runtime.workers import Workers
+from bitext.storage.manifests import MANIFEST
+from experiments.common import ROOT
+from experiments.models.encoder_scorers import refitted
+from experiments.models.labelled_links import LabelledPairs
+from experiments.models.scorer_general import general_scorer
+from experiments.models.scorer_text import Sources, arabic_text
+from smt.transliterators import load_transliterator
 
-# The teacher labels one line in so many of each part, favouring long sentences.
-PARTS = {"pud": 1, "xquad": 1, "geneval": 1, "tico19": 2, "mintaka": 4, "tatoeba": 12}
+
+def labelled_news(data: Path) -> LabelledPairs:
+    stem = data / "gold/news-dev"
+    pairs = list(read_pairs(stem.with_suffix(".en"), stem.with_suffix(".ar")))
+    return LabelledPairs(pairs, read_link_file(stem.with_suffix(".links")))
 
 
-def treebank_sentences(path: Path) -> list[str]:
-    prefix = "# text = "
-    return [line.removeprefix(prefix) for line in read_lines(path) if line.startswith(prefix)]
+def arabic_scorer(sources: Sources, news: LabelledPairs, encoder: Encoder) -> Scorer:
+    lexicons = sorted(sources.data.glob("lexicons/*.tsv.gz"))
+    glossary = [entry for path in lexicons for entry in read_glossary(path)]
+    aligner = Aligner(transliterator=load_transliterator(), glossary=glossary, encoder=encoder)
+    taught, others = arabic_text(sources)
+    corpus = TeachingCorpus(news.pairs + taught + others, Workers())
+    blank = Scorer.untrained(Pretrained.shipped().scorer.words)
+    gold, lesson = prepare_lesson(aligner, corpus, news.links, len(taught), blank)
+    return distil(blank.words, gold, lesson)
 
 
 def main() -> None:
-    data, work = data_and_work(__doc__)
-    for language in "en", "ar":
-        parts = training_parts(data, language)
-        parts["pud"] = treebank_sentences(data / f"treebanks/{language}-pud.conllu.gz")
-        taught = [line for part, step in PARTS.items() for line in parts[part][::step]]
-        rest = [x for part, step in PARTS.items() for n, x in enumerate(parts[part]) if n % step]
-        labelled = read_lines(data / f"gold/news-dev.{language}")
-        write_lines(work / f"text.{language}", [*labelled, *taught, *rest])
-    smt_suite(
-        *("aligner-train", work / "text.en", work / "text.ar"),
-        *("--gold", data / "gold/news-dev.links", "--teach", len(taught)),
-        *(f"--lexicon={path}" for path in sorted(data.glob("lexicons/*.tsv.gz"))),
-        *("-o", ROOT / "aligner/data/model", "--overwrite"),
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", type=Path, nargs=3)
+    sources, folder = Sources(*parser.parse_args().folders), ROOT / "aligner/data/model"
+    news = labelled_news(sources.data)
+    encoder = RememberingEncoder(FirstWordEncoder(DEFAULT_ENCODER))
+    pretrained = replace(
+        Pretrained.load(folder),
+        scorer=arabic_scorer(sources, news, encoder),
+        general_scorer=general_scorer(sources, news, encoder),
     )
+    pretrained = refitted(pretrained, sources, RememberingEncoder(WordEncoder(DEFAULT_ENCODER)))
+    inputs = json.loads((folder / MANIFEST).read_text("utf-8"))["inputs"]
+    pretrained.save(folder, inputs, overwrite=True)
 
 
 if __name__ == "__main__":

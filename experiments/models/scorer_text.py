@@ -100,4 +100,6 @@ def general_texts(sources: Sources) -> dict[str, TeachingText]:
             (text.taught if taught else text.others).append(pair)
         for line, pair in enumerate(sources.tatoeba(source, target)):
             (text.others if line % _TATOEBA_STEP else text.taught).append(pair)
+    arabic = arabic_text(sources)  # Without its analysis, this is the one large corpus.
+    texts["eng-ara"] = TeachingText(arabic.taught[::4], arabic.others)
     return texts

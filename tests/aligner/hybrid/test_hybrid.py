@@ -77,7 +77,9 @@ def test_the_corpus_teaches_what_the_shipped_model_lacks():
     arabic = [f"رأيت ال{things[b]} وال{things[a]}" for a, b in pairs]
     english += [f"I saw the {a}" for a in things] * 3
     arabic += [f"رأيت ال{a}" for a in things.values()] * 3
-    assert {(3, 2), (6, 1)} <= set(smt.align(english, arabic, method="statistical").links[0])
+    for method in "statistical", "hybrid":
+        links = smt.align(english, arabic, method=method).links[0]
+        assert [link for link in links if link[0] in (3, 6)] == [(3, 2), (6, 1)]
     # Each of these leaves one thing out, and only the corpus can say which.
     asked = ["I saw the zorb and the quilp"] * 2, ["رأيت الشنقر", "رأيت الدعبل"]
     alignment = smt.align(asked[0] + english[-15:] * 2, asked[1] + arabic[-15:] * 2)
@@ -92,6 +94,34 @@ def test_other_languages_get_the_general_scorer(cipher):
     found = smt.align(sources, targets)
     assert found.analyses is None and score(found.links, gold).aer < 4
     assert list(found) != list(smt.align(sources, targets, method="statistical"))
+
+
+def test_one_pair_of_other_languages_needs_no_corpus(linked_words):
+    found = linked_words("The president visited the hospital", "Президент посетил больницу")
+    expected = ("president", "Президент"), ("visited", "посетил"), ("hospital", "больницу")
+    assert set(expected) <= set(found)
+    assert ("visited", "больницу") not in found
+
+
+def test_english_may_be_either_side_of_another_language(tmp_path):
+    english = ["The house of the old man is very small", "She has read the book that we wrote"] * 9
+    german = ["Das Haus des alten Mannes ist sehr klein", "Sie hat unser Buch gelesen"] * 9
+    forward = smt.align(english, german, languages="en,de").links
+    backward = smt.align(german, english, languages="de,en", save=tmp_path / "model").links
+    assert {(1, 1), (4, 3), (5, 4), (8, 7)} <= set(forward[0])
+    assert score(backward.swapped(), list(forward.lines())).aer < 10
+    assert list(smt.align(german, english, model=tmp_path / "model").links) == list(backward)
+
+
+def test_every_character_of_a_chinese_word_is_linked():
+    people = {"president": "总统", "lawyer": "律师", "driver": "司机", "actor": "演员"}
+    places = {"hospital": "医院", "airport": "机场", "bank": "银行", "factory": "工厂"}
+    cases = [(person, place) for person in people for place in places] * 3
+    english = [f"The {person} visited the {place}." for person, place in cases]
+    chinese = [f"{people[person]}访问了{places[place]}。" for person, place in cases]
+    source, target, links = next(smt.align(english, chinese).tokenized())
+    for word, characters in ("president", "总统"), ("hospital", "医院"):
+        assert "".join(target[j] for i, j in links if source[i] == word) == characters
 
 
 def test_french_is_not_taken_for_english(example):
@@ -116,6 +146,20 @@ def test_gold_teaches_a_new_convention(example):
     text = [side[4:] for side in example]
     labelled = [side[:4] * 10 + side[4:] for side in example]
     assert articles(smt.align(*labelled, gold=gold * 10)) < articles(smt.align(*text))
+
+
+def test_little_or_noisy_gold_does_no_harm(cipher):
+    sources, targets, true = cipher
+    usual = list(smt.align(sources, targets))
+    random = np.random.default_rng(0)
+    lengths = [(len(a.split()), len(b.split())) for a, b in zip(sources, targets, strict=True)]
+    noisy = [
+        f"{links} {random.integers(a)}-{random.integers(b)}"
+        for links, (a, b) in zip(true, lengths, strict=True)
+    ]
+    assert list(smt.align(sources, targets, gold=true[:2])) == usual
+    refitted = smt.align(sources, targets, gold=noisy[:10]).links
+    assert score(refitted, true).aer <= score(smt.align(sources, targets).links, true).aer + 0.1
 
 
 def test_gold_works_for_any_languages(cipher):
@@ -161,7 +205,7 @@ def test_pretraining_makes_knowledge_that_aligns(example, monkeypatch, tmp_path)
     english, arabic = ([line.rstrip(".") for line in side] * 8 for side in example)
     links = smt.align(english, arabic).links
     gold = list(links.lines())[:6]
-    for name in "TEACHER", "STUDENT":
+    for name in "TEACHER", "FOLLOWER", "STUDENT":
         monkeypatch.setattr(pretraining, name, replace(getattr(pretraining, name), steps=150))
     teacher = Aligner(encoder=Oracle(english, arabic, links))
     pairs = list(zip(english, arabic, strict=True))
