@@ -13,11 +13,15 @@ Ranked = list[tuple[int, str]]
 
 
 class Spelling(NamedTuple):
+    """One way to write a name in the other script."""
+
     text: str
     probability: float
 
 
 class Transliterator(Protocol):
+    """Spells names, and judges whether two words spell the same one."""
+
     def transliterate(self, names: Sequence[str], top: int = 1) -> list[list[Spelling]]:
         """For each name, 1 to `top` distinct spellings in the other script, best first."""
         ...

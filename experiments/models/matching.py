@@ -6,11 +6,8 @@ It learns from Wikidata's training words and from four fifths of its people with
 script. The other fifth, and Wikidata's dev and test words, are kept for measuring.
 """
 
-import argparse
-import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from contextlib import closing
 from itertools import permutations, product
 from pathlib import Path
 from string import digits
@@ -20,6 +17,7 @@ import numpy as np
 
 from bitext.arabic import fold_all
 from bitext.kernels.compiling import allocating_kernel
+from experiments.models.names.sources import folders_given, wikidata_labels
 from fsa_translit import read_pairs
 from fsa_translit.matching.edit_kernels import (
     MAX_SYMBOLS,
@@ -43,9 +41,7 @@ Pairs = Counter[tuple[str, str]]
 
 def people(extra: Path, held_out: bool) -> list[tuple[str, str, str]]:
     """Rows of a Latin name, its kind (`en`, `fr` or `alias`) and the folded Arabic name."""
-    query = "SELECT latin, latin_lang, arabic_key FROM full_names WHERE source = 'wikidata'"
-    with closing(sqlite3.connect(extra / "names.sqlite3")) as database:
-        rows = sorted(set(database.execute(query)))
+    rows = sorted({(latin, kind, arabic) for latin, arabic, *_, kind in wikidata_labels(extra)})
     return [row for row in rows if (crc32(row[2].encode()) % HELD_OUT_STRIDE == 0) == held_out]
 
 
@@ -191,9 +187,5 @@ def common_pairs(pairs: Pairs) -> dict[tuple[str, str], int]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", type=Path, help="the folder that holds names/")
-    parser.add_argument("extra", type=Path, help="the folder that holds names.sqlite3")
-    parser.add_argument("output", type=Path)
-    arguments = parser.parse_args()
-    train(arguments.data, arguments.extra).save(arguments.output, overwrite=True)
+    data, extra, out = folders_given(__doc__)
+    train(data, extra).save(out, overwrite=True)

@@ -66,4 +66,4 @@ def _run_starts(values: Ints) -> Ints:
 
 
 def _table(*columns: Ints) -> Ints:
-    return np.stack(columns, axis=1, dtype=np.int32)
+    return np.stack(columns, axis=1, dtype=np.uint32, casting="unsafe")

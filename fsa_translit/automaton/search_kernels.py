@@ -12,7 +12,8 @@ history ends there. So states are grouped by history, and the arcs that leave a 
 of input lie together as a block: the pass scans a few blocks and looks up no single state.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +38,9 @@ NO_SPELLING = 1 << 40
 """The cost at the ranks that a word has no spelling for."""
 
 NO_STEP = -1
+
+# Numba tests every signed index for being negative, which costs much in the inner loops.
+_index = cast(Callable[[Any], int], np.uint64)
 
 _BEGINNING = 255  # The symbol before a word.
 _UNREACHED = 1 << 30
@@ -68,9 +72,9 @@ class SearchLayout(NamedTuple):
     block_chunks: NDArray[np.int64]
     first_arc: NDArray[np.int64]
     """These two are by block. A group's blocks are sorted by chunk, and their arcs by source."""
-    arcs: NDArray[np.int32]
-    states: NDArray[np.int32]
-    steps: NDArray[np.int32]
+    arcs: NDArray[np.uint32]
+    states: NDArray[np.uint32]
+    steps: NDArray[np.uint32]
     chunks: Trie
     outputs: NDArray[np.uint8]
     pattern_costs: NDArray[np.int16]
@@ -258,10 +262,9 @@ def _cost_backward(
                 to_finish[used - 1] = 0 if position == len(word) else _UNREACHED
             else:
                 for state in range(first_state[group], first_state[group + 1]):
-                    shorter = offsets[position, states[state, _BACKOFF_SPAN]]
-                    to_finish[offset + state] = (
-                        states[state, _BACKOFF_COST] + to_finish[shorter + states[state, _BACKOFF]]
-                    )
+                    backoff = states[_index(state)]
+                    shorter = _index(offsets[position, backoff[_BACKOFF_SPAN]] + backoff[_BACKOFF])
+                    to_finish[_index(offset + state)] = backoff[_BACKOFF_COST] + to_finish[shorter]
 
             for length in range(blocks.shape[2]):
                 blocks[position, span, length] = -1
@@ -279,21 +282,24 @@ def _cost_backward(
                 if block_chunks[block] != chunk:
                     continue
                 blocks[position, span, last - position] = block
-                row, shapes = rows[last], allowed[last]
-                for arc in range(first_arc[block], first_arc[block + 1]):
-                    step, source = arcs[arc, _STEP], offset + arcs[arc, _SOURCE]
+                of_shapes, shapes, ahead = (
+                    pattern_costs[rows[last]],
+                    allowed[last],
+                    offsets[last + 1],
+                )
+                for arc in range(_index(first_arc[block]), _index(first_arc[block + 1])):
+                    step, source = arcs[arc, _STEP], _index(offset + arcs[arc, _SOURCE])
                     if steps[step, _SHAPES] & shapes:
-                        target = offsets[last + 1, arcs[arc, _TARGET_SPAN]] + arcs[arc, _TARGET]
-                        cost = arcs[arc, _COST] + pattern_costs[row, steps[step, _SHAPE]]
-                        cost += to_finish[target]
+                        target = _index(ahead[arcs[arc, _TARGET_SPAN]] + arcs[arc, _TARGET])
+                        cost = arcs[arc, _COST] + of_shapes[steps[step, _SHAPE]] + to_finish[target]
                         to_finish[source] = cost if cost < to_finish[source] else to_finish[source]
     return True
 
 
 @kernel
 def _push(heap: Ints, size: int, key: int) -> None:
-    while size > 0 and heap[(size - 1) >> 1] > key:
-        heap[size] = heap[(size - 1) >> 1]
+    while size > 0 and heap[_index((size - 1) >> 1)] > key:
+        heap[_index(size)] = heap[_index((size - 1) >> 1)]
         size = (size - 1) >> 1
     heap[size] = key
 
@@ -303,10 +309,10 @@ def _drop_first(heap: Ints, new_size: int) -> None:
     key, hole = heap[new_size], 0
     while 2 * hole + 1 < new_size:
         child = 2 * hole + 1
-        child += heap[child + 1] < heap[child]
-        if heap[child] >= key:
+        child += heap[_index(child + 1)] < heap[_index(child)]
+        if heap[_index(child)] >= key:
             break
-        heap[hole], hole = heap[child], child
+        heap[_index(hole)], hole = heap[_index(child)], child
     heap[hole] = key
 
 
@@ -411,18 +417,21 @@ def _best_spellings(
                 while size > 1:
                     arc += (size >> 1) * (arcs[arc + (size >> 1) - 1, _SOURCE] < state)
                     size -= size >> 1
-            while arc < stop and (advance == 0 or arcs[arc, _SOURCE] == state):
+            of_shapes, shapes = pattern_costs[rows[reached - 1]], allowed[reached - 1]
+            ahead = offsets[reached]
+            while arc < stop and (advance == 0 or arcs[_index(arc), _SOURCE] == state):
                 if advance == 0:
                     target, target_span = states[state, _BACKOFF], states[state, _BACKOFF_SPAN]
                     step, cost = widen(NO_STEP), widen(states[state, _BACKOFF_COST])
                 else:
-                    target, target_span = arcs[arc, _TARGET], arcs[arc, _TARGET_SPAN]
-                    step = widen(arcs[arc, _STEP])
-                    cost = arcs[arc, _COST] + pattern_costs[rows[reached - 1], steps[step, _SHAPE]]
+                    taken = arcs[_index(arc)]
+                    target, target_span = taken[_TARGET], taken[_TARGET_SPAN]
+                    step = widen(taken[_STEP])
+                    cost = taken[_COST] + of_shapes[steps[_index(step), _SHAPE]]
                 arc += 1
-                if advance > 0 and not steps[step, _SHAPES] & allowed[reached - 1]:
+                if advance > 0 and not steps[_index(step), _SHAPES] & shapes:
                     continue
-                total = spent + cost + to_finish[offsets[reached, target_span] + target]
+                total = spent + cost + to_finish[_index(ahead[target_span] + target)]
                 if total - hope > limit:
                     cut = True
                     continue
@@ -432,7 +441,7 @@ def _best_spellings(
                         new_hash = mix(new_hash, widen(outputs[i]))
                         # At every letter, so that paths with the same output have the same bound.
                         if new_bound > 0:
-                            level = widen(bounds[slot_of(new_hash, len(bounds))])
+                            level = widen(bounds[_index(slot_of(new_hash, len(bounds)))])
                             new_bound = level if level < new_bound else new_bound
                 total -= (new_bound + pair_bound) * COST_PER_LEVEL if new_bound > 0 else 0
                 if total > limit:
@@ -440,12 +449,12 @@ def _best_spellings(
                     continue
                 if item_count == len(items):
                     return _OUT_OF_ROOM
-                new = item_count
+                new = _index(item_count)
                 items[new, _POSITION], items[new, _STATE] = reached, target
                 items[new, _SPAN], items[new, _SPENT] = target_span, spent + cost
                 items[new, _HASH], items[new, _BOUND] = new_hash, new_bound
                 items[new, _PARENT], items[new, _WRITTEN] = item, step
-                _push(heap, heap_size, (total << _ITEM_BITS) | (_ITEM_MASK - new))
+                _push(heap, heap_size, (total << _ITEM_BITS) | (_ITEM_MASK - item_count))
                 item_count += 1
                 heap_size += 1
     return _LIMIT_TOO_LOW if cut and found < len(costs) else _DONE

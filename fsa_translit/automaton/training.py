@@ -37,7 +37,15 @@ def train(
     rules: Rules | None = None,
     progress: Progress = no_progress,
 ) -> AutomatonModel:
-    """Learn a model of both directions. `frequencies` counts names of either script."""
+    """Learn a model of both directions.
+
+    Args:
+        pairs: Names in both scripts. With enough native and foreign ones, each origin gets its own
+            transducer. If there are also enough people and places, the model gets a reranker.
+        frequencies: The counts of further names, of either script.
+        rules: The rule file. By default it is the shipped one.
+        progress: Called as the work goes on.
+    """
     rules, pairs, frequencies = rules or read_rules(), sorted(pairs), frequencies or {}
     writing = RuleWriting(rules)
     alphabet = writing.alphabet

@@ -39,6 +39,8 @@ def _config_with(saved_weights: list[float]) -> MosesConfig:
 
 @dataclass(frozen=True)
 class PsmtModel:
+    """The decoder's models of letters, and what every learned backend saves beside its own."""
+
     models: Mapping[Script, Model]
     """By the script that each writes."""
     support: Support

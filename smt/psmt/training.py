@@ -25,6 +25,7 @@ def train(
     seed: int,
     workers: Workers,
 ) -> PsmtModel:
+    """Learn to write each script of `directions`, and fit the rescoring up to level `rescore`."""
     arabic, latin = (
         [" ".join(pair[side]) for pair in sorted(training_data.words)] for side in (0, 1)
     )

@@ -24,6 +24,8 @@ def job_of(model: Model, words: Sequence[str]) -> Job:
 
 @dataclass(frozen=True)
 class DecoderWords:
+    """Spells single words with a phrase-based model for each direction."""
+
     models: Mapping[Script, Model]
     words_at_a_time = 2000
 

@@ -145,18 +145,23 @@ def google_words(names: Path, *parts: str) -> list[NamePair]:
     return [pair for part in parts for pair in read_pairs(names / "google" / f"{part}.tsv")]
 
 
+def wikidata_labels(extra: Path) -> list[tuple[str, str, int, str, str]]:
+    """Rows of a Latin label, the folded Arabic one, a count, a country and the label's kind."""
+    query = (
+        "SELECT latin, arabic_key, count, country, latin_lang FROM full_names "
+        "WHERE source = 'wikidata' ORDER BY arabic_key, latin"
+    )
+    with closing(sqlite3.connect(extra / "names.sqlite3")) as database:
+        return database.execute(query).fetchall()
+
+
 def labelled_people(extra: Path) -> list[tuple[NamePair, int]]:
     """Wikidata's people of Arab countries, who are `native`, and of Iran and its neighbours.
 
     Each has an English label and a folded Arabic one, and comes with the number of its aliases and
     French labels. Those are the only sign of fame that the source has.
     """
-    query = (
-        "SELECT latin, arabic_key, count, country, latin_lang FROM full_names "
-        "WHERE source = 'wikidata' ORDER BY arabic_key, latin"
-    )
-    with closing(sqlite3.connect(extra / "names.sqlite3")) as database:
-        rows = database.execute(query).fetchall()
+    rows = wikidata_labels(extra)
     aliases = Counter((arabic, country) for _, arabic, _, country, kind in rows if kind != "en")
     return [
         (NamePair(latin, arabic, count, country in ARAB_COUNTRIES), aliases[arabic, country])
