@@ -33,11 +33,12 @@ from smt.translation.tuning import References, tune
 FURTHER_PAIRS, SEEDS = 1_000, 3
 FIRST_ROUNDS, ROUNDS, POP_LIMIT = 4, 3, 100
 TRAINING = {"plain": True, "order": 5, "max_phrase_length": 5, "tune_rounds": 0, "overwrite": True}
-SYSTEMS = BASELINE, WITHOUT, WITH, WHOLE = (
+SYSTEMS = BASELINE, WITHOUT, WITH, WHOLE, OWN = (
     "baseline",
     "mined without transliteration",
     "mined with transliteration",
     "sentences added whole",
+    "mined from the corpus itself",
 )
 POLICIES = {"copy": "Unknown words copied", "translit": "Unknown names transliterated"}
 
@@ -86,10 +87,9 @@ def train(texts: Texts, system: str, model: Path, threads: int | None) -> None:
     mine = sides(texts.further) if system in (WITHOUT, WITH) else None
     # Users have no reason to mine without transliteration, so no option does it.
     miner = partial(linking.further_aligner, with_translit=system != WITHOUT)
+    options = TRAINING | {"mine": mine, "with_translit": system == OWN, "threads": threads}
     with patch.object(linking, "further_aligner", miner):
-        smt.moses_train(
-            *sides(corpus), model, mono=texts.mono, mine=mine, threads=threads, **TRAINING
-        )
+        smt.moses_train(*sides(corpus), model, mono=texts.mono, **options)
 
 
 def run_system(texts: Texts, system: str, work: Path, threads: int | None) -> dict[str, list]:
@@ -114,7 +114,7 @@ def run_system(texts: Texts, system: str, work: Path, threads: int | None) -> di
     )
     write_config(replace(config, features=tuple(features)), model / "moses.ini")
     decoder = open_model().decoder
-    mined = len(table(model / "lexicon.tsv")) - 1 if system in (WITHOUT, WITH) else 0
+    mined = len(table(model / "lexicon.tsv")) - 1 if system in (WITHOUT, WITH, OWN) else 0
     found = {"mined": mined, "tuning": [], **{policy: [] for policy in POLICIES}}
     for seed in range(SEEDS):
         result = tuned(decoder, rounds=ROUNDS, seed=seed)
