@@ -16,7 +16,7 @@ from bitext.storage.output import write_lines
 from smt.api.aligning import WordAligner
 from smt.translation.model_folder import LINKS, MINED_LEXICON
 from smt.translation.training.corpus import TrainingCorpus
-from smt.translation.training.mining import definite_forms, terms_in, trusted_pairs
+from smt.translation.training.mining import definite_forms, oriented, terms_in, trusted_pairs
 from smt.translation.training.settings import TrainingSettings
 
 _log = logging.getLogger(__name__)
@@ -69,12 +69,13 @@ class _Linker:
         mined = trusted_pairs(self._link_corpus(links, model if further else None), spill_folder)
         if further:
             _log.info("mining %d further pair(s)", len(further))
-            sources, targets = zip(*further, strict=True)
+            source, target = (preparer.rules for preparer in self.corpus.preparers)
+            sources, targets = oriented(further, (source, target))
             counts = further_aligner(model).align_parts(
                 sources, targets, then=terms_in, workers=self.workers
             )
             found = trusted_pairs(counts, spill_folder)
-            mined += found + definite_forms(found, [own.rules for own in self.corpus.preparers])
+            mined += found + definite_forms(found, (source, target))
         return mined
 
     def _link_corpus(self, links: LinkSpooler, save: Path | None) -> Iterator[TermCounts]:

@@ -6,6 +6,7 @@ from itertools import takewhile
 import numpy as np
 
 from aligner import Alignment
+from aligner.corpus.turning import wrong_way_round
 from aligner.mining.counting import TermCounts, count_terms
 from aligner.mining.lexicon import MinedPair, ranked_pairs
 from bitext.errors import UserError
@@ -13,6 +14,7 @@ from bitext.languages import ENGLISH, Language
 from bitext.parallel import read_pairs
 from bitext.runtime.scratch import SpillFolder
 from bitext.text.lines import TextSource, name_of, split_tokens
+from bitext.text.vocabulary import TokenizedText
 from smt.translation.phrases import LexiconPair, Listing
 from smt.translation.preparation.rules import TEXT_RULES
 
@@ -30,6 +32,18 @@ def read_further_text(
     if not any(all(map(split_tokens, pair)) for pair in pairs):
         raise UserError(f"{name_of(source, 'the further text')} has no sentence pair to mine")
     return pairs
+
+
+def oriented(
+    pairs: Sequence[tuple[str, str]], languages: tuple[Language, Language]
+) -> list[list[str]]:
+    """Return the two sides of the pairs, each pair the way round that the `languages` are."""
+    source, target = map(TokenizedText.from_lines, zip(*pairs, strict=True))
+    turned = wrong_way_round((source, target), languages).tolist()
+    return [
+        [pair[side ^ is_turned] for pair, is_turned in zip(pairs, turned, strict=True)]
+        for side in (0, 1)
+    ]
 
 
 def terms_in(part: Alignment) -> TermCounts:

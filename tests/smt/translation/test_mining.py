@@ -35,6 +35,13 @@ def test_further_text_adds_pairs_and_changes_no_other_score(run, write, toy_file
     assert "المستشفى" in found
 
 
+def test_further_text_may_be_the_other_way_round(toy, tmp_path):
+    english, arabic = zip(*FURTHER, strict=True)
+    for name, mine in ("usual", (english, arabic)), ("turned", (arabic, english)):
+        smt.moses_train(*toy[0], tmp_path / name, mine=mine, plain=True, tune_rounds=0)
+    assert rows_of(tmp_path / "turned") == rows_of(tmp_path / "usual")
+
+
 def test_pairs_from_the_corpus_change_nothing_until_tuning_wants_them(toy, plain, tmp_path):
     smt.moses_train(*toy[0], tmp_path / "m", with_translit=True, plain=True, tune_rounds=0)
     mined, usual = (smt.Translator(model).translate(toy[1][0]) for model in (tmp_path / "m", plain))
