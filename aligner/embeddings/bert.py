@@ -1,15 +1,19 @@
 """BERT (Devlin et al. 2019) and RoBERTa on the CPU, with 8-bit weights and without PyTorch."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aligner.embeddings.files import EncoderFiles, Floats
 from aligner.embeddings.int8 import COLUMNS, Int8Linear, has_avx2
 from bitext.kernels.compiling import kernel
+from bitext.kernels.simd import LANES, load, spread, store, total
 from bitext.text.vocabulary import bounds_of
+
+LEAST_LOGIT = np.float32(-50)
+"""Lesser ones would give subnormal probabilities, which are slow to multiply."""
 
 _ARCHITECTURES = ("bert", "roberta", "xlm-roberta")
 
@@ -19,13 +23,9 @@ class _Norm(NamedTuple):
     shift: Floats
     epsilon: float
 
-    def __call__(self, states: Floats) -> Floats:
-        """Layer normalisation. `states` is overwritten."""
-        states -= states.mean(axis=1, keepdims=True)
-        variance = np.square(states).mean(axis=1, keepdims=True)
-        states *= 1 / np.sqrt(variance + self.epsilon)
-        states *= self.scale
-        states += self.shift
+    def __call__(self, states: Floats, added: Floats) -> Floats:
+        """Layer normalisation of the sum of two arrays. `states` is overwritten."""
+        _normalise(states, added, *self)
         return states
 
 
@@ -81,10 +81,10 @@ class Int8Bert:
             settings.get("model_type") in _ARCHITECTURES
             and settings.get("hidden_act") == "gelu"
             and settings.get("position_embedding_type", "absolute") == "absolute"
-            and settings["hidden_size"] % COLUMNS == settings["intermediate_size"] % COLUMNS == 0
+            and settings["hidden_size"] % (settings["num_attention_heads"] * LANES) == 0
+            and settings["intermediate_size"] % COLUMNS == 0
             and has_avx2()
             and files.are_readable
-            and files.has("embeddings.LayerNorm.weight")
         )
 
     def weights(self, name: str) -> Floats:
@@ -93,31 +93,87 @@ class Int8Bert:
     def states(self, sequences: Sequence[Sequence[int]], layers: Sequence[int]) -> list[Floats]:
         bounds = bounds_of(np.array([len(sequence) for sequence in sequences]))
         states = self._files.input_vectors(np.concatenate(sequences))
-        states += np.concatenate([self._positions[: len(sequence)] for sequence in sequences])
-        hidden = [states := self._input_norm(states)]
+        positions = np.concatenate([self._positions[: len(sequence)] for sequence in sequences])
+        hidden = [states := self._input_norm(states, positions)]
         for layer in self._layers:
-            projected, mixed = layer.queries_keys_values(states), np.empty_like(states)
-            for start, end in pairwise(bounds.tolist()):
-                mixed[start:end] = _attend(projected[start:end], self._heads)
-            states = layer.attention_norm(layer.attention_output(mixed) + states)
+            mixed = _attend(layer.queries_keys_values(states), bounds, self._heads)
+            states = layer.attention_norm(layer.attention_output(mixed), states)
             expanded = layer.expansion(states)
             _gelu(expanded.reshape(-1))
-            hidden.append(states := layer.output_norm(layer.contraction(expanded) + states))
+            hidden.append(states := layer.output_norm(layer.contraction(expanded), states))
         return np.split(np.stack([hidden[layer] for layer in layers]), bounds[1:-1], axis=1)
 
 
-def _attend(projected: Floats, heads: int) -> Floats:
-    """Self-attention within one sentence, from (pieces, 3 * width) to (pieces, width)."""
-    queries, keys, values = projected.reshape(len(projected), 3, heads, -1).transpose(1, 2, 0, 3)
-    logits = keys @ queries.mT  # (heads, keys, queries)
-    attention = softmax(logits * np.float32(keys.shape[-1] ** -0.5), axis=1)
-    return (attention.mT @ values).transpose(1, 0, 2).reshape(len(projected), -1)
+def _attend(projected: Floats, bounds: NDArray[np.int64], heads: int) -> Floats:
+    """Self-attention within each sentence, from (pieces, 3 * width) to (pieces, width)."""
+    weights = np.empty(heads * int(np.square(np.diff(bounds)).sum()), np.float32)
+    mixed = np.empty((len(projected), projected.shape[1] // 3), np.float32)
+    _attention_logits(projected, bounds, heads, weights)
+    _mix_values(projected, bounds, heads, np.exp(weights, out=weights), mixed)
+    return mixed
 
 
-def softmax(logits: Floats, axis: int) -> Floats:
-    # Without the floor, some results are subnormal numbers, which are slow to multiply.
-    powers = np.exp(np.maximum(logits - logits.max(axis=axis, keepdims=True), -50))
-    return powers / powers.sum(axis=axis, keepdims=True)
+@kernel
+def _attention_logits(
+    projected: Floats, bounds: NDArray[np.int64], heads: int, logits: Floats
+) -> None:
+    """For each sentence, head, query and key in turn. A query's greatest logit is made zero."""
+    width, at = projected.shape[1] // 3, 0
+    size = width // heads
+    scale = np.float32(size**-0.5)
+    for sentence in range(len(bounds) - 1):
+        first, end = bounds[sentence], bounds[sentence + 1]
+        for head in range(0, width, size):
+            for query in projected[first:end]:
+                own, greatest = logits[at : at + end - first], np.float32(-np.inf)
+                for n, key in enumerate(projected[first:end]):
+                    products = spread(0)
+                    for lane in range(head, head + size, LANES):
+                        products = products + load(query, lane) * load(key, width + lane)
+                    own[n] = total(products) * scale
+                    greatest = max(greatest, own[n])
+                for n in range(len(own)):
+                    own[n] = max(own[n] - greatest, LEAST_LOGIT)
+                at += len(own)
+
+
+@kernel
+def _mix_values(
+    projected: Floats, bounds: NDArray[np.int64], heads: int, weights: Floats, mixed: Floats
+) -> None:
+    """Average the values for each query, by `weights` in the order of `_attention_logits`."""
+    width, at = mixed.shape[1], 0
+    size = width // heads
+    for sentence in range(len(bounds) - 1):
+        first, end = bounds[sentence], bounds[sentence + 1]
+        for head in range(0, width, size):
+            for row in mixed[first:end]:
+                for lane in range(head, head + size, LANES):
+                    summed, weight = spread(0), np.float32(0)
+                    for n, value in enumerate(projected[first:end]):
+                        summed = summed + spread(weights[np.uint64(at + n)]) * load(
+                            value, 2 * width + lane
+                        )
+                        weight += weights[np.uint64(at + n)]
+                    store(row, lane, summed * spread(np.float32(1) / weight))
+                at += end - first
+
+
+@kernel
+def _normalise(states: Floats, added: Floats, scale: Floats, shift: Floats, epsilon: float) -> None:
+    width = states.shape[1]
+    for n, row in enumerate(states):
+        sums = squares = spread(0)
+        for lane in range(0, width, LANES):
+            store(row, lane, load(row, lane) + load(added[n], lane))
+            sums = sums + load(row, lane)
+        centring = spread(np.float32(-total(sums) / width))
+        for lane in range(0, width, LANES):
+            store(row, lane, load(row, lane) + centring)
+            squares = squares + load(row, lane) * load(row, lane)
+        factor = spread(np.float32((total(squares) / width + epsilon) ** -0.5))
+        for lane in range(0, width, LANES):
+            store(row, lane, load(row, lane) * factor * load(scale, lane) + load(shift, lane))
 
 
 @kernel

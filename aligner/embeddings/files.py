@@ -16,7 +16,7 @@ from bitext.errors import UserError
 Floats = NDArray[np.float32]
 
 DEFAULT_ENCODER = "sentence-transformers/LaBSE"
-INPUT_VECTORS = "embeddings.word_embeddings.weight"
+_INPUT_VECTORS = "embeddings.word_embeddings.weight"
 _SAMPLE = 2_000
 
 
@@ -44,6 +44,8 @@ class EncoderFiles:
         """Where a file is, or None if the encoder has no such file."""
         if Path(self.name).is_dir():
             return path if (path := Path(self.name, file)).is_file() else None
+        if self.name.startswith((".", "/")):
+            raise FileNotFoundError("there is no such folder")
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
         from huggingface_hub.errors import EntryNotFoundError
 
@@ -62,8 +64,8 @@ class EncoderFiles:
         """Whether the tokeniser and the weights are in the formats that this class reads."""
         return (
             all(map(self.path, ("tokenizer.json", "model.safetensors")))
-            and self.has(INPUT_VECTORS)
-            and self._tensor(INPUT_VECTORS).get_dtype() in ("F32", "F16")
+            and _INPUT_VECTORS in self._full_names
+            and self._tensor(_INPUT_VECTORS).get_dtype() in ("F32", "F16")
         )
 
     def tokenizer(self) -> Any:
@@ -71,35 +73,38 @@ class EncoderFiles:
 
         return Tokenizer.from_file(str(self.path("tokenizer.json")))
 
-    def has(self, name: str) -> bool:
-        return name in self._full_names
-
     def weights(self, name: str) -> Floats:
         return self._tensor(name)[:].astype(np.float32, copy=False)
 
     def input_vectors(self, pieces: NDArray[np.integer]) -> Floats:
         """The rows of these pieces. The whole table is most of the file, so it is never read."""
-        table = self._tensor(INPUT_VECTORS)
+        table = self._tensor(_INPUT_VECTORS)
         distinct, places = np.unique(pieces, return_inverse=True)
         rows = [table[piece : piece + 1] for piece in distinct.tolist()]
         return np.concatenate(rows, dtype=np.float32)[places]
 
     def mean_input_vector(self) -> Floats:
         """What all pieces share, which says nothing of any. It is estimated from a sample."""
-        size = self._tensor(INPUT_VECTORS).get_shape()[0]
+        size = self._tensor(_INPUT_VECTORS).get_shape()[0]
         return self.input_vectors(np.arange(0, size, size // _SAMPLE + 1)).mean(axis=0)
 
     def _tensor(self, name: str) -> Any:
-        return self._file.get_slice(self._full_names[name])
+        return self._open().get_slice(self._full_names[name])
 
-    @cached_property
-    def _file(self) -> Any:
+    def _open(self) -> Any:
+        """The file is mapped anew each time, so that the pages that were read are let go."""
         from safetensors import safe_open
 
-        return safe_open(self.path("model.safetensors"), framework="numpy")
+        return safe_open(self._weights_path, framework="numpy")
+
+    @cached_property
+    def _weights_path(self) -> Path | None:
+        return self.path("model.safetensors")
 
     @cached_property
     def _full_names(self) -> dict[str, str]:
-        """A model that was saved with a head, such as a classifier, puts its own name first."""
-        names = self._file.keys()
-        return {name.removeprefix("bert.").removeprefix("roberta."): name for name in names}
+        """A model with a head puts its own name first, and old files misname the norms' weights."""
+        names = self._open().keys()
+        short = (name.removeprefix("bert.").removeprefix("roberta.") for name in names)
+        usual = (name.replace(".gamma", ".weight").replace(".beta", ".bias") for name in short)
+        return dict(zip(usual, names, strict=True))

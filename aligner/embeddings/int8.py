@@ -26,6 +26,7 @@ Floats = NDArray[np.float32]
 _ROWS, COLUMNS = 3, 16  # A tile of sums of this size stays in the processor's registers.
 _RUN = 8
 _GREATEST_INPUT = 255
+_SIGN = -(1 << 31)
 _GREATEST_RUN = 127  # The positive weights of a run add up to no more, nor do the negative ones.
 _BYTES, _SHORTS, _INTS = (ir.VectorType(ir.IntType(bits), 256 // bits) for bits in (8, 16, 32))
 _FLOATS = ir.VectorType(ir.FloatType(), 8)
@@ -58,11 +59,9 @@ class Int8Linear:
         return cls(packed.view(np.int8), scales, totals, bias)
 
     def __call__(self, inputs: Floats) -> Floats:
-        low, high = np.minimum(inputs.min(axis=1), 0), np.maximum(inputs.max(axis=1), 0)
-        steps = np.maximum(high - low, np.float32(1e-20)) / np.float32(_GREATEST_INPUT - 1)
-        zeros = np.ceil(-low / steps)  # Zero is the commonest input, so it has an exact code.
+        steps, zeros = np.empty((2, len(inputs)), np.float32)
         codes = np.empty((len(inputs) + -len(inputs) % _ROWS, inputs.shape[1]), np.uint8)
-        _round_inputs(inputs, steps, zeros, codes)
+        _round_inputs(inputs, inputs.view(np.int32), steps, zeros, codes)
         sums = np.empty((len(codes), len(self.bias)), np.float32)
         _multiply(codes, self.packed, sums)
         _rescale(sums, steps, zeros, self.scales, self.totals, self.bias)
@@ -87,8 +86,18 @@ def _round_weights(weights: Floats, rounded: NDArray[np.int8], scales: Floats) -
 
 
 @kernel
-def _round_inputs(inputs: Floats, steps: Floats, zeros: Floats, codes: NDArray[np.uint8]) -> None:
+def _round_inputs(
+    inputs: Floats, bits: NDArray[np.int32], steps: Floats, zeros: Floats, codes: NDArray[np.uint8]
+) -> None:
+    """Code each input as `input / step + zero`, with a step and a zero for each row."""
     for row in range(len(inputs)):
+        # The bits of floats of one sign sort as integers, whose maximum is found much faster.
+        above = below = np.int32(0)
+        for n in range(inputs.shape[1]):
+            above, below = max(above, bits[row, n]), max(below, np.int32(bits[row, n] ^ _SIGN))
+        high, low = np.int32(above).view(np.float32), np.int32(below).view(np.float32)
+        steps[row] = max(high + low, np.float32(1e-20)) / np.float32(_GREATEST_INPUT - 1)
+        zeros[row] = np.ceil(low / steps[row])  # Zero is the commonest input, so it is kept exact.
         factor, zero = np.float32(1) / steps[row], zeros[row]
         for n in range(inputs.shape[1]):
             codes[row, n] = np.int32(np.rint(inputs[row, n] * factor + zero))
@@ -111,7 +120,7 @@ def _rescale(
             sums[row, n] = (sums[row, n] - zero * totals[n]) * step * scales[n] + bias[n]
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def _multiply_tile(
     typing_context: Any, codes: Any, packed: Any, sums: Any, row: Any, column: Any
 ) -> Any:

@@ -2,20 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.embeddings.bert import softmax
+from aligner.embeddings.bert import LEAST_LOGIT
 from aligner.embeddings.encoder import Encoder
-from aligner.embeddings.files import Floats
-from aligner.hybrid.candidates import JOINER
+from aligner.embeddings.files import EncoderFiles, Floats, loading
+from bitext.languages.scripts import script_named, script_of
 from bitext.runtime.workers import Workers
 from bitext.text.vocabulary import bounds_of, expand_ranges
 
-_DEPTH = Fraction(5, 12)  # Later layers of LaBSE align no better.
+# Most encoders align best two thirds of the way up. LaBSE, known by its vocabulary, does so sooner.
+_DEPTH, _DEPTH_OF_LABSE, _PIECES_OF_LABSE = Fraction(2, 3), Fraction(5, 12), 501_153
 _SHARPNESS = 12.0, 25.0  # These turn cosines into logits.
 _UNSEEN_PIECES = 3  # The mean of a few pieces is their meaning, not their language.
 _PIECES_IN_A_WORD = 12
@@ -45,7 +47,9 @@ class WordEncoder:
     """
 
     def __init__(self, name: str) -> None:
-        self._encoder = Encoder(name, _DEPTH)
+        with loading(name):
+            is_labse = EncoderFiles(name).settings().get("vocab_size") == _PIECES_OF_LABSE
+        self._encoder = Encoder(name, _DEPTH_OF_LABSE if is_labse else _DEPTH)
 
     def similarities(
         self, source: Sequence[Sequence[str]], target: Sequence[Sequence[str]], workers: Workers
@@ -72,7 +76,7 @@ class WordEncoder:
             for states in (source, target)
         )
         low, last = _cosines(source, target)
-        return [*(softmax(last * by, side) for by in _SHARPNESS for side in (0, 1)), low, last]
+        return [*(_softmax(last * by, side) for by in _SHARPNESS for side in (0, 1)), low, last]
 
     def _encode(
         self, sentences: Sequence[Sequence[str]], workers: Workers
@@ -105,14 +109,15 @@ class WordEncoder:
         return sentence
 
     def _runs(self, words: Sequence[str]) -> Iterator[tuple[str, ...]]:
-        """The words that are written together. The encoder knows them only in that form."""
+        """Join the words of a script with no spaces. The encoder knows them only in that form."""
         run, length = list[str](), 0
         for word in words:
-            if run and not (word.startswith(JOINER) and length + len(word) <= _LONGEST_RUN):
+            joins = run and _is_unspaced(run[-1][-1:]) and _is_unspaced(word[:1])
+            if run and not (joins and length + len(word) <= _LONGEST_RUN):
                 yield tuple(run)
                 run, length = [], 0
-            run.append(word.removeprefix(JOINER))
-            length += len(run[-1])
+            run.append(word)
+            length += len(word)
         yield tuple(run)
 
     def _split_run(self, run: Sequence[str]) -> SplitText:
@@ -139,10 +144,21 @@ class FirstWordEncoder(WordEncoder):
 
     def _compare(self, source: Floats, target: Floats) -> list[Floats]:
         (low, last), dots = _cosines(source, target), source[1] @ target[1].T
-        return [*(softmax(of, side) for of in (dots, last * 30) for side in (0, 1)), low, last]
+        return [*(_softmax(of, side) for of in (dots, last * 30) for side in (0, 1)), low, last]
 
     def _runs(self, words: Sequence[str]) -> Iterator[tuple[str, ...]]:
-        return ((word.removeprefix(JOINER),) for word in words)
+        return ((word,) for word in words)
+
+
+@cache
+def _is_unspaced(character: str) -> bool:
+    code = script_of(character)
+    return code is not None and script_named(code).unspaced
+
+
+def _softmax(logits: Floats, axis: int) -> Floats:
+    powers = np.exp(np.maximum(logits - logits.max(axis=axis, keepdims=True), LEAST_LOGIT))
+    return powers / powers.sum(axis=axis, keepdims=True)
 
 
 def _cosines(source: Floats, target: Floats) -> Floats:

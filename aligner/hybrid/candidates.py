@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.corpus.evidence import Evidence
-from aligner.corpus.shards import Cells, Corpus, Shard, ShardSide
-from aligner.corpus.written_words import WrittenWords
+from aligner.corpus.shards import Cells, Corpus, Shard
 from aligner.hybrid.collecting import Buffers, Collected, collect
 from aligner.hybrid.context import WordCells
 from aligner.hybrid.network import Floats
@@ -17,12 +16,9 @@ from aligner.hybrid.traits import TraitReader, Traits
 from aligner.rules.cascade import RuleLinks
 from aligner.statistical.passes import Posteriors
 from bitext.runtime.workers import Workers
-from bitext.text.segmented import SegmentedText
 from bitext.text.vocabulary import lengths_of
 
 SIMILARITIES = 6
-JOINER = "\u2060"
-"""For an encoder, this starts a word that follows another with no space, as in Japanese or Thai."""
 
 _LEAST_ATTENTION = 0.02
 _SENTENCES_TO_ENCODE = 256
@@ -128,7 +124,10 @@ class CandidateFinder:
             return []
         sides = ((self.corpus.texts[r.side], shard.spans[r.side]) for r in self.readers)
         source, target = (
-            [_spelled(text, span, side.words, *numbered) for numbered in enumerate(shard.lines)]
+            [
+                list(map(text.language.clean, side.words.spell(text, span, *numbered)))
+                for numbered in enumerate(shard.lines)
+            ]
             for side, (text, span) in zip(traits, sides, strict=True)
         )
         batches = (
@@ -144,18 +143,6 @@ def attention(similarities: Floats) -> Floats:
     """How far an encoder's attention from the two sides agrees, from 0 to 1."""
     first, second, third, fourth = (similarities[..., column] for column in range(4))
     return (np.sqrt(first * second) + np.sqrt(third * fourth)) / 2
-
-
-def _spelled(
-    text: SegmentedText, span: ShardSide, words: WrittenWords, sentence: int, line: int
-) -> list[str]:
-    """A sentence as an encoder takes it."""
-    spelled = list(map(text.language.clean, words.spell(text, span, sentence, line)))
-    if text.language.cuts_characters:
-        heads = words.head[words.bounds[sentence] : words.bounds[sentence + 1]]
-        for word in np.flatnonzero(np.diff(text.token[span.rows[heads]]) == 0).tolist():
-            spelled[word + 1] = JOINER + spelled[word + 1]
-    return spelled
 
 
 def _exchanged(cells: Cells) -> Cells:

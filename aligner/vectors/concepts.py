@@ -13,20 +13,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.corpus.evidence import Evidence
-from aligner.corpus.shards import Corpus, Shard
-from aligner.vectors.likeness import Bounds, Floats, Ints, against_rivals, forms_in, room_for_cells
+from aligner.corpus.shards import Cells, Corpus, Shard
 from bitext.kernels.compiling import kernel, lean_kernel
-from bitext.kernels.hashing import mix
+from bitext.kernels.hashing import Keys, mix
 from bitext.storage.model_checks import check_shapes, opening
-from bitext.storage.model_folders import load_folder, save_folder
+from bitext.storage.model_folders import Arrays, load_folder, save_folder
+from bitext.text.code_points import Codes
 from bitext.text.lines import PathLike
 from bitext.text.vocabulary import bounds_of, lengths_of
+from bitext.text.word_array import Respelling
 
+Floats = NDArray[np.float32]
+Ints = NDArray[np.int32]
+Bounds = NDArray[np.int64]
 Senses = NDArray[np.uint16]
 """A sense is a concept's number times `LEVELS`, plus a weight below `LEVELS`. Zero is none."""
 
 CONCEPTS, LEVELS = 8_192, 8
 SENSES_IN_A_ROW = 3
+MOST_PARTNERS = 8
+"""A word that is alike to more words of its pair than this tells nothing."""
 SHIPPED = Path(__file__).parent / "data" / "model"
 
 _KIND, _VERSION = "concepts", 1
@@ -34,7 +40,10 @@ _BUCKETS = 1 << 16
 _SENSES_OF_A_WORD = 9
 _SHORTEST_START, _SHORTEST_LATER_PART, _LONGEST_PART = 3, 5, 24
 _LONGEST_WORD = 64
+_RIVALRY, _LEAST_STRENGTH = 3.0, 0.05
 _IDEOGRAPHS = 0x3400, 0x9FFF  # Each is a word by itself.
+
+_fold_case = Respelling(str.casefold, needs_context=lambda _: False)
 
 
 @dataclass(frozen=True)
@@ -47,8 +56,8 @@ class ConceptTable:
     @classmethod
     def of(cls, words: Sequence[str], senses: Senses) -> "ConceptTable":
         """Case-folded `words`, each with a row of senses. A word with more senses is repeated."""
-        keys = np.empty(len(words), np.int64)
-        _hash_words(*_code_points(words), keys)
+        folded, keys = _fold_case(words), np.empty(len(words), np.int64)
+        _hash_words(folded.codes, folded.bounds, keys)
         buckets, checks = keys >> 16 & _BUCKETS - 1, keys.astype(np.uint16)
         rows = np.column_stack([checks, senses])[np.argsort(buckets, kind="stable")]
         return cls(bounds_of(np.bincount(buckets, minlength=_BUCKETS)), rows)
@@ -63,18 +72,18 @@ class ConceptTable:
         return ConceptTable(bounds_of(arrays["sizes"]), np.array(arrays["rows"]))
 
     def save(self, path: PathLike) -> None:
-        arrays = {"sizes": lengths_of(self.bounds).astype(np.uint8), "rows": self.rows}
+        arrays: Arrays = {"sizes": lengths_of(self.bounds).astype(np.uint8), "rows": self.rows}
         save_folder(path, _KIND, _VERSION, {}, arrays, {}, overwrite=True)
 
     def senses(self, words: Sequence[str]) -> Senses:
         """A row for each word, from its longest known start and from the known parts after that."""
         senses = np.zeros((len(words), _SENSES_OF_A_WORD), np.uint16)
-        keys = np.empty(_LONGEST_PART + 1, np.int64)
-        _look_up(*_code_points(words), self.bounds, self.rows, keys, senses)
+        folded, keys = _fold_case(words), np.empty(_LONGEST_PART + 1, np.int64)
+        _look_up(folded.codes, folded.bounds, self.bounds, self.rows, keys, senses)
         return senses
 
     def over(self, corpus: Corpus) -> "CorpusConcepts":
-        return CorpusConcepts(corpus, [self.senses(text.segments.forms) for text in corpus.texts])
+        return CorpusConcepts(corpus, [self.senses(t.segments.form_array) for t in corpus.texts])
 
 
 @dataclass(frozen=True)
@@ -84,9 +93,12 @@ class CorpusConcepts:
 
     def evidence(self, shard: Shard) -> Evidence:
         """The cells of a shard whose two segments share a concept."""
-        forms = forms_in(self.corpus, shard)
-        source, target = (own.take(at, axis=0) for own, at in zip(self.senses, forms, strict=True))
-        cells, likeness = room_for_cells(shard)
+        source, target = (
+            senses.take(text.segments.form_ids[text.rows[span.rows]], axis=0)
+            for senses, text, span in zip(self.senses, self.corpus.texts, shard.spans, strict=True)
+        )
+        size = int(lengths_of(shard.source.bounds) @ lengths_of(shard.target.bounds))
+        cells, strength = np.empty((size, 3), np.int32), np.empty(size, np.float32)
         found = _share_concepts(
             source,
             shard.source.bounds,
@@ -96,38 +108,28 @@ class CorpusConcepts:
             np.empty(target.shape, np.int32),
             np.zeros(len(target), np.int32),
             cells,
-            likeness,
+            strength,
         )
-        return against_rivals(shard, cells[:found], likeness[:found])
-
-
-def _code_points(words: Sequence[str]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
-    """The case-folded words, each ended by a line feed, and the places of those line feeds."""
-    text = "\n".join([*words, ""]).casefold()
-    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-    return codes, np.flatnonzero(codes == ord("\n"))
+        bests = np.zeros(len(source), np.float32), np.zeros(len(target), np.float32)
+        kept = _weaken(cells[:found], strength, shard.source.bounds, shard.target.bounds, *bests)
+        return Evidence(Cells(*cells[:kept].T.copy()), strength[:kept].copy())
 
 
 @kernel
-def _hash_words(codes: NDArray[np.uint32], ends: NDArray[np.intp], keys: Bounds) -> None:
-    for word, end in enumerate(ends):
+def _hash_words(codes: Codes, word_bounds: Bounds, keys: Keys) -> None:
+    for word in range(len(keys)):
         keys[word] = 0
-        for at in range(ends[word - 1] + 1 if word else 0, end):
-            keys[word] = mix(keys[word], codes[at])
+        for code in codes[word_bounds[word] : word_bounds[word + 1] - 1]:
+            keys[word] = mix(keys[word], code)
 
 
 @kernel
 def _look_up(
-    codes: NDArray[np.uint32],
-    ends: NDArray[np.intp],
-    bounds: Bounds,
-    rows: Senses,
-    keys: Bounds,
-    senses: Senses,
+    codes: Codes, word_bounds: Bounds, bounds: Bounds, rows: Senses, keys: Keys, senses: Senses
 ) -> None:
-    for word, end in enumerate(ends):
-        first = at = ends[word - 1] + 1 if word else 0
-        filled = 0
+    for word in range(len(senses)):
+        first, end = word_bounds[word], word_bounds[word + 1] - 1
+        at, filled = first, 0
         while at < end <= first + _LONGEST_WORD:
             longest, keys[0] = min(end - at, _LONGEST_PART), 0
             for size in range(longest):
@@ -198,3 +200,36 @@ def _share_concepts(
                     cells[found, 2], likeness[found] = j - first, best[j] / (LEVELS - 1) ** 2
                     found, best[j] = found + 1, 0
     return found
+
+
+@kernel
+def _weaken(
+    cells: Ints,
+    likeness: Floats,
+    source_bounds: Bounds,
+    target_bounds: Bounds,
+    source_best: Floats,
+    target_best: Floats,
+) -> int:
+    """Weaken each cell by how much better its two words match other words.
+
+    The cells that stay are moved to the front, and their number is returned.
+    """
+    for n in range(len(cells)):
+        i, j = source_bounds[cells[n, 0]] + cells[n, 1], target_bounds[cells[n, 0]] + cells[n, 2]
+        source_best[i] = max(source_best[i], likeness[n])
+        target_best[j] = max(target_best[j], likeness[n])
+    kept = row_start = last = 0
+    for n in range(len(cells)):
+        i, j = source_bounds[cells[n, 0]] + cells[n, 1], target_bounds[cells[n, 0]] + cells[n, 2]
+        if i != last:
+            kept = row_start = kept if kept - row_start <= MOST_PARTNERS else row_start
+            last = i
+        behind = source_best[i] + target_best[j] - 2 * likeness[n]
+        strength = min(likeness[n], 1.0) / (1 + _RIVALRY * behind) ** 2
+        if strength >= _LEAST_STRENGTH:
+            for axis in range(3):
+                cells[kept, axis] = cells[n, axis]
+            likeness[kept] = strength
+            kept += 1
+    return kept if kept - row_start <= MOST_PARTNERS else row_start

@@ -33,9 +33,10 @@ from experiments.models.labelled_links import LabelledPairs, labelled_pairs
 from experiments.models.scorer_text import Pair, Sources
 from smt.transliterators import load_transliterator
 
-GENERAL = Schedule(steps=1_500, rate=3e-3, l2_penalty=3e-4, dropout=0.3)
+GENERAL = Schedule(steps=1_500, rate=3e-3, l2_penalty=1e-3, dropout=0.3)
 ARABIC = Schedule(steps=600, rate=3e-3, l2_penalty=3e-3, dropout=0.3)
 SMALL_CORPUS = 150
+SMOOTHED_LABELS = 0.005, 0.985  # With so few labels, zero and one would make a network too sure.
 
 
 def in_situations(aligner: Aligner, gold: LabelledPairs, others: list[Pair]) -> Iterator[Labelled]:
@@ -45,7 +46,7 @@ def in_situations(aligner: Aligner, gold: LabelledPairs, others: list[Pair]) -> 
     for situation in (
         Situation(aligner, shown, rest),
         Situation(aligner, shown, rest[:SMALL_CORPUS]),
-        Situation(aligner, shown, rest, unseen=True),
+        Situation(aligner, shown, rest, unseen=bool(others)),
     ):
         yield from corpus.labelled(situation, gold.links)
 
@@ -53,6 +54,7 @@ def in_situations(aligner: Aligner, gold: LabelledPairs, others: list[Pair]) -> 
 def refitted(pretrained: Pretrained, sources: Sources, encoder: Encoder) -> Pretrained:
     def following(before: Scorer, shards: list[Labelled], schedule: Schedule) -> Scorer:
         examples = examples_after(before, Layout(embeddings=True), shards)
+        examples = examples._replace(labels=examples.labels.clip(*SMOOTHED_LABELS))
         return Scorer([fit_network(examples, CATEGORIES, schedule)])
 
     analysing = Aligner(
@@ -63,9 +65,10 @@ def refitted(pretrained: Pretrained, sources: Sources, encoder: Encoder) -> Pret
     pairs = list(read_pairs(stem.with_suffix(".en"), stem.with_suffix(".ar")))
     news = LabelledPairs(pairs, read_link_file(stem.with_suffix(".links")))
     arabic, others = list(in_situations(analysing, news, sources.prose("eng", "ara"))), []
-    for language, gold in (labelled_pairs(sources.flores) | {"ara": news}).items():
+    for language, gold in (labelled_pairs(sources.flores, without=()) | {"ara": news}).items():
         text = list(zip(sources.news("eng"), sources.news(language), strict=True))
-        others += in_situations(general, gold, text)
+        # The labelled Japanese is cut into words, and the news is not.
+        others += in_situations(general, gold, [] if language == "jpn" else text)
     return replace(
         pretrained,
         embedding_scorer=following(pretrained.scorer, arabic, ARABIC),

@@ -1,15 +1,18 @@
-"""Model-labelled word links between English and ten other languages, for fitting scorers.
+"""Model-labelled word links between English and eleven other languages, for fitting scorers.
 
 A row of `labelled_links.tsv` has a language, a line of FLORES-200's `devtest` counted from 0, and
 the links between that line's tokens, English first. The text (NLLB Team, CC BY-SA 4.0) is not here.
+Japanese rows end with the lengths of their tokens, which are UniDic's short units.
 
 A link is sure where one word translates the other or a part of it, such as a case ending. It is
 only possible for a function word that merely belongs to a linked word, and for a loose rendering.
-An English article that has no counterpart is not linked.
+An English article or a Japanese particle that has no counterpart is not linked.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,20 +30,24 @@ class LabelledPairs(NamedTuple):
     links: LinkFile
 
 
-def labelled_pairs(flores: Callable[[str], Sequence[str]]) -> dict[str, LabelledPairs]:
-    """For each language. `flores` gives the lines of a language, by a code such as `eng`."""
-    rows = defaultdict(dict)
-    for language, line, links in table(Path(__file__).with_suffix(".tsv")):
-        rows[language][int(line)] = links
+def labelled_pairs(
+    flores: Callable[[str], Sequence[str]], without: Sequence[str] = ("jpn",)
+) -> dict[str, LabelledPairs]:
+    """For each language. `flores` gives the lines of a language, by a code such as `eng`.
 
-    def tokenised(language: str, numbers: dict[int, str]) -> list[str]:
-        lines = flores(language)
-        return [" ".join(_TOKEN.findall(lines[number])) for number in numbers]
+    Japanese is left out by default, so that it stays a language that the default never saw.
+    """
+    lines_of, pairs, links = cache(flores), defaultdict(list), defaultdict(list)
+    for language, line, linked, *lengths in table(Path(__file__).with_suffix(".tsv")):
+        english, other = (lines_of(code)[int(line)] for code in ("eng", language))
+        pairs[language].append((_tokenised(english), _tokenised(other, *lengths)))
+        links[language].append(linked)
+    kept = (code for code in pairs if code not in without)
+    return {code: LabelledPairs(pairs[code], read_link_file(links[code])) for code in kept}
 
-    return {
-        language: LabelledPairs(
-            list(zip(tokenised("eng", links), tokenised(language, links), strict=True)),
-            read_link_file(list(links.values())),
-        )
-        for language, links in rows.items()
-    }
+
+def _tokenised(line: str, lengths: str = "") -> str:
+    if not lengths:
+        return " ".join(_TOKEN.findall(line))
+    letters = iter("".join(line.split()))
+    return " ".join("".join(islice(letters, int(length))) for length in lengths.split())

@@ -21,6 +21,7 @@ from bitext.errors import UserError
 from bitext.languages.catalogue import own_folder
 from bitext.links import read_link_file
 from bitext.parallel import Columns
+from bitext.runtime.memory_budget import MIB, check_budget
 from bitext.runtime.workers import Resources, Workers, open_workers, without_resources
 from bitext.storage.swapping import claiming_destination
 from bitext.text.lines import PathLike, TextSource, as_list, name_of
@@ -37,6 +38,7 @@ _DEFAULTS: dict[str, Any] = {
     **dict.fromkeys(("translit_model", "names", "segmenter", "pretrained")),
     "analyzer": (),
 }
+_LEAST_MEMORY_WITH_ENCODER = 1_024 * MIB
 _NEEDS_SCORER = "{} works only with --method hybrid and posterior decoding"
 
 
@@ -243,6 +245,8 @@ class WordAligner:
             nullcontext() if save is None else claiming_destination(save, overwrite),
             nullcontext(opened) if opened else open_workers(**rest) as workers,
         ):
+            if aligner.encoder and workers.memory is not None:
+                check_budget(_LEAST_MEMORY_WITH_ENCODER, workers.budget)
             pipeline = Pipeline(aligner, workers, then, text.likely_bytes)
             size = None if whole else part_size(workers)
             if aligner.learns or gold or save is not None:

@@ -11,7 +11,7 @@ def encoder_folder(tmp_path_factory, words):
     """A tiny untrained BERT that reads 16 positions, in which a word is most like itself."""
     transformers = pytest.importorskip("transformers", reason="needs the embeddings extra")
     folder = tmp_path_factory.mktemp("encoder")
-    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "##x", *words]
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "##x", "ある", "##い", *words]
     numbered = {piece: number for number, piece in enumerate(vocabulary)}
     transformers.BertTokenizer(vocab=numbered).save_pretrained(folder)
     transformers.set_seed(0)

@@ -8,7 +8,6 @@ import pytest
 
 import smt
 from aligner.embeddings.words import FirstWordEncoder, WordEncoder
-from aligner.hybrid.candidates import JOINER
 from bitext import UserError
 from bitext.runtime.workers import Workers
 
@@ -40,13 +39,12 @@ def test_a_copy_on_other_threads_gives_the_same_bytes(encoder_folder, words, kin
     assert (similarities(encoder, words) == similarities(copy, words, threads=2)).all()
 
 
-def test_joined_words_share_the_pieces_of_their_run(encoder_folder):
-    letters = ["w", JOINER + "1", JOINER + "2", JOINER + "x", "w3"]
-    joined, whole = WordEncoder(encoder_folder).similarities(
-        [letters, ["w12x", "w3"]], [["w3", "w12"]] * 2, Workers()
+def test_words_of_a_script_with_no_spaces_are_read_together(encoder_folder):
+    cut, whole = WordEncoder(encoder_folder).similarities(
+        [["あ", "る", "い", "w3"], ["あるい", "w3"]], [["w3", "ある"]] * 2, Workers()
     )
-    assert (joined[:3] == joined[0]).all() and (joined[3] != joined[0]).any()
-    assert (np.maximum.reduceat(joined, [0, 4]) == whole).all()
+    assert (cut[0] == cut[1]).all() and (cut[2] != cut[0]).any()
+    assert (np.maximum.reduceat(cut, [0, 3]) == whole).all()
 
 
 def test_a_saved_model_remembers_its_encoder(encoder_folder, tmp_path):
@@ -62,6 +60,11 @@ def test_a_damaged_encoder_is_refused(encoder_folder, tmp_path, file):
     (tmp_path / file).write_bytes((tmp_path / file).read_bytes()[:200])
     with pytest.raises(UserError, match="cannot load the encoder"):
         smt.WordAligner(encoder=str(tmp_path))
+
+
+def test_a_budget_with_no_room_for_an_encoder_is_refused(encoder_folder):
+    with pytest.raises(UserError, match="--memory allows"):
+        smt.align(["w1"], ["w1"], encoder=encoder_folder, memory="700M")
 
 
 def test_a_folder_without_an_encoder_is_refused(tmp_path):
