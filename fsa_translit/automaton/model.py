@@ -103,7 +103,7 @@ class AutomatonModel:
             arrays |= origin.to_arrays(prefix)
         if len(self.origins) > 1:
             arrays["prior_costs"] = np.array([origin.prior_cost for origin in self.origins])
-        return arrays | (self.reranker.to_arrays() if self.reranker else {})
+        return {**arrays, **self.reranker.to_arrays()} if self.reranker else arrays
 
     def save(self, folder: PathLike, overwrite: bool = False) -> None:
         arrays = self.to_arrays()

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from bitext.arabic import fold_letters
 from bitext.kernels.compiling import kernel
 from bitext.runtime.workers import Progress
-from fsa_translit.automaton.alphabet import Ints
+from fsa_translit.automaton.alphabet import Ints, widen
 from fsa_translit.automaton.model import AutomatonModel
 from fsa_translit.automaton.reranker import (
     IS_LOCATION,
@@ -163,7 +163,7 @@ def _learn_classes(batch: _Examples, words: Ints, weight: float, optimiser: _Opt
             log_odds += optimiser.weights[slots[k], IS_LOCATION]
         gradient = weight * ((batch.name_class == LOCATION) - 1 / (1 + math.exp(-log_odds)))
         for k in range(count):
-            _update(optimiser, slots[k], np.int64(IS_LOCATION), gradient, np.float64(_CLASS_RATE))
+            _update(optimiser, slots[k], widen(IS_LOCATION), gradient, np.float64(_CLASS_RATE))
 
 
 @kernel
@@ -192,7 +192,7 @@ def _learn_spellings(batch: _Examples, words: Ints, traits: Ints, optimiser: _Op
             for k in range(count):
                 slot = slots[i, k]
                 if abs(gradients[slot]) > _NEGLIGIBLE_GRADIENT:
-                    for column in name_class, np.int64(_SHARED):
+                    for column in name_class, widen(_SHARED):
                         _update(
                             optimiser, slot, column, np.float64(gradients[slot]), np.float64(_RATE)
                         )
