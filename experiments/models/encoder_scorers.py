@@ -17,7 +17,7 @@ from aligner import Aligner, Settings
 from aligner.embeddings.files import DEFAULT_ENCODER
 from aligner.embeddings.words import WordEncoder
 from aligner.hybrid.candidates import Encoder
-from aligner.hybrid.descent import Schedule, fit_network
+from aligner.hybrid.descent import LabelledLinks, Schedule, fit_network
 from aligner.hybrid.features import Layout
 from aligner.hybrid.refitting import Labelled, examples_after
 from aligner.hybrid.scorer import Scorer
@@ -33,8 +33,7 @@ from experiments.models.labelled_links import LabelledPairs, labelled_pairs
 from experiments.models.scorer_text import Pair, Sources
 from smt.transliterators import load_transliterator
 
-GENERAL = Schedule(steps=1_500, rate=3e-3, l2_penalty=1e-3, dropout=0.3)
-ARABIC = Schedule(steps=600, rate=3e-3, l2_penalty=3e-3, dropout=0.3)
+SCHEDULE = Schedule(steps=1_500, rate=3e-3, l2_penalty=1e-3, dropout=0.3)
 SMALL_CORPUS = 150
 SMOOTHED_LABELS = 0.005, 0.985  # With so few labels, zero and one would make a network too sure.
 
@@ -52,10 +51,10 @@ def in_situations(aligner: Aligner, gold: LabelledPairs, others: list[Pair]) -> 
 
 
 def refitted(pretrained: Pretrained, sources: Sources, encoder: Encoder) -> Pretrained:
-    def following(before: Scorer, shards: list[Labelled], schedule: Schedule) -> Scorer:
-        examples = examples_after(before, Layout(embeddings=True), shards)
+    def fitted(*parts: LabelledLinks) -> Scorer:
+        examples = LabelledLinks.joined(parts)
         examples = examples._replace(labels=examples.labels.clip(*SMOOTHED_LABELS))
-        return Scorer([fit_network(examples, CATEGORIES, schedule)])
+        return Scorer([fit_network(examples, CATEGORIES, SCHEDULE)])
 
     analysing = Aligner(
         transliterator=load_transliterator(), encoder=encoder, pretrained=pretrained
@@ -69,10 +68,11 @@ def refitted(pretrained: Pretrained, sources: Sources, encoder: Encoder) -> Pret
         text = list(zip(sources.news("eng"), sources.news(language), strict=True))
         # The labelled Japanese is cut into words, and the news is not.
         others += in_situations(general, gold, [] if language == "jpn" else text)
+    own = examples_after(pretrained.scorer, Layout(embeddings=True), arabic)
+    shared = examples_after(pretrained.general_scorer, Layout(embeddings=True), others)
+    # The Arabic network has few labels of its own, and gains from those of the other languages.
     return replace(
-        pretrained,
-        embedding_scorer=following(pretrained.scorer, arabic, ARABIC),
-        neutral_scorer=following(pretrained.general_scorer, others, GENERAL),
+        pretrained, embedding_scorer=fitted(own, own, shared), neutral_scorer=fitted(shared)
     )
 
 

@@ -98,7 +98,8 @@ aligner_options = together(
     click.option(
         "--threshold",
         type=float,
-        help="Keep links more probable than this.  [default: hybrid 0.6, statistical 0.5]",
+        help="Keep links more probable than this.  [default: hybrid 0.55, with --embeddings 0.6, "
+        "statistical 0.5]",
     ),
     click.option(
         "--max-length", type=int, help="Leave longer sentences unlinked.  [default: 1000 tokens]"
