@@ -15,7 +15,6 @@ from smt.translation.preparation.rules import LITERAL_RULES
 _RULES = LITERAL_RULES["clock"]
 _HOUR_WORD = re.compile(f"{_RULES['hour_word']} $")
 _REVERSED = re.compile(r"([0-5]\d)/([01]?\d|2[0-3])")
-_ORDINARY = re.compile(r"(1[0-2]|[1-9])(?:\.([0-5]\d))?")
 _NOON, _REACH = 12, 20
 
 HALVES: list[str] = _RULES["halves"]
@@ -23,7 +22,6 @@ HALVES: list[str] = _RULES["halves"]
 STYLED_HALVES: list[str] = _RULES["styled_halves"]
 """The tokens that stand for those where the corpus has the time in the UN's style."""
 PLAIN_HALVES = dict(zip(STYLED_HALVES, HALVES, strict=True))
-CONTEXT: int = _RULES["context"]
 
 
 class ClockTime(NamedTuple):
@@ -43,12 +41,3 @@ def read_styled(line: str, number: Span) -> ClockTime | None:
     after = ARABIC.clean(line[number.end : number.end + _REACH]).lstrip()
     is_told = after.startswith(tuple(_RULES["times_of_day"]))
     return ClockTime(f"{hour or _NOON}.{found[1]}".removesuffix(".00"), None if is_told else half)
-
-
-def write_styled(number: str, english_half: str) -> str | None:
-    """Return the UN's form of an English time, or None if these two tokens are no time."""
-    found, halves = _ORDINARY.fullmatch(number), _RULES["english_halves"]
-    if not found or english_half not in halves:
-        return None
-    hour = int(found[1]) % _NOON + _NOON * halves.index(english_half)
-    return f"{found[2] or '00'}/{hour:02}"

@@ -17,14 +17,13 @@ from smt.translation.decoder import Step
 from smt.translation.phrases import PhraseTable
 from smt.translation.preparation import Preparer
 from smt.translation.preparation.classes import SYMBOL
-from smt.translation.preparation.clock_times import CONTEXT, PLAIN_HALVES, write_styled
+from smt.translation.preparation.clock_times import PLAIN_HALVES
 from smt.translation.preparation.marking import AS_WRITTEN, END, NUMBER, START, mark
 from smt.translation.preparation.rules import TEXT_RULES
 from smt.translation.preparation.units import ProtectedUnit, is_number
 from smt.translation.translating.given import before_pronoun, is_plain
 from smt.translation.translating.numbers import scale_words, write_number
 from smt.translation.translating.quotations import attach_last_quote, place_closing_quotes
-from smt.translation.translating.relatives import rows_of
 from smt.translation.translating.sentences import SourceSentence
 from smt.translation.translating.tags import Correspondence, Placed, place_tags
 
@@ -166,8 +165,6 @@ class Writer:
                 [slot(self._fill(unit, sentence), code)],
                 [unit.text, ""],
             )
-            if time := self._styled_time(decoded, target, source):
-                pieces[target : target + 2] = [slot(_Slot(time))], []
             # A corpus that has 300 ألف for 300,000 teaches a model to add the word to any number.
             following = decoded.tokens[target + 1] if target + 1 < len(pieces) else ""
             if source in sentence.unscaled and following in self._scale_words:
@@ -181,19 +178,6 @@ class Writer:
                     pieces[position + 1] = []
         place_closing_quotes(pieces, self.target)
         return pieces
-
-    def _styled_time(self, decoded: Decoded, target: int, source: int) -> str | None:
-        """Return the UN's form of the number at these positions, if the model chose that style.
-
-        Other text has times too, so the words before this one must be a formula of the corpus.
-        """
-        tokens = decoded.sentence.tokens[max(source - CONTEXT, 0) : source + 2]
-        is_styled = not PLAIN_HALVES.keys().isdisjoint(decoded.tokens[target + 1 : target + 2])
-        if not is_styled or len(tokens) < CONTEXT + 2:
-            return None
-        if not len(rows_of(self.table, [token.word for token in tokens])):
-            return None
-        return write_styled(tokens[-2].written, tokens[-1].written)
 
     @cached_property
     def _scale_words(self) -> dict[str, str]:

@@ -8,7 +8,7 @@ from sacremoses import MosesTokenizer, MosesTruecaser
 from bitext.text.scanner import find_literals
 from bitext.text.vocabulary import TokenizedText
 from smt.translation.preparation import Preparer
-from smt.translation.preparation.clock_times import read_styled, write_styled
+from smt.translation.preparation.clock_times import read_styled
 from smt.translation.preparation.marking import unmark
 from smt.translation.preparation.spelling import learn_spellings
 
@@ -128,9 +128,9 @@ def test_arabic_gets_one_form_of_each_mark_and_of_its_conjunction():
 
 
 @given(st.integers(1, 12), st.integers(0, 59), st.sampled_from([0, 1]))
-def test_a_time_in_the_uns_style_can_be_read_back(hour, minute, half):
+def test_a_time_in_the_uns_style_is_read_as_the_ordinary_one(hour, minute, half):
     ordinary = f"{hour}.{minute:02}".removesuffix(".00")
-    line = f"الساعة {write_styled(ordinary, ['a.m.', 'p.m.'][half])}"
+    line = f"الساعة {minute:02}/{hour % 12 + 12 * half:02}"
     assert read_styled(line, *find_literals(line)) == (ordinary, half)
 
 

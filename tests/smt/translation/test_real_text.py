@@ -288,7 +288,7 @@ def test_the_uns_times_keep_their_value_in_both_directions(tmp_path):
     found = smt.Translator(tmp_path / "en-ar").translate(
         ["The meeting rose at 12.05 p.m.", "The meeting rose at 6 p.m.", "4.45 p.m."]
     )
-    assert found == ["رفعت الجلسة الساعة 05/12", "رفعت الجلسة الساعة 00/18", "4.45 مساء"]
+    assert found == ["رفعت الجلسة الساعة 12.05 مساء", "رفعت الجلسة الساعة 6 مساء", "4.45 مساء"]
     links = ["1-1 0-2 2-3 3-4 3-5"] * len(english)
     smt.moses_train(arabic, english, tmp_path / "ar-en", links=links, plain=True)
     found = smt.Translator(tmp_path / "ar-en").translate(
