@@ -6,7 +6,7 @@ second copy learns from those and then from dev. The result is the mean of the t
 """
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -44,8 +44,11 @@ class Adapted(NamedTuple):
 
 @dataclass(frozen=True)
 class Adapter:
+    """Fine-tunes copies of a network, coding pairs as its training did."""
+
     letters: Letters
     directions: Sequence[Script]
+    native: Container[tuple[str, str]]
     settings: Settings
     progress: Progress
 
@@ -79,7 +82,7 @@ class Adapter:
             self.settings, epochs=schedule.epochs, batch=schedule.batch, learning_rate=rate
         )
         trainer = Trainer(network.copy(), settings)
-        examples, weights = examples_of(words, self.letters, self.directions)
+        examples, weights = examples_of(words, self.letters, self.directions, self.native)
         for _ in range(schedule.epochs):
             trainer.train_epoch(
                 examples, weights, None, lambda _, *done: self.progress("adapting", *done)

@@ -1,8 +1,9 @@
 """Words as numbers, and batches of them by length."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 import torch
@@ -16,8 +17,13 @@ from fsa_translit.names.writing import WordCounts, Writing
 PADDING, END = 0, 1
 START: dict[Script, int] = {"latin": 2, "arabic": 3}
 """The decoder's first input, which tells it what script to write."""
+UNTAGGED, NATIVE = END, 2
+"""The encoder's last input, which tells it whether a name is known to be native. No source has a
+`START`, so a tag can reuse its code."""
 
 Numbers = NDArray[np.int64]
+Tags = int | Sequence[int]
+"""One tag for all words, or one for each."""
 
 
 class Letters:
@@ -37,14 +43,16 @@ class Letters:
     def codes_of(self, letters: str) -> NDArray[np.int16]:
         return self._codes[encode(letters)]
 
-    def encode(self, words: Sequence[str]) -> NDArray[np.int16]:
-        """(words, longest + 1): each word's letters, `END`, then `PADDING`."""
+    def encode(self, words: Sequence[str], ends: Tags = END) -> NDArray[np.int16]:
+        """Give an array (words, longest + 1) of each word's letters, its end, and `PADDING`."""
         width = max(map(len, words), default=0) + 1
         padded = "".join([f"{word}\n".ljust(width, "\0") for word in words])
-        return self.codes_of(padded).reshape(len(words), width)
+        codes = self.codes_of(padded).reshape(len(words), width)
+        codes[codes == END] = ends
+        return codes
 
     def decode(self, codes: Numbers) -> list[str]:
-        """Rows that each have one `END`, as words."""
+        """Turn rows that each have one `END` into words."""
         return self._points[codes[codes != PADDING]].tobytes().decode("utf-32-le").split("\n")[:-1]
 
 
@@ -62,10 +70,16 @@ class Examples:
 
     @classmethod
     def of(
-        cls, letters: Letters, words: Sequence[str], spellings: Sequence[str], to: Sequence[Script]
+        cls,
+        letters: Letters,
+        words: Sequence[str],
+        spellings: Sequence[str],
+        to: Sequence[Script],
+        tags: Tags = UNTAGGED,
     ) -> "Examples":
         starts = np.array([START[script] for script in to], np.int16)
-        return cls(letters.encode(words), np.column_stack([starts, letters.encode(spellings)]))
+        targets = np.column_stack([starts, letters.encode(spellings)])
+        return cls(letters.encode(words, tags), targets)
 
     def __len__(self) -> int:
         return len(self.source)
@@ -75,25 +89,37 @@ class Examples:
 
 
 def examples_of(
-    counts: WordCounts, letters: Letters, directions: Sequence[Script]
+    counts: WordCounts,
+    letters: Letters,
+    directions: Sequence[Script],
+    native: Container[tuple[str, str]] = (),
 ) -> tuple[Examples, NDArray[np.float32]]:
-    """All the pairs in one direction, then in the next, with weights whose mean is 1."""
+    """Give all the pairs in one direction, then in the next, with weights whose mean is 1.
+
+    Half of the `native` pairs are tagged. The others teach the network to spell a native name that
+    it is not told is one.
+    """
     pairs = sorted(counts)
-    read = [pair[to == "arabic"] for to in directions for pair in pairs]
-    written = [pair[to == "latin"] for to in directions for pair in pairs]
-    examples = Examples.of(letters, read, written, [to for to in directions for _ in pairs])
+    rows = [(pair, to) for to in directions for pair in pairs]
+    examples = Examples.of(
+        letters,
+        [pair[to == "arabic"] for pair, to in rows],
+        [pair[to == "latin"] for pair, to in rows],
+        [to for _, to in rows],
+        [NATIVE if p in native and crc32(p[1].encode()) % 2 else UNTAGGED for p, _ in rows],
+    )
     weights = np.tile(np.log1p([counts[pair] for pair in pairs]), len(directions))
     return examples, (weights / weights.mean()).astype(np.float32)
 
 
 def trimmed(codes: NDArray[np.int16], device: torch.device) -> Tensor:
-    """Rows as a tensor, without the columns that hold only padding."""
+    """Make a tensor of the rows, without the columns that hold only padding."""
     width = np.count_nonzero(codes.any(0))
     return torch.from_numpy(codes[:, :width].astype(np.int64)).to(device, non_blocking=True)
 
 
 def by_length(source: NDArray[np.int16], size: int, order: NDArray[np.number]) -> Iterator[Numbers]:
-    """Batches of up to `size` row numbers. A batch's words have one length, and follow `order`."""
+    """Yield up to `size` row numbers at a time, sorted by `order`, for words of one length."""
     lengths = np.count_nonzero(source, 1)
     rows = np.lexsort([order, lengths])
     for group in np.split(rows, np.flatnonzero(np.diff(lengths[rows])) + 1):

@@ -76,7 +76,7 @@ class Trainer:
 
     def __post_init__(self) -> None:
         self.average, self.best = self.network.copy(), self.network.copy()
-        self.optimizers = _optimizers(self.network, self.settings)
+        self.optimizers = _optimizers(self.network, self.settings.learning_rate)
         self._device = next(self.network.parameters()).device
         # Small float16 gradients would round to nothing. bfloat16 has float32's range.
         is_float16 = recurrent_type(self._device) == torch.float16
@@ -145,14 +145,11 @@ class Trainer:
         update_average(list(self.average.parameters()), list(self.network.parameters()), None)
 
 
-def _optimizers(network: Network, settings: Settings) -> list[torch.optim.Optimizer]:
-    """The paper's models get Adam, as there. Ours gets Muon for its hidden matrices."""
-    rate = settings.learning_rate
-    if settings.is_from_paper:
-        return [torch.optim.Adam(network.parameters(), rate, fused=True)]
+def _optimizers(network: Network, rate: float) -> list[torch.optim.Optimizer]:
+    """Muon trains the hidden matrices, in far fewer steps than Adam. Adam trains the rest."""
     matrices, others = list[Tensor](), list[Tensor]()
     for name, weights in network.named_parameters():
-        is_hidden = weights.ndim == 2 and not name.startswith(BY_LETTER)
+        is_hidden = weights.squeeze().ndim == 2 and not name.startswith(BY_LETTER)
         (matrices if is_hidden else others).append(weights)
     adam = torch.optim.Adam(others, rate, (0.9, 0.98), fused=True)
     return [adam, Muon(matrices, rate, _WEIGHT_DECAY)]

@@ -25,6 +25,8 @@ _WEIGHTS = "network.safetensors"
 
 @dataclass(frozen=True)
 class NeuralModel:
+    """A network, how it was trained, and the models that rescore its spellings."""
+
     network: Network
     settings: Settings
     history: Sequence[Epoch]
@@ -41,7 +43,7 @@ class NeuralModel:
         words = NetworkWords(
             self.network, support.writing, support.directions, choose_device(device)
         )
-        return LearnedTransliterator(words, support, rescore, beam, threads)
+        return LearnedTransliterator(words, support, rescore, beam, threads, words.as_native())
 
     def save(self, folder: PathLike, overwrite: bool = False) -> None:
         """The weights are float16 safetensors, kept as an array of bytes like any other array."""

@@ -46,7 +46,8 @@ class Settings:
         """An architecture's preset for this many pairs, with some changes."""
         preset = cls(architecture)
         if preset.is_from_paper:
-            preset = replace(preset, hidden=150, embedding=10, dropout=0.0, batch=128)
+            preset = replace(preset, hidden=150, embedding=10, dropout=0.0, learning_rate=0.01)
+            preset = replace(preset, batch=256 if pairs >= _MANY_PAIRS else 128)
         elif pairs < _MANY_PAIRS:
             batch = min(max(pairs // _PAIRS_PER_EXAMPLE_IN_A_BATCH, _SMALLEST_BATCH), preset.batch)
             preset = replace(preset, dropout=0.3, batch=batch, epochs=_MOST_EPOCHS)

@@ -53,6 +53,7 @@ def train(
         start: A model of the same shape, whose weights are the starting point.
     """
     chosen, letters = choose_device(device), Letters.of(training_data.writing)
+    native = training_data.native_words
     _log.info("training on %s, in %s", chosen, str(recurrent_type(chosen)).removeprefix("torch."))
     with torch_threads(thread_count(workers.threads)):
         torch.manual_seed(settings.seed)
@@ -60,18 +61,19 @@ def train(
         if start is not None:
             _take_weights(network, letters, start)
         trainer = Trainer(network.to(chosen), settings)
-        examples, weights = examples_of(training_data.words, letters, directions)
+        examples, weights = examples_of(training_data.words, letters, directions, native)
         dev = examples_of(training_data.dev_words, letters, directions)[0]
         _run(trainer, examples, weights, dev, checkpoint, workers.progress)
         network, validation_network, unseen = trainer.best, trainer.best, training_data.dev_words
         if adapt:
-            adapter = Adapter(letters, directions, settings, workers.progress)
+            adapter = Adapter(letters, directions, native, settings, workers.progress)
             network, validation_network, unseen = adapter.adapt(
                 network, training_data.words, training_data.dev_words
             )
     network.half().float()  # As it is saved, so that reloading changes nothing.
     words = NetworkWords(validation_network, training_data.writing, directions, chosen)
-    support = Support.fit(words, training_data, unseen, rescore, workers.progress)
+    native_model = words.as_native() if native else None
+    support = Support.fit(words, training_data, unseen, rescore, workers.progress, native_model)
     return NeuralModel(network, settings, trainer.history, support)
 
 
@@ -112,7 +114,7 @@ def _run(
 
 
 def _fingerprint(trainer: Trainer, data: list[NDArray[Any]]) -> str:
-    """A hash of all that training reads: the settings, the coded examples and the first weights."""
+    """Hash all that training reads: the settings, the coded examples and the first weights."""
     arrays = [*data, *(weights.detach().cpu().numpy() for weights in trainer.network.parameters())]
     shapes = [str(array.shape) for array in arrays]
     return (

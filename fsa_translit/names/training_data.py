@@ -15,10 +15,13 @@ from fsa_translit.names.writing import RuleWriting, WordCounts, Writing, choose_
 
 _log = logging.getLogger(__name__)
 _ONE_HELD_OUT_IN, _MOST_HELD_OUT = 20, 1000
+_FEWEST_NATIVE_WORDS = 2000
 
 
 @dataclass(frozen=True)
 class TrainingData:
+    """Pairs of names, and the pairs of words and of stems that they hold."""
+
     writing: Writing
     pairs: list[NamePair]
     frequencies: Mapping[str, float]
@@ -26,6 +29,8 @@ class TrainingData:
     stems: WordCounts
     dev_words: WordCounts
     variant_costs: Ints
+    native_words: frozenset[tuple[str, str]] = frozenset()
+    """The pairs of words, dev included, that are marked as native, unless they are too few."""
 
     @classmethod
     def of(
@@ -45,15 +50,18 @@ class TrainingData:
             _log.info("using the pairs' own letters, and no rules for Arabic and Latin particles")
         if dev is None:
             pairs, dev = _hold_out(pairs)
+        dev = [pair._replace(weight=1) for pair in dev]
         words, stems, uses = writing.word_pairs(pairs)
-        dev_words = writing.word_pairs(pair._replace(weight=1) for pair in dev)[0]
+        dev_words = writing.word_pairs(dev)[0]
         if not words:
             raise UserError("there is nothing to learn from. Each pair must be one name, twice")
         if not dev_words:
             raise UserError("no dev pair is one name in the two scripts of the training pairs")
         _log.info("learning from %d pairs of words, with %d for dev", len(words), len(dev_words))
         costs = writing.variant_costs(uses, len(words))
-        return cls(writing, pairs, frequencies or {}, words, stems, dev_words, costs)
+        marked = writing.word_pairs(pair for pair in [*pairs, *dev] if pair.native)[0]
+        native = frozenset(marked if len(marked) >= _FEWEST_NATIVE_WORDS else ())
+        return cls(writing, pairs, frequencies or {}, words, stems, dev_words, costs, native)
 
     @property
     def digests(self) -> dict[str, str]:

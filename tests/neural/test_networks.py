@@ -199,7 +199,7 @@ def test_a_model_can_start_from_one_with_other_letters(training_data):
 
 def test_the_papers_preset():
     settings = Settings.of(75_000, "bi-att-seq2seq")
-    assert (settings.hidden, settings.embedding, settings.batch) == (150, 10, 128)
+    assert (settings.hidden, settings.embedding, settings.batch) == (150, 10, 256)
 
 
 def test_adapting_takes_up_the_habit_of_the_dev_pairs():
@@ -214,3 +214,21 @@ def test_adapting_takes_up_the_habit_of_the_dev_pairs():
     )
     assert evaluate(adapted, habit[580:], "arabic").per_row.wer < 10
     assert evaluate(plain, habit[580:], "arabic").per_row.wer > 20
+
+
+def test_a_network_learns_the_native_tag_and_keeps_it_when_saved(monkeypatch, tmp_path):
+    """A native name has a after each consonant, and a foreign one has o."""
+    monkeypatch.setattr("fsa_translit.names.training_data._FEWEST_NATIVE_WORDS", 100)
+    consonants = dict(zip("مدرسكن", "mdrskn", strict=True))
+    pairs = [
+        NamePair("".join(consonants[c] + vowel for c in word), "".join(word), weight, vowel == "a")
+        for word in product(consonants, repeat=3)
+        for vowel, weight in (("a", 1), ("o", 5))
+    ]
+    model = train(TrainingData.of(pairs), toy(), ["latin"], "none", workers=ONE_THREAD)
+    model.save(tmp_path / "model")
+    alone, stem = (
+        NeuralModel.load(tmp_path / "model").transliterator().transliterate(["مدس", "عبد المدس"])
+    )
+    assert alone[0].text == "Modoso"
+    assert stem[0].text.endswith("Madasa")

@@ -1,7 +1,10 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
 from fsa_translit import NamePair, read_pairs
+from fsa_translit.names.learned import LearnedTransliterator, Support
 from fsa_translit.names.rescoring import FEATURES, CandidateSpellings, fit_weights
 from fsa_translit.names.statistics import HashedCounts, NameStatistics
 from fsa_translit.names.training_data import TrainingData
@@ -61,3 +64,36 @@ def test_dev_pairs_are_held_out_from_the_rare_ones():
 def test_two_scripts_take_the_same_sides_in_either_order():
     rows = ["Russian\tGreek", "Иван\tΙβάν", "Ιβάν\tИван"]
     assert read_pairs(rows, any_scripts=True) == [NamePair("Иван", "Ιβάν")] * 2
+
+
+class OneVowel:
+    """A word model that likes one vowel after every consonant, and allows the other."""
+
+    directions, words_at_a_time = ["latin"], 100
+
+    def __init__(self, liked, other):
+        self.shares = {liked: -0.1, other: -2.4}
+
+    def propose(self, words, to, beam):
+        return [{vowelled(word, v): share for v, share in self.shares.items()} for word in words]
+
+
+def vowelled(word, vowel):
+    return "".join(dict(zip("حمدرسك", "hmdrsk", strict=True))[letter] + vowel for letter in word)
+
+
+@pytest.mark.parametrize("letters_in_dev", [2, 4])
+def test_stems_and_words_with_a_native_letter_are_read_as_native(letters_in_dev):
+    """With few dev pairs, native words share the weights of the others."""
+    words = ["".join(letters) for letters in product("حمدرس", repeat=letters_in_dev)]
+    dev = [NamePair(vowelled(word, "a" if "ح" in word else "o"), word) for word in words]
+    training_data = TrainingData.of([NamePair("koko", "كك")], dev)
+    model, native = OneVowel("o", "a"), OneVowel("a", "o")
+    support = Support.fit(
+        model, training_data, training_data.dev_words, "none", native_model=native
+    )
+    assert (support.native_weights == support.weights) == (letters_in_dev == 2)
+    names = ["كمر", "حمر", "عبد الكمر"]
+    for given, spelled in (native, ["Hamara", "Kamara"]), (None, ["Homoro", "Komoro"]):
+        found = LearnedTransliterator(model, support, native_model=given).transliterate(names)
+        assert [s[0].text.split()[-1].split("-")[-1] for s in found] == ["Komoro", *spelled]
