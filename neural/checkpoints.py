@@ -13,7 +13,7 @@ from neural.fitting import Epoch, Trainer
 
 
 def save_checkpoint(path: Path, trainer: Trainer, run: str) -> None:
-    """`run` is a hash of the data and settings."""
+    """Write the networks, optimisers and history. `run` is a hash of the data and settings."""
     tensors = dict(_networks(trainer).state_dict())
     for number, optimizer in enumerate(trainer.optimizers):
         for weights, state in optimizer.state_dict()["state"].items():
@@ -29,6 +29,7 @@ def save_checkpoint(path: Path, trainer: Trainer, run: str) -> None:
 
 
 def load_checkpoint(path: Path, trainer: Trainer, run: str) -> None:
+    """Restore `trainer`. A checkpoint that was saved with another `run` is refused."""
     try:
         with safe_open(path, "pt") as file:
             notes = json.loads(file.metadata()["smt-suite"])

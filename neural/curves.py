@@ -11,7 +11,7 @@ from neural.fitting import Epoch
 
 
 def plot_curve(history: Sequence[Epoch], path: Path) -> None:
-    """The name's suffix chooses the format."""
+    """Draw perplexity by epoch, in the format that the suffix of `path` names."""
     figure = Figure((6, 4), layout="constrained")
     axes, epochs = figure.subplots(), range(1, len(history) + 1)
     axes.plot(epochs, [epoch.train_perplexity for epoch in history], "o-", label="training")

@@ -28,7 +28,7 @@ _SCORED_AT_A_TIME = 1024
 
 
 class Epoch(NamedTuple):
-    """Perplexities are per letter. The seconds count from the start of training."""
+    """The seconds since training began, and an epoch's perplexities per letter."""
 
     seconds: float
     train_perplexity: float
@@ -36,7 +36,7 @@ class Epoch(NamedTuple):
 
 
 def losses(network: Network, batch: Batch) -> Tensor:
-    """Minus the natural log of each target's probability."""
+    """Give minus the natural log of each target's probability."""
     device, is_narrow = batch.source.device, next(network.parameters()).dtype != torch.float32
     with mixed_precision(device, torch.float32 if is_narrow else recurrent_type(device)):
         logits = network.decode(batch.target[:, :-1], *network.encode(batch.source))[0]
@@ -94,7 +94,7 @@ class Trainer:
         dev: Examples | None,
         progress: Progress = no_progress,
     ) -> None:
-        """`best` becomes the averaged network, if that does better on `dev` than ever before."""
+        """Train on each example once. The average becomes `best` if it sets a record on `dev`."""
         began, epoch = time.perf_counter(), len(self.history)
         batches = self._batches(examples)
         total = torch.zeros((), device=self._device)

@@ -10,14 +10,14 @@ from bitext.errors import UserError
 
 
 def choose_device(name: str | None = None) -> torch.device:
-    """`cpu` or `cuda`; by default a CUDA GPU if there is one."""
+    """Give the device `cpu` or `cuda`. The default is a CUDA GPU if there is one."""
     if name == "cuda" and not torch.cuda.is_available():
         raise UserError("PyTorch finds no CUDA GPU. Leave out --device, or choose cpu")
     return torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
 
 
 def fast_type(device: torch.device) -> torch.dtype:
-    """The 16-bit type that the hardware multiplies natively, or float32 if it has none."""
+    """Give the 16-bit type that the hardware multiplies natively, or float32 if it has none."""
     if device.type == "cuda":
         # By default PyTorch also says yes for cards that only emulate it, such as the T4 and V100.
         is_native = torch.cuda.is_bf16_supported(including_emulation=False)
@@ -28,7 +28,7 @@ def fast_type(device: torch.device) -> torch.dtype:
 
 
 def recurrent_type(device: torch.device) -> torch.dtype:
-    """As `fast_type`, for recurrent networks. PyTorch runs them with cuDNN only in float16."""
+    """Give `fast_type` for recurrent networks, which PyTorch runs with cuDNN only in float16."""
     return torch.float16 if device.type == "cuda" else fast_type(device)
 
 
@@ -48,7 +48,7 @@ def mixed_precision(device: torch.device, dtype: torch.dtype) -> torch.autocast:
 
 @contextmanager
 def torch_threads(threads: int) -> Iterator[None]:
-    """How many threads PyTorch spreads this thread's work over."""
+    """Set, for a while, how many threads PyTorch spreads this thread's work over."""
     before = torch.get_num_threads()
     torch.set_num_threads(threads)
     try:

@@ -39,7 +39,7 @@ class Muon(torch.optim.Optimizer):  # type: ignore[misc]
 
 
 def _orthogonal(matrices: Tensor) -> Tensor:
-    """A stack of matrices, with all their singular values brought near 1."""
+    """Bring all the singular values of a stack of matrices near 1."""
     if matrices.shape[1] > matrices.shape[2]:
         return _orthogonal(matrices.mT).mT
     a, b, c = _NEWTON_SCHULZ

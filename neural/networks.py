@@ -21,14 +21,14 @@ BY_LETTER = ("embedding", "output")
 class Network(nn.Module, ABC):  # type: ignore[misc]
     @abstractmethod
     def encode(self, source: Tensor) -> tuple[Tensors, Tensors]:
-        """From letters (B, S), the memory, each (B, ...), and the first state, each (B, H)."""
+        """Read letters (B, S). Give the memory, each (B, ...), and first state, each (B, H)."""
 
     @abstractmethod
     def decode(self, previous: Tensor, memory: Tensors, state: Tensors) -> tuple[Tensor, Tensors]:
-        """After letters (B K, T), the logits (B K, T, letters) of the next, and the new state."""
+        """Read letters (B K, T). Give the next ones' logits (B K, T, letters) and the state."""
 
     def copy(self) -> Self:
-        """A deep copy. cuDNN needs each layer's weights in one block, and copying parts them."""
+        """Make a deep copy, with each layer's weights in one block again, as cuDNN needs."""
         copied = copy.deepcopy(self)
         for layer in copied.modules():
             if isinstance(layer, nn.RNNBase):

@@ -17,7 +17,7 @@ _LETTERS_PER_LETTER, _MOST_LETTERS = 6, 100
 def beam_search(
     network: Network, source: Tensor, start: int, allowed: Tensor, beam: int
 ) -> tuple[Tensor, Tensor]:
-    """The best spellings (B, beam, T) of words (B, S), and their log probabilities (B, beam).
+    """Find the best spellings (B, beam, T) of words (B, S), with log probabilities (B, beam).
 
     `allowed` lists the letters that may be written. Every prefix on the beam is also tried as a
     whole spelling, so finished ones take no room there. Places left empty have minus infinity.

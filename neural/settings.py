@@ -15,6 +15,8 @@ _PAIRS_PER_EXAMPLE_IN_A_BATCH, _SMALLEST_BATCH = 50, 16
 
 @dataclass(frozen=True)
 class Settings:
+    """A network's shape and its training. The defaults suit the LSTM on many pairs."""
+
     architecture: str = "lstm"
     hidden: int = 192
     embedding: int = 64
@@ -43,7 +45,7 @@ class Settings:
 
     @classmethod
     def of(cls, pairs: int, architecture: str = "lstm", **changes: Any) -> "Settings":
-        """An architecture's preset for this many pairs, with some changes."""
+        """Give an architecture's preset for this many pairs, with some changes."""
         preset = cls(architecture)
         if preset.is_from_paper:
             preset = replace(preset, hidden=150, embedding=10, dropout=0.0, learning_rate=0.01)

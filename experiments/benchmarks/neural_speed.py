@@ -2,9 +2,9 @@
 
     python -m experiments.benchmarks.neural_speed DATA WORK
 
-It needs the neural extra and joeynmt 2.3. Both programs use all cores, train on every third ANETAC
-pair for one epoch, and decode its test names into Latin with a beam of 5. Only those two steps are
-timed, by each program's own clock, so loading is left out.
+It needs the neural extra, and joeynmt 2.3 for the comparison. Both programs use all cores, train on
+every fifth ANETAC pair for one epoch, and decode its test names into Latin with a beam of 5. Only
+those two steps are timed, by each program's own clock, so loading is left out.
 """
 
 import json
@@ -13,6 +13,7 @@ import subprocess
 import sys
 import time
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import smt
@@ -21,7 +22,7 @@ from experiments.common import data_and_work, print_table
 from fsa_translit import NamePair, read_pairs
 from neural import NeuralModel, Settings
 
-BEAM, STRIDE, ARCHITECTURE = 5, 3, "bi-att-seq2seq"
+BEAM, STRIDE, ARCHITECTURE = 5, 5, "bi-att-seq2seq"
 JOEY_DECODING_BATCH = 256
 
 
@@ -69,7 +70,7 @@ def joey_config(work: Path, settings: Settings, steps: int) -> dict[str, object]
 
 
 def run_joey(sets: dict[str, list[NamePair]], work: Path) -> tuple[float, float]:
-    """Seconds of training and of decoding."""
+    """Give the seconds of training and of decoding."""
     for part, pairs in sets.items():
         for script in ("arabic", "latin"):
             write_lines(work / f"{part}.{script}", [getattr(pair, script) for pair in pairs])
@@ -106,8 +107,10 @@ if __name__ == "__main__":
     }
     sets["train"] = sets["train"][::STRIDE]
     sets["test"] = list({pair.arabic: pair for pair in sets["test"]}.values())
-    rows = []
-    for name, run in {"smt-suite": run_ours, "Joey NMT": run_joey}.items():
+    rows, programs = [], {"smt-suite": run_ours}
+    if find_spec("joeynmt"):
+        programs["Joey NMT"] = run_joey
+    for name, run in programs.items():
         training, decoding = run(sets, work)
         rows.append(
             [name, round(len(sets["train"]) / training), round(len(sets["test"]) / decoding)]

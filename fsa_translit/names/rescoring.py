@@ -40,12 +40,12 @@ class CandidateSpellings(NamedTuple):
     features: Floats
 
     def log_shares(self, scores: Floats) -> Floats:
-        """The log of the softmax of each word's scores."""
+        """Give the log of the softmax of each word's scores."""
         totals = np.logaddexp.reduceat(scores, self.bounds[:-1])
         return scores - totals.repeat(np.diff(self.bounds))
 
     def best(self, scores: Floats, most: int) -> "CandidateSpellings":
-        """At most so many rows of each word, those that score highest."""
+        """Keep the `most` rows of each word that score highest."""
         sizes = np.diff(self.bounds)
         order = np.lexsort([-scores, np.arange(len(sizes)).repeat(sizes)])
         kept = order[np.arange(len(order)) - self.bounds[:-1].repeat(sizes) < most]
@@ -64,7 +64,7 @@ class Rescorer:
     def candidates(
         self, words: Sequence[str], to: Script, beam: int, level: str
     ) -> CandidateSpellings:
-        """With all features but the costly `reverse`, which is 0 until `add_reverse`.
+        """Gather spellings and their features. The costly `reverse` is 0 until `add_reverse`.
 
         Words may have vowel marks. Only an automaton reads them, so then it alone offers. A Latin
         spelling that loses a consonant is no candidate, unless training had it more than once.
@@ -97,7 +97,7 @@ class Rescorer:
         reads, spellings, all_letters, forwards, shares = map(list, zip(*rows, strict=True))
         columns = [self._completed(np.array(forwards), reads, spellings, to)]
         if level != "none":
-            columns += [*self._opinions(all_letters, to), np.array(shares)]
+            columns += [*self._word_features(all_letters, to), np.array(shares)]
         features = np.column_stack(columns[: LEVELS[level]])
         texts = np.array([reads, spellings, all_letters], object)
         return CandidateSpellings(
@@ -122,7 +122,7 @@ class Rescorer:
     def _automaton_offers(
         self, words: Sequence[str], to: Script, beam: int
     ) -> list[dict[str, tuple[str, float]]]:
-        """By their letters, spellings as a word model writes them and their log shares."""
+        """Give spellings as a word model writes them, with log shares, keyed by their letters."""
         if not words:
             return []
         offers: list[dict[str, tuple[str, float]]] = []
@@ -142,8 +142,8 @@ class Rescorer:
             forward[missing] = self.model.score(*asked, to)
         return forward
 
-    def _opinions(self, letters: list[str], to: Script) -> list[NDArray[Any]]:
-        """The features from `length` to `times_listed`."""
+    def _word_features(self, letters: list[str], to: Script) -> list[NDArray[Any]]:
+        """Compute the features from `length` to `times_listed`."""
         statistics, reverse = self.statistics, np.zeros(len(letters))
         paired, listed = statistics.paired.find(letters), statistics.listed.find(letters)
         lengths = np.array(list(map(len, letters)))
@@ -153,14 +153,14 @@ class Rescorer:
 
 @cache
 def _shipped_automaton() -> Transliterator:
-    """For the few words that a model with no automaton of its own cannot spell."""
+    """Load the automaton for the few words that a model with no automaton of its own cannot spell."""
     return FsaTransliterator()
 
 
 def fit_weights(
     candidates: CandidateSpellings, right: Sequence[Container[str]], level: str
 ) -> Floats:
-    """The weights under which each word's right spellings, given by their letters, are likeliest.
+    """Find the weights that make each word's right spellings, given as letters, likeliest.
 
     They are pulled towards the forward model alone, which matters where words are few. Only the
     length's may be negative. Dev names are picked for being new, and a fit left free would learn
