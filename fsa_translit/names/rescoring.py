@@ -87,7 +87,8 @@ class Rescorer:
             for text, forward in proposed.items():
                 letters = text.replace("-", "")
                 if letters not in found and (letters in offered or word == read or not offered):
-                    found[letters] = text, forward
+                    # The automaton knows better where a hyphen belongs: Elizabeth has none.
+                    found[letters] = offered[letters][0] if letters in offered else text, forward
             found |= {k: (text, np.nan) for k, (text, _) in offered.items() if k not in found}
             rows += [
                 (read, text, letters, forward, offered.get(letters, ("", _LEAST_LOG_SHARE))[1])

@@ -25,6 +25,11 @@ def test_foreign_and_native_names(shipped, name, spelled):
     assert shipped.transliterate([name])[0][0].text == spelled
 
 
+def test_a_common_foreign_name_is_not_read_as_an_article_and_a_stem():
+    speller = smt.load_transliterator("neural", gazetteer=False)
+    assert speller.transliterate(["اليزابيث"])[0][0].text == "Elizabeth"
+
+
 def test_pair_scores(shipped):
     same, other = shipped.score_pairs(["Kosovo", "Kosovo"], ["كوسوفو", "بغداد"])
     assert same > 8 > -8 > other
