@@ -15,7 +15,7 @@ from neural import Settings, train
 from neural.settings import PAPER_ARCHITECTURES
 
 PAPER_SIZE, HIDDEN_SIZES = 150, (50, 100, 150, 200, 250)
-EPOCHS_WITH_ATTENTION, EPOCHS_WITHOUT, PATIENCE = 3, 5, 2
+EPOCHS_WITH_ATTENTION, EPOCHS_WITHOUT, PATIENCE = 3, {"arabic": 5, "latin": 2}, 2
 SCRIPTS: tuple[Script, ...] = "arabic", "latin"
 
 
@@ -48,7 +48,8 @@ def measure_gru(
     adapt: bool = False,
 ) -> GruScores:
     """Train one model, or resume from its checkpoint, and score it on dev and test."""
-    epochs = stretch * (EPOCHS_WITH_ATTENTION if "att" in gru.architecture else EPOCHS_WITHOUT)
+    attends = "att-" in gru.architecture
+    epochs = stretch * (EPOCHS_WITH_ATTENTION if attends else EPOCHS_WITHOUT[gru.to])
     settings = Settings.of(
         len(training_data.words),
         gru.architecture,
