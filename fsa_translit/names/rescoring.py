@@ -154,7 +154,7 @@ class Rescorer:
 
 @cache
 def _shipped_automaton() -> Transliterator:
-    """Load the automaton for the few words that a model with no automaton of its own cannot spell."""
+    """Load the automaton that spells the few words that a model without one cannot."""
     return FsaTransliterator()
 
 
