@@ -77,12 +77,13 @@ def draw_examples(
     random = Random(seed)
     rows: list[tuple[str, str, Script, int, float]] = []
     for kind, (to_latin, to_arabic, own_tag, tagged) in SHARES.items():
+        shares: dict[Script, float] = {"latin": to_latin, "arabic": to_arabic}
         for pair, count in sorted(kinds[kind].items()):
             arabic, latin = pair
-            for to, share in ("latin", to_latin), ("arabic", to_arabic):
+            for to, share in shares.items():
                 if random.random() < scale * share or (share and pair in always):
                     read, written = pair if to == "latin" else (latin, arabic)
                     tag = own_tag if random.random() < tagged else UNTAGGED
                     rows.append((read, written, to, tag, math.log1p(count)))
     *columns, weights = zip(*rows, strict=True)
-    return Examples.of(letters, *columns), np.float32(weights / np.mean(weights))
+    return Examples.of(letters, *columns), (np.array(weights) / np.mean(weights)).astype(np.float32)
