@@ -65,7 +65,6 @@ def methods(news: News) -> None:
         "hybrid, the test pairs alone": (news.alone, {}),
         "the same, no transliteration": (news.alone, {"with_translit": False}),
         "hybrid, with the corpus": (news.corpus, {}),
-        "the same, from scratch": (news.corpus, {"from_scratch": True}),
     }
     rows = [news.row(label, smt.align(*text, **options)) for label, (text, options) in runs.items()]
     print_table("Methods", HEADER, rows)

@@ -1,5 +1,6 @@
 import unicodedata
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +13,10 @@ from aligner.pipeline.inputs import read_input
 from aligner.pipeline.pretrained import Pretrained
 from aligner.pipeline.runner import align_whole
 from bitext.links import read_link_file
+from bitext.parallel import read_pairs
 from bitext.runtime.workers import Workers
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
 
 
 def test_one_pair_needs_no_corpus(linked_words):
@@ -130,22 +134,17 @@ def test_french_is_not_taken_for_english(example):
     assert smt.align(french, example[1], languages="en-ar").analyses is not None
 
 
-def test_gold_teaches_a_new_convention(example):
-    def articles(alignment):
-        """Those linked in the last two lines, which the gold does not cover."""
-        return sum(
-            english[n].split()[i].lower() == "the" for n in (-2, -1) for i, _ in alignment.links[n]
-        )
-
-    english, _ = example
-    usual = smt.align(*example)
-    gold = [
-        " ".join(f"{i}-{j}" for i, j in usual.links[n] if english[n].split()[i].lower() != "the")
-        for n in range(4)
-    ]
-    text = [side[4:] for side in example]
-    labelled = [side[:4] * 10 + side[4:] for side in example]
-    assert articles(smt.align(*labelled, gold=gold * 10)) < articles(smt.align(*text))
+def test_gold_teaches_a_new_convention():
+    """The gold of thirty pairs leaves articles unlinked, and the pairs after those follow it."""
+    english, arabic = zip(*read_pairs(EXAMPLES / "memory.tmx"), strict=True)
+    is_article = [[word.lower() == "the" for word in line.split()] for line in english]
+    usual = smt.align(english, arabic).links
+    gold = [" ".join(f"{i}-{j}" for i, j in usual[n] if not is_article[n][i]) for n in range(30)]
+    before, after = (
+        sum(is_article[n][i] for n in range(30, len(english)) for i, _ in links[n])
+        for links in (usual, smt.align(english, arabic, gold=gold).links)
+    )
+    assert after < before / 3
 
 
 def test_little_or_noisy_gold_does_no_harm(cipher):
