@@ -80,7 +80,8 @@ class Buffers(NamedTuple):
         return cls(
             np.empty((sources, targets // 64 + 1), np.int64),
             np.empty((sources, targets), np.int32),
-            *np.empty((2, 2, longest), np.float32),
+            np.empty((2, longest), np.float32),
+            np.empty((2, longest), np.float32),
             np.empty((2, longest), np.int32),
             np.zeros((len(_LEAST), 2), np.int64),
         )

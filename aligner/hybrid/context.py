@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.hybrid.network import LOG_ODDS_SCALE, Floats
+from aligner.hybrid.network import LOG_ODDS_SCALE, Floats, Index
 from aligner.hybrid.traits import HEADS
 from bitext.kernels.compiling import kernel, lean_kernel
 from bitext.text.vocabulary import join_keys
@@ -79,9 +79,9 @@ def draw(cells: WordCells, n: int, probability: Floats, picture: Picture) -> Non
     _expect_partners(rows, sources, targets)
     _expect_partners(columns, targets, sources)
     covered, linked, in_order = np.float32(0), 1, 0
-    for i in range(_MARGIN, _MARGIN + sources):
-        covered += rows[i, _BEST] / np.float32(sources)
-        sure, step = rows[i, _BEST] > _SURELY_LINKED, rows[i, _PARTNER] - rows[i, _BEFORE]
+    for word in range(_MARGIN, _MARGIN + sources):
+        covered += rows[word, _BEST] / np.float32(sources)
+        sure, step = rows[word, _BEST] > _SURELY_LINKED, rows[word, _PARTNER] - rows[word, _BEFORE]
         linked, in_order = linked + sure, in_order + (sure & (step >= 0) & (step <= 2))
     whole[0], whole[1] = covered, in_order / linked
 
@@ -132,7 +132,7 @@ def _frame(cells: WordCells, n: int) -> tuple[int, int, int]:
 
 
 @lean_kernel
-def _note(summary: Floats, word: int, partner: int, probability: float) -> None:
+def _note(summary: Floats, word: Index, partner: Index, probability: float) -> None:
     summary[word, _SUM] += probability
     summary[word, _SECOND] = max(summary[word, _SECOND], min(summary[word, _BEST], probability))
     if probability > summary[word, _BEST]:

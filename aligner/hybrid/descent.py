@@ -25,7 +25,7 @@ class LabelledLinks(NamedTuple):
         return cls(Inputs(numbers, categories), labels, weights)
 
     def take(self, which: NDArray[np.integer]) -> "LabelledLinks":
-        inputs = Inputs(*(rows.take(which, axis=0) for rows in self.inputs))
+        inputs = Inputs._make(rows.take(which, axis=0) for rows in self.inputs)
         return LabelledLinks(inputs, self.labels[which], self.weights[which])
 
 

@@ -142,7 +142,7 @@ def rescore(
     wanted: NDArray[np.bool_],
     layout: Layout,
     weights: Weights,
-    looks: tuple[NDArray[np.intp], NDArray[np.intp]],
+    looks: tuple[NDArray[np.intp], ...],
     buffers: Buffers,
 ) -> None:
     """Replace the probability of each wanted candidate by the network's."""

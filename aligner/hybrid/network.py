@@ -12,6 +12,8 @@ from bitext.kernels.intrinsics import trailing_zeros
 from bitext.kernels.simd import LANES, above, aligned_zeros, load, positive, spread, store, total
 
 Floats = NDArray[np.float32]
+Index = int | np.unsignedinteger
+"""An unsigned index spares a kernel the test for a negative one."""
 
 WIDTH = 4 * LANES
 NARROW = LANES
@@ -65,7 +67,8 @@ class ScorerNetwork:
     @cached_property
     def weights(self) -> Weights:
         """The parts as `correction` reads them: flat, and starting on cache lines."""
-        weights = Weights(*(aligned_zeros(part.size) for part in self.parts), len(self.first))
+        table, first, second, last = (aligned_zeros(part.size) for part in self.parts)
+        weights = Weights(table, first, second, last, len(self.first))
         for flat, part in zip(weights[:4], self.parts, strict=True):
             flat[:] = part.ravel()
         return weights
@@ -121,7 +124,7 @@ def correction(
             a, b = a + value * load(first, row), b + value * load(first, row + LANES)
             c = c + value * load(first, row + 2 * LANES)
             d = d + value * load(first, row + 3 * LANES)
-            present &= np.int64(np.uint64(present) - np.uint64(1))
+            present = int(np.int64(np.uint64(present) & np.uint64(present) - np.uint64(1)))
     for part, values in enumerate((a, b, c, d)):
         store(hidden, part * LANES, positive(values))
     a, b, c, d = load(second, WIDTH * NARROW), zero, zero, zero

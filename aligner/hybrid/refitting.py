@@ -28,7 +28,9 @@ _FINE_TUNINGS = (
     Schedule(steps=120, rate=2e-3, l2_penalty=15.0),  # This one can overturn a convention.
 )
 _FOLDS = 4
-_FEW_PAIRS = 10  # A gain must exceed its standard error, and twice that with so few pairs.
+_FEWEST_PAIRS = 20  # On dev data, a refit to ten pairs harms as often as it gains.
+_WARINESS = 10  # A gain must exceed its standard error, by a share of this over the pairs.
+_SLACK = 0.03  # The errors for each pair that a refit may add between words that the gold links.
 _DOUBT = 0.3
 
 _log = logging.getLogger(__name__)
@@ -83,7 +85,10 @@ def refit(
         raise UserError("--gold has no links for any pair that can be aligned")
     schedule = choose_schedule(scorer, shards)
     if schedule is None:
-        _log.info("--gold changes nothing: a refit was no better on pairs that were held out of it")
+        _log.info(
+            f"--gold changes nothing: a refit needs {_FEWEST_PAIRS} labelled pairs or more, "
+            "and must do better on those that are held out of it"
+        )
         return scorer
     return fine_tuned(scorer, shards, schedule)
 
@@ -107,17 +112,31 @@ def choose_schedule(scorer: Scorer, shards: Sequence[Labelled]) -> Schedule | No
     pairs = [n + s.candidates.segments.sentence for n, s in zip(firsts, shards, strict=True)]
     pair, weights = np.concatenate(pairs), np.concatenate([shard.weights for shard in shards])
     labelled = np.unique(pair[weights > 0])
-    if len(labelled) < _FOLDS:
+    if len(labelled) < _FEWEST_PAIRS:
         return None
-    folds = [labelled.searchsorted(numbers) % _FOLDS for numbers in pairs]
-    chosen, least = None, np.bincount(pair, _errors(scorer, shards))[labelled]
+    # Neighbouring pairs are alike, so each fold is a run of them.
+    folds = [labelled.searchsorted(numbers) * _FOLDS // len(labelled) for numbers in pairs]
+    linked = np.concatenate(list(map(_between_linked_words, shards)))
+    chosen, least = None, (unchanged := _errors(scorer, shards))
     for schedule in _FINE_TUNINGS:
-        errors = np.bincount(pair, _held_out_errors(scorer, shards, folds, schedule))[labelled]
-        gains = least - errors
+        errors = _held_out_errors(scorer, shards, folds, schedule)
+        # Gold that leaves words out would teach a refit to drop links, right ones among them.
+        if errors[linked].sum() > unchanged[linked].sum() + _SLACK * len(labelled):
+            continue
+        gains = np.bincount(pair, least - errors)[labelled]
         standard_error = gains.std(ddof=1) / np.sqrt(len(gains))
-        if gains.mean() > standard_error * (1 + _FEW_PAIRS / len(gains)):
+        if gains.mean() > standard_error * (1 + _WARINESS / len(gains)):
             chosen, least = schedule, errors
     return chosen
+
+
+def _between_linked_words(shard: Labelled) -> NDArray[np.bool_]:
+    """The candidates whose two words both have some link in the gold."""
+    cells = shard.candidates.cells
+    left, right = (
+        np.bincount(words, shard.labels)[words] for words in (cells.source, cells.target)
+    )
+    return (left > 0) & (right > 0)
 
 
 def _held_out_errors(

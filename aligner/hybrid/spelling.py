@@ -10,6 +10,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from aligner.cognates.skeletons import skeletons_of
+from aligner.hybrid.network import Index
 from bitext.kernels.compiling import kernel, lean_kernel
 from bitext.languages import Language
 from bitext.text.code_points import encode
@@ -57,18 +58,21 @@ class Spellings(NamedTuple):
 
 
 BLANK = Spellings(
-    *np.full((2, 1), Shape.PLAIN, np.uint8), np.ones(1, np.int32), np.zeros((1, 2), np.int64)
+    np.full(1, Shape.PLAIN, np.uint8),
+    np.full(1, Shape.PLAIN, np.uint8),
+    np.ones(1, np.int32),
+    np.zeros((1, 2), np.int64),
 )
 """One form that stands for all the words of a text whose spellings are not needed."""
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def _count_ones(typing_context: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda context, builder, _, given: builder.ctpop(given[0])
 
 
 @lean_kernel
-def likeness(left: NDArray[np.int64], i: int, right: NDArray[np.int64], j: int) -> np.float32:
+def likeness(left: NDArray[np.int64], i: Index, right: NDArray[np.int64], j: Index) -> np.float32:
     """The Dice coefficient of two rows of signatures."""
     shared = _count_ones(left[i, 0] & right[j, 0]) + _count_ones(left[i, 1] & right[j, 1])
     either = _count_ones(left[i, 0] | right[j, 0]) + _count_ones(left[i, 1] | right[j, 1])
@@ -100,14 +104,16 @@ def _sign(
     """Set bits for the pairs of letters, and for the runs of two and three consonant classes."""
     word = letters = last_two = 0
     for code in codes:
-        letter = np.int64(code) - ord("a") + 1
+        letter = int(np.int64(code)) - ord("a") + 1
         if 1 <= letter <= 26 and letter != last_two % 27:
             last_two, letters = last_two % 27 * 27 + letter, letters + 1
             if letters <= _LETTERS_COMPARED:
                 _set_bit(signature, word, last_two)
         elif code == ord("\n"):
             ending[word] = 1 + last_two % ENDINGS
-            consonants = np.int64(skeletons[word]) << 4  # The zero stands for the word's start.
+            consonants = (
+                int(np.int64(skeletons[word])) << 4
+            )  # The zero stands for the word's start.
             while consonants >> 4:
                 _set_bit(signature, word, 1 << 16 | consonants & 0xFF)
                 if consonants >> 8:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from aligner.analysis import UPOS, NameClass
 from aligner.corpus.shards import Corpus, ShardSide
 from aligner.corpus.written_words import WrittenWords
+from aligner.hybrid.network import Index
 from aligner.hybrid.spelling import BLANK, ENDINGS, SHAPES, Shape, Spellings
 from aligner.rules.grammar import IS_CONTENT
 from aligner.statistical.decoder import PosteriorDecoder
@@ -233,7 +234,7 @@ def looks_in_use(table: NDArray[np.float32]) -> tuple[NDArray[np.intp], ...]:
 
 
 @lean_kernel
-def pair_categories(source: Traits, i: int, target: Traits, j: int) -> tuple[int, int]:
+def pair_categories(source: Traits, i: Index, target: Traits, j: Index) -> tuple[int, int]:
     """The categories of two words' tags, and of their shapes."""
     tags = source.values[i, _TAG] * _TAGS + target.values[j, _TAG]
     return tags, BASIC_CATEGORIES + source.values[i, _SHAPE] * SHAPES + target.values[j, _SHAPE]

@@ -101,7 +101,7 @@ def _links_beside(source: LinkingSide, n: int, i: int, j: int) -> int:
 
 
 @lean_kernel
-def _note_score(buffers: SideBuffers, place: int, score: np.float32) -> None:
+def _note_score(buffers: SideBuffers, place: np.uint64, score: np.float32) -> None:
     buffers.second[place] = max(buffers.second[place], min(buffers.best[place], score))
     buffers.best[place] = max(buffers.best[place], score)
 
@@ -154,7 +154,7 @@ def link_best(
                 beside = _links_beside(source, n, sources[k], targets[k])
                 nearness = nearness / 4 + demands.beside * beside
                 scores[k] = score = np.float32(strength[k] * (demands.floor + nearness))
-                waiting |= score >= demands.least
+                waiting |= bool(score >= demands.least)
                 _note_score(left, i, score)
                 _note_score(right, j, score)
             if not waiting:

@@ -156,8 +156,8 @@ def test_little_or_noisy_gold_does_no_harm(cipher):
         f"{links} {random.integers(a)}-{random.integers(b)}"
         for links, (a, b) in zip(true, lengths, strict=True)
     ]
-    assert list(smt.align(sources, targets, gold=true[:2])) == usual
-    refitted = smt.align(sources, targets, gold=noisy[:10]).links
+    assert list(smt.align(sources, targets, gold=true[:10])) == usual
+    refitted = smt.align(sources, targets, gold=noisy[:24]).links
     assert score(refitted, true).aer <= score(smt.align(sources, targets).links, true).aer + 0.1
 
 
