@@ -14,6 +14,7 @@ from smt.lm import LanguageModel, write_arpa
 from smt.lm.training import estimate_model
 from smt.translation import model_folder as names
 from smt.translation.context.networks import FOLDER as NETWORKS
+from smt.translation.context.networks import Networks
 from smt.translation.context.training import text_of_classes, train_networks
 from smt.translation.decoder.binary import has_binary, save_binary
 from smt.translation.morphology import model as lemmas
@@ -80,6 +81,8 @@ class Steps:
             assert links is not None, "Settings allow GIZA only with the Moses engine"
             self._networks(links)
             self.staging.keep("networks")
+            self._class_model()
+            self.staging.keep("class language model")
             config = names.with_networks(config)
             if self.has_lemmas:
                 self._lemmas(links)
@@ -113,16 +116,18 @@ class Steps:
             self.engine.language_model(self.corpus.target_text, path, workers)
 
     def _networks(self, links: SpooledLinks) -> None:
-        corpus, path = self.corpus, self.folder / names.CLASS_LANGUAGE_MODEL
+        corpus, path = self.corpus, self.folder / NETWORKS
+        if not path.exists():
+            _log.info("training the networks")
+            texts = corpus.source, corpus.target
+            train_networks(*texts, links, corpus.target_text, self.workers).save(path)
+
+    def _class_model(self) -> None:
+        text, path = self.corpus.target_text, self.folder / names.CLASS_LANGUAGE_MODEL
         if has_binary(self.folder, [path]):
             return
-        _log.info("training the networks")
-        with stage(self.workers, "networks") as workers:
-            text = corpus.target_text
-            networks = train_networks(corpus.source, corpus.target, links, text, workers)
-            networks.save(self.folder / NETWORKS)
-            classes = text_of_classes(text, networks.target, workers)
-            del networks
+        with stage(self.workers, "class language model") as workers:
+            classes = text_of_classes(text, Networks.load(self.folder / NETWORKS).target, workers)
             prune = self.settings.prunes(text.tokens)
             model = estimate_model(classes, names.CLASS_ORDER, workers, prune)
             save_language_model(model, path, workers)

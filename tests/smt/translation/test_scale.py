@@ -62,7 +62,7 @@ def stop_at_every_step(monkeypatch, job):
             result = compute()
             if len(finished) == runs:
                 raise SystemExit
-            finished.append(step)
+            finished.append((scratch.spill_folder.folder, step))
             return result
 
         return once(scratch, step, compute_or_stop)
@@ -75,7 +75,7 @@ def stop_at_every_step(monkeypatch, job):
             except SystemExit:
                 continue
             assert len(finished) == len(set(finished))
-            return finished
+            return [step for _, step in finished]
     pytest.fail("the job never finished")
 
 
