@@ -235,7 +235,7 @@ def read_config(path: PathLike) -> MosesConfig:
             if section in _ALLOWED_LINES and text not in _ALLOWED_LINES[section]:
                 raise UserError.at(name, number, f"cannot honour [{section}] {text}")
     modes = [text for _, text in sections.get("xml-input", [])]
-    config = MosesConfig((), limit, *modes[:1], risk=risk).adding(*features)
+    config = MosesConfig((), limit, (*modes, XML_MODES[0])[0], risk).adding(*features)
     if config.has_networks and not all(map(config.of_kind, _NETWORKS)):
         raise UserError(
             f"{name} needs both JointNetwork and OrderNetwork. To turn one off, make its weights 0"

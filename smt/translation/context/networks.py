@@ -5,7 +5,8 @@ from pathlib import Path
 
 from bitext.storage.model_checks import check_shapes, opening
 from bitext.storage.model_folders import load_folder, save_folder
-from smt.translation.context import joint, order
+from smt.translation.context import order
+from smt.translation.context.joint import Layout
 from smt.translation.context.network import WIDTH, Floats
 from smt.translation.context.traits import Traits
 
@@ -25,11 +26,11 @@ class Networks:
     order: Floats
 
     @property
-    def layout(self) -> "joint.Layout":
-        return joint.Layout(self.source.size, self.target.size)
+    def layout(self) -> Layout:
+        return Layout(self.source.size, self.target.size)
 
     def save(self, folder: Path) -> None:
-        arrays = self.source.arrays("source") | self.target.arrays("target")
+        arrays = {**self.source.arrays("source"), **self.target.arrays("target")}
         arrays |= {"joint": self.joint, "order": self.order}
         save_folder(folder, _KIND, _VERSION, {}, arrays, {}, overwrite=True)
 

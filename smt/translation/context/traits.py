@@ -29,6 +29,11 @@ _LEAST_CLUSTERED_COUNT = 4
 _SAVED = ("common", "classed", "classes")
 
 
+def classes_in(traits: NDArray[np.int32]) -> NDArray[np.int32]:
+    """Each word's class, as a number into `CLASS_NAMES`."""
+    return traits[:, CLASS] - _FIRST_CLASS
+
+
 def _stand_ins(word: str) -> Iterator[str]:
     """The word, and ever vaguer shapes by which a rare one is classed. A shape holds a space."""
     yield word
@@ -64,8 +69,11 @@ class Traits:
         return traits
 
     def arrays(self, side: str) -> Arrays:
-        arrays = pack_strings(self.common), pack_strings(self.classed), self.classes
-        return {f"{side}_{name}": array for name, array in zip(_SAVED, arrays, strict=True)}
+        return {
+            f"{side}_common": pack_strings(self.common),
+            f"{side}_classed": pack_strings(self.classed),
+            f"{side}_classes": self.classes,
+        }
 
     @property
     def size(self) -> int:

@@ -122,6 +122,7 @@ class Job:
             _lengths([row.words for row in rows]),
             np.array(guessed, np.int32),
         )
+        new_traits = model.traits(list(new), 1)
         return cls(
             bounds,
             found.numbers,
@@ -133,9 +134,9 @@ class Job:
             limits,
             known,
             list(new),
-            np.hstack([model.table_lm_words, model.lm_words(list(new))]),
+            np.hstack([model.table_lm_words, model.lm_words(list(new), new_traits)]),
             model.traits([token.word for token in tokens], 0),
-            np.vstack([model.table_traits, model.traits(list(new), 1)]),
+            np.vstack([model.table_traits, new_traits]),
         )
 
     @property

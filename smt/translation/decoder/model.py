@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from smt.lm import LanguageModel
 from smt.translation.context.networks import Networks
-from smt.translation.context.traits import CLASS_NAMES
+from smt.translation.context.traits import CLASS_NAMES, classes_in
 from smt.translation.moses_ini import CLASS_MODEL, FeatureKind, MosesConfig
 from smt.translation.phrases import PhraseTable
 
@@ -46,18 +46,16 @@ class Model:
         features = self.config.of_kind(FeatureKind.LANGUAGE_MODEL)
         return sum(feature.function != CLASS_MODEL for feature in features)
 
-    def lm_words(self, words: list[str]) -> NDArray[np.int32]:
+    def lm_words(self, words: list[str], traits: NDArray[np.int32]) -> NDArray[np.int32]:
         """Each word's number in each language model: shape (models, words)."""
         rows = [model.word_ids(words) for model in self.language_models[: self.early_models]]
         for model in self.language_models[self.early_models :]:
-            assert self.networks is not None, "A model of classes is read only with its networks"
-            classes = np.array(list(map(self.networks.target.class_of, words)), np.int32)
-            rows.append(model.word_ids(CLASS_NAMES).take(classes))
+            rows.append(model.word_ids(CLASS_NAMES).take(classes_in(traits)))
         return np.array(rows, np.int32).reshape(len(rows), len(words))
 
     @cached_property
     def table_lm_words(self) -> NDArray[np.int32]:
-        return self.lm_words(self.table.text.target_words)
+        return self.lm_words(self.table.text.target_words, self.table_traits)
 
     def traits(self, words: list[str], side: int) -> NDArray[np.int32]:
         """What the networks see of source (0) or target (1) words. Without any it is nothing."""
