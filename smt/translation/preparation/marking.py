@@ -63,11 +63,11 @@ def replace_units(
     return "".join([*parts, line[done:end]])
 
 
-def mark_lines(lines: Sequence[str], classes: bool, halves: Sequence[str] = ()) -> list[str]:
+def mark_lines(lines: Sequence[str], classes: bool, styled_times: bool = False) -> list[str]:
     """Mark each literal with its class, or else as a token of its own.
 
     With classes, markup is hidden, and each line keeps its number of words, so links still fit.
-    `halves` is as in `find_units`.
+    `styled_times` is as in `find_units`.
     """
     marked = list(without_reserved(lines))
     for index, spans in literals_by_index(marked).items():
@@ -75,7 +75,7 @@ def mark_lines(lines: Sequence[str], classes: bool, halves: Sequence[str] = ()) 
         if classes and (quick := _mark_lone_amounts(line, spans)):
             marked[index] = quick
             continue
-        units = find_units(line, spans, halves) if classes else list(_as_written(spans))
+        units = find_units(line, spans, styled_times) if classes else list(_as_written(spans))
         marked[index] = replace_units(line, units, map(_mark_of, units))
     return marked
 

@@ -31,7 +31,6 @@ from smt.translation.preparation.casing import (
 )
 from smt.translation.preparation.classes import class_keys, keys_of
 from smt.translation.preparation.clitics import CliticSegmentation
-from smt.translation.preparation.clock_times import HALVES, PLAIN_HALVES, STYLED_HALVES
 from smt.translation.preparation.marking import (
     AS_WRITTEN,
     END,
@@ -78,9 +77,9 @@ class Preparer:
     """`source` or `target`. An older model has neither, nor any step that depends on it."""
 
     @property
-    def halves_of_day(self) -> Sequence[str]:
-        """The words with which a time in the UN's style is read, if it is."""
-        return {"source": HALVES, "target": STYLED_HALVES}.get(self.role, ())
+    def reads_styled_times(self) -> bool:
+        """Whether a time in the UN's style is read as the ordinary one."""
+        return bool(self.role)
 
     @property
     def mends_case(self) -> bool:
@@ -140,7 +139,7 @@ class Preparer:
     def mark(self, lines: Sequence[str]) -> Sequence[str]:
         if self.tokenized:
             return without_reserved(lines)
-        return mark_lines(lines, self.classes, self.halves_of_day)
+        return mark_lines(lines, self.classes, self.reads_styled_times)
 
     def prepare(self, raw: TokenizedText) -> PreparedText:
         """The model's tokens for text whose literals are marked."""
@@ -168,7 +167,7 @@ class Preparer:
     def restore(self, sentences: Sequence[list[str]]) -> list[str]:
         """Return ordinary text for sentences of the model's tokens."""
         types = list({token for tokens in sentences for token in tokens})
-        texts = [unescape(PLAIN_HALVES.get(token, token)) for token in types]
+        texts = [unescape(token) for token in types]
         pieces = dict(zip(types, texts, strict=True))
         for index, (span, *_) in ({} if self.tokenized else literals_by_index(texts)).items():
             if span.text == texts[index]:

@@ -56,13 +56,13 @@ class ProtectedUnit(NamedTuple):
     """Whether it is the only space between two words, as `&nbsp;` may be."""
 
 
-def find_units(line: str, spans: Sequence[Span], halves: Sequence[str] = ()) -> list[ProtectedUnit]:
+def find_units(line: str, spans: Sequence[Span], styled_times: bool = False) -> list[ProtectedUnit]:
     """Return the units of a line in order, given its literals.
 
-    If there are words for the `halves` of the day, a time in the UN's style is read with one.
+    With `styled_times`, a time in the UN's style is read as the ordinary one.
     """
     units: list[ProtectedUnit] = []
-    for unit in _each_unit(line, spans, halves):
+    for unit in _each_unit(line, spans, styled_times):
         if units and _belong_together(units[-1], unit, line):
             units[-1] = _merged(units[-1], unit)
         else:
@@ -78,7 +78,7 @@ def is_number(unit: ProtectedUnit) -> bool:
     return unit.span is not None and unit.span.kind is Kind.NUMBER
 
 
-def _each_unit(line: str, spans: Sequence[Span], halves: Sequence[str]) -> Iterator[ProtectedUnit]:
+def _each_unit(line: str, spans: Sequence[Span], styled_times: bool) -> Iterator[ProtectedUnit]:
     roles, whole_elements = _roles_of_tags(line, spans)
     done = 0
     for index, span in enumerate(spans):
@@ -92,8 +92,8 @@ def _each_unit(line: str, spans: Sequence[Span], halves: Sequence[str]) -> Itera
                     span.start, end, UnitRole.TOKEN, text, NAME, None, _has_unnumbered(text)
                 )
             ]
-        elif halves and span.form == "range" and (time := read_styled(line, span)):
-            units = _clock_time(span, time, halves)
+        elif styled_times and span.form == "range" and (time := read_styled(line, span)):
+            units = _clock_time(span, time)
         elif span.kind is Kind.NUMBER:
             units = _number(line, span)
         elif span.kind is Kind.ACCELERATOR and len(span.text) == 1:
@@ -166,12 +166,11 @@ def _number(line: str, span: Span) -> list[ProtectedUnit]:
     return [number]
 
 
-def _clock_time(span: Span, time: ClockTime, halves: Sequence[str]) -> list[ProtectedUnit]:
+def _clock_time(span: Span, time: ClockTime) -> list[ProtectedUnit]:
     amount = span._replace(text=time.text, form="amount")
-    word = "" if time.half is None else halves[time.half]
     return [
         ProtectedUnit(span.start, span.end, UnitRole.TOKEN, time.text, class_of(amount), amount),
-        ProtectedUnit(span.end, span.end, UnitRole.PROSE, word),
+        ProtectedUnit(span.end, span.end, UnitRole.PROSE, time.half),
     ]
 
 

@@ -19,7 +19,6 @@ from bitext.runtime.workers import Workers
 from bitext.text.lines import TextSource, name_of, read_line_blocks
 from bitext.text.shifts import warn_of_shift
 from bitext.text.vocabulary import TokenizedText, bounds_of, lengths_of
-from smt.translation.preparation.clock_times import HALVES, STYLED_HALVES
 from smt.translation.preparation.marking import mark_lines, unmark, without_reserved
 from smt.translation.preparation.texts import token_lists, with_own_types
 from smt.translation.training.settings import TrainingSettings
@@ -53,8 +52,8 @@ class RawCorpus:
             return [
                 list(without_reserved(lines))
                 if settings.tokenized
-                else mark_lines(lines, True, halves)
-                for lines, halves in zip(block, (HALVES, STYLED_HALVES), strict=True)
+                else mark_lines(lines, classes=True, styled_times=True)
+                for lines in block
             ]
 
         extra = (

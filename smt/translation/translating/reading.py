@@ -81,7 +81,7 @@ class Reader:
         if self.source.tokenized:
             return list(directives.values())
         literals = [span for n, span in enumerate(spans) if n not in directives]
-        units = find_units(line, literals, self.source.halves_of_day)
+        units = find_units(line, literals, self.source.reads_styled_times)
         if not directives:
             return units
         copied = {position for unit in units for position in range(unit.start, unit.end)}

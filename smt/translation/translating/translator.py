@@ -101,7 +101,7 @@ class Translator:
         self.decoder, words = Decoder(loaded, pop_limit), loaded.table.text.target_words
         is_from_moses = not is_ours(path.parent)
         self._word_keys = None if is_from_moses else self.target.literal_keys(words)
-        self._writer = Writer(self.target, loaded.table)
+        self._writer = Writer(self.target)
         self._reader = Reader(self.source, loaded, is_from_moses, self._xml_input != "pass-through")
         folder = translit_model and Path(translit_model).resolve()  # A worker may be elsewhere.
         own = Path(names).resolve() if isinstance(names, str | os.PathLike) else names

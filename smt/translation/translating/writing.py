@@ -14,10 +14,8 @@ from numpy.typing import NDArray
 from bitext.formats.moses_escaping import unescape
 from bitext.languages import main_script
 from smt.translation.decoder import Step
-from smt.translation.phrases import PhraseTable
 from smt.translation.preparation import Preparer
 from smt.translation.preparation.classes import SYMBOL
-from smt.translation.preparation.clock_times import PLAIN_HALVES
 from smt.translation.preparation.marking import AS_WRITTEN, END, NUMBER, START, mark
 from smt.translation.preparation.rules import TEXT_RULES
 from smt.translation.preparation.units import ProtectedUnit, is_number
@@ -82,7 +80,6 @@ class _Draft(NamedTuple):
 @dataclass(frozen=True)
 class Writer:
     target: Preparer
-    table: PhraseTable
 
     def write(self, translations: Sequence[Decoded]) -> list[str]:
         drafts = list(map(self._draft, translations))
@@ -139,7 +136,7 @@ class Writer:
             slots.append(filled)
             return mark(code, len(slots) - 1)
 
-        pieces = [[unescape(PLAIN_HALVES.get(token, token))] for token in decoded.tokens]
+        pieces = [[unescape(token)] for token in decoded.tokens]
         sentence = decoded.sentence
         for own in pieces if sentence.names else ():
             own[0] = own[0].capitalize() if own[0] in sentence.names else own[0]

@@ -131,7 +131,7 @@ def test_arabic_gets_one_form_of_each_mark_and_of_its_conjunction():
 def test_a_time_in_the_uns_style_is_read_as_the_ordinary_one(hour, minute, half):
     ordinary = f"{hour}.{minute:02}".removesuffix(".00")
     line = f"الساعة {minute:02}/{hour % 12 + 12 * half:02}"
-    assert read_styled(line, *find_literals(line)) == (ordinary, half)
+    assert read_styled(line, *find_literals(line)) == (ordinary, ["صباحا", "مساء"][half])
 
 
 def test_korean_keeps_its_spaces():
