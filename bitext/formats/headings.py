@@ -9,12 +9,12 @@ from typing import Any
 
 from bitext.errors import UserError
 from bitext.languages import ARABIC, language_named
+from bitext.languages.catalogue import is_language_code
 from bitext.languages.language import UNDETERMINED
 
 Columns = tuple[str, str]
 """The names, keys, numbers or language codes of the source and the target in one file."""
 
-_LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(?:[-_][a-z0-9]{1,8})*", re.IGNORECASE)
 _WITH_REGION = re.compile(r"([a-z]{2,3})(?:[-_](?:[A-Z]{2}|[A-Z][a-z]{3}|\d{3}))+")
 _SUBTAGS = re.compile(r"^([a-z]{2,3})(?:[-_][a-z]{2})$|\(.*\)")
 _LONGEST_HEADING = 60
@@ -54,11 +54,6 @@ def language_of(code: str) -> str:
         return language_named(first).code  # This may import a library, so the table comes first.
     except UserError:
         return first
-
-
-def is_language_code(text: str) -> bool:
-    """Whether `text` has the form of a language tag, as `ar` and `en_US` have."""
-    return _LANGUAGE_CODE.fullmatch(text) is not None
 
 
 def languages_named(source: str, target: str) -> Columns | None:

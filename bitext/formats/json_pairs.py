@@ -13,13 +13,13 @@ from bitext.formats.headings import (
     ask_for_columns,
     evident_columns,
     find_column,
-    is_language_code,
     languages_named,
     role_of,
 )
 from bitext.formats.input_files import InputFile, NoPairs, OpenedPairs, PairBlock
 from bitext.formats.json_records import Record, read_records
 from bitext.formats.tables import Table
+from bitext.languages.catalogue import is_language_code
 from bitext.storage.output import open_output
 from bitext.text.lines import PathLike, one_line
 

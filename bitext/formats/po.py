@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from bitext.errors import UserError
-from bitext.formats.headings import is_language_code, language_of
+from bitext.formats.headings import language_of
 from bitext.formats.input_files import InputFile, NoPairs
 from bitext.formats.units import Unit
+from bitext.languages.catalogue import is_language_code
 
 _CHARSET = re.compile(r'^"Content-Type:[^"]*charset=(?!CHARSET)([\w.-]+)', re.MULTILINE)
 _PLURAL_RULE = re.compile(r"\bplural\s*=([^;]+)")

@@ -1,11 +1,11 @@
 """Writing glossaries, pairs and other tables in the format that is asked for."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from bitext.errors import UserError
-from bitext.formats.headings import is_language_code
 from bitext.formats.registry import BY_NAME, TABLE_FORMATS, load, output_format
 from bitext.formats.tables import Table
+from bitext.languages.catalogue import is_language_code
 from bitext.text.lines import PathLike
 
 Rows = Iterable[Sequence[object]]
@@ -32,19 +32,6 @@ def write_table(
     chosen = BY_NAME[table_style(path, style)]
     check_language_codes(languages)
     load(chosen.writer)(path, Table(header, rows, languages, tsv_header))
-
-
-def write_sheets(path: PathLike, sheets: Mapping[str, tuple[Sequence[str], Rows]]) -> None:
-    """Write a workbook of several tables.
-
-    Args:
-        path: The `.xlsx` file.
-        sheets: The header and the rows of each sheet, under its name.
-    """
-    from bitext.formats.workbook_writer import write_workbook
-
-    output_format(path, ["xlsx"])
-    write_workbook(path, {name: Table(*sheet) for name, sheet in sheets.items()})
 
 
 def table_style(path: PathLike | None, style: str | None = None) -> str:

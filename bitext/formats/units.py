@@ -11,13 +11,13 @@ from bitext.formats.headings import (
     Columns,
     ask_for_columns,
     find_column,
-    is_language_code,
     language_of,
     listed,
     matching,
     role_of,
 )
 from bitext.formats.input_files import NoPairs, OpenedPairs, PairBlock
+from bitext.languages.catalogue import is_language_code
 
 _log = logging.getLogger(__name__)
 

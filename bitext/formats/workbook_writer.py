@@ -3,9 +3,9 @@
 import datetime
 import re
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import chain, count, islice
+from itertools import chain, islice
 from math import isfinite
 from numbers import Real
 from pathlib import Path
@@ -19,12 +19,10 @@ from bitext.languages.scripts import script_named
 from bitext.storage.output import replacing
 from bitext.text.lines import PathLike, name_of
 
-# These three limits are Excel's.
+# These limits are Excel's.
 MAX_ROWS = 1_048_576
 MAX_CELL_CHARACTERS = 32_767
-_LONGEST_SHEET_NAME = 31
 
-_NOT_IN_SHEET_NAME = re.compile(r"[\[\]:*?/\\\x00-\x1f']")
 _DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,8})(?:\.([0-9]{1,6}))?")
 _SAMPLE_ROWS = 200
 _NARROWEST, _WIDEST = 10, 60
@@ -42,11 +40,7 @@ class _Column(NamedTuple):
 
 
 def write(path: PathLike, table: Table) -> None:
-    write_workbook(path, {"Sheet1": table})
-
-
-def write_workbook(path: PathLike, tables: Mapping[str, Table]) -> None:
-    """Write each table under its name. One that outgrows a sheet goes on in further sheets."""
+    """Write a table. One that outgrows a sheet goes on in further sheets."""
     import xlsxwriter
     from xopen import xopen
 
@@ -61,8 +55,7 @@ def write_workbook(path: PathLike, tables: Mapping[str, Table]) -> None:
         book.set_properties({"created": _CREATED})
         writer = _SheetWriter(book, name_of(path))
         try:
-            for name, table in tables.items():
-                writer.add(name, table)
+            writer.add(table)
         except BaseException:
             for sheet in book.worksheets():
                 sheet.row_data_fh.close()
@@ -86,23 +79,18 @@ class _SheetWriter:
             for order, side in ((_LEFT_TO_RIGHT, "left"), (_RIGHT_TO_LEFT, "right"))
         ]
 
-    def add(self, name: str, table: Table) -> None:
+    def add(self, table: Table) -> None:
         rows = iter(table.rows)
         first = list(islice(rows, _SAMPLE_ROWS))
         columns = [_survey(heading, at, first) for at, heading in enumerate(table.header)]
         rows = chain(first, rows)
         while True:
-            self._fill(self._new_sheet(name), table.header, columns, islice(rows, MAX_ROWS - 1))
+            self._fill(
+                self._book.add_worksheet(), table.header, columns, islice(rows, MAX_ROWS - 1)
+            )
             if not (more := list(islice(rows, 1))):
                 return
             rows = chain(more, rows)
-
-    def _new_sheet(self, name: str) -> Any:
-        taken = {sheet.name.lower() for sheet in self._book.worksheets()}
-        name = _NOT_IN_SHEET_NAME.sub(" ", name).strip() or "Sheet"
-        endings = chain([""], (f" ({number})" for number in count(2)))
-        names = (name[: _LONGEST_SHEET_NAME - len(ending)] + ending for ending in endings)
-        return self._book.add_worksheet(next(each for each in names if each.lower() not in taken))
 
     def _fill(
         self,

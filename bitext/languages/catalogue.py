@@ -22,6 +22,11 @@ _KEYS: dict[str, type] = {
 }
 
 
+def is_language_code(text: str) -> bool:
+    """Tell whether `text` has the form of a language tag, as `ar` and `en_US` have."""
+    return re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8})*", text) is not None
+
+
 def language_named(name: str | os.PathLike[str] | Language) -> Language:
     """The language that `name` stands for.
 
@@ -31,7 +36,7 @@ def language_named(name: str | os.PathLike[str] | Language) -> Language:
     """
     if isinstance(name, Language):
         return name
-    if isinstance(name, str) and re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*", name):
+    if isinstance(name, str) and is_language_code(name):
         return _tagged(name)
     if not Path(name, _FILE).is_file():
         raise UserError(f"'{name}' is no language tag, such as fa, and no folder with a {_FILE}")

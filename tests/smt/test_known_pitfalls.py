@@ -7,6 +7,7 @@ import pytest
 
 import smt
 from aligner.analysis import read_conllu
+from bitext import split_tokens
 
 ODD_LINES = {
     "Unicode line ends": "a\u2028b c\x85d\x0ce",
@@ -21,7 +22,7 @@ ODD_LINES = {
 @pytest.fixture(scope="module")
 def odd_model(tmp_path_factory):
     folder, lines = tmp_path_factory.mktemp("odd") / "model", list(ODD_LINES.values())
-    links = ["0-0" * bool(line.strip()) for line in lines]
+    links = [" ".join(f"{n}-{n}" for n in range(len(split_tokens(line)))) for line in lines]
     smt.moses_train(lines, lines, folder, links=links, tune_rounds=0, tokenized=True)
     return folder
 
@@ -52,7 +53,7 @@ def test_odd_tokens_survive_a_saved_model(odd_model, tmp_path):
 
 def test_a_no_break_space_is_inside_a_token_at_every_stage(run, write, odd_model):
     english, arabic = write("en", "10\u00a0kg rice\n"), write("ar", "أرز\n")
-    assert run("align", english, arabic).stdout == "1-0\n"
+    assert run("align", english, arabic, "--threshold", 0.9).stdout == "1-0\n"
     gold = write("gold", "2-0\n")
     assert "2 and 1 tokens" in run("score", gold, gold, "--text", english, arabic).stderr
     assert "\t10\u00a0kg\t" in run("lm", "train", english).stdout

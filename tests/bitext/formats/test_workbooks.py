@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from aligner.lexicon.glossary import Entry, Term, read_glossary, read_terms
 from bitext import UserError, read_lines
 from bitext.formats import archives, workbook_writer
-from bitext.formats.table_writer import write_sheets, write_table
+from bitext.formats.table_writer import write_table
 from bitext.formats.tables import read_rows
 from bitext.parallel import language_codes, read_pairs
 
@@ -192,11 +192,11 @@ def test_the_same_table_gives_the_same_bytes(tmp_path):
     assert (tmp_path / "a.xlsx").read_bytes() == (tmp_path / "b.xlsx").read_bytes()
 
 
-def test_several_sheets_and_a_table_that_outgrows_one(tmp_path, monkeypatch):
+def test_a_table_that_outgrows_a_sheet_goes_on_in_another(tmp_path, monkeypatch):
     monkeypatch.setattr(workbook_writer, "MAX_ROWS", 3)
     path = tmp_path / "t.xlsx"
-    write_sheets(path, {"a/b": (HEADER, iter(PAIRS)), "x" * 40: (HEADER, [])})
-    assert openpyxl.load_workbook(path).sheetnames == ["a b", "a b (2)", "x" * 31]
+    write_table(path, HEADER, iter(PAIRS))
+    assert openpyxl.load_workbook(path).sheetnames == ["Sheet1", "Sheet2"]
     assert list(read_pairs(path)) == PAIRS
 
 

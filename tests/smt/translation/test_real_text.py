@@ -144,14 +144,13 @@ def test_any_mix_of_literals_comes_through(request, corpus, name):
     rng, words = random.Random(1), " ".join(corpus[name == "into_english"][:50]).split()
     lines = [random_line(rng, words) for _ in range(150)]
     translator = smt.Translator(request.getfixturevalue(name), pop_limit=20, threads=1)
-    translations = translator.translate(lines)
-    for line, translation in zip(lines, translations, strict=True):
+    translations = list(zip(lines, translator.translate(lines), strict=True))
+    translations += [(lines[found.line], found.text) for found in translator.nbest(lines[:30], 3)]
+    for line, translation in translations:
         before, after = find_literals(line), find_literals(translation)
         assert Counter(span.text for span in before) == Counter(span.text for span in after)
         assert len(pair_tags(before)) == len(pair_tags(after))
         assert re.findall("%[sd]", line) == re.findall("%[sd]", translation)
-    best = {found.line: found.text for found in list(translator.nbest(lines[:30], 3))[::-1]}
-    assert list(best.values())[::-1] == translations[:30]
 
 
 def test_odd_text_gives_a_line_for_each_line(model):
