@@ -110,9 +110,8 @@ class Alignment:
     @cached_property
     def pair_scores(self) -> NDArray[np.float32]:
         """A value from 0 to 1 for each line. It is low for a pair that is no good translation."""
-        from aligner.sentences.cleaning.pair_scores import (
-            score_pairs,
-        )  # Most runs ask for links alone.
+        # Most runs ask for links alone.
+        from aligner.sentences.cleaning.pair_scores import score_pairs
 
         coverage = np.zeros(len(self), np.float32)
         for lines, links in zip(self.corpus.shard_lines, self.shards, strict=True):

@@ -111,9 +111,8 @@ def _sign(
                 _set_bit(signature, word, last_two)
         elif code == ord("\n"):
             ending[word] = 1 + last_two % ENDINGS
-            consonants = (
-                int(np.int64(skeletons[word])) << 4
-            )  # The zero stands for the word's start.
+            # The zero that is shifted in stands for the word's start.
+            consonants = int(np.int64(skeletons[word])) << 4
             while consonants >> 4:
                 _set_bit(signature, word, 1 << 16 | consonants & 0xFF)
                 if consonants >> 8:

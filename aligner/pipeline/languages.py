@@ -95,10 +95,8 @@ def order_by_model(
     if by_vocabulary:
         exchanged = inner if known else (inner[1], inner[0])
         as_given = _familiarity(sample, model, inner, lemmas)
-        if (
-            flipped := _familiarity(sample[::-1], model, exchanged, lemmas)
-            > _CLEARLY_BETTER * as_given
-        ):
+        flipped = _familiarity(sample[::-1], model, exchanged, lemmas) > _CLEARLY_BETTER * as_given
+        if flipped:
             inner = exchanged
     if not _is_familiar(sample[::-1] if flipped else sample, model, inner, lemmas):
         _log.warning("the model knows few of these words. Is it for these languages?")

@@ -15,10 +15,8 @@ from smt.translation.tuning.pool import Pool, Values, Weights
 from smt.translation.tuning.references import Statistics
 
 _RUNS, _EPOCHS = 4, 10
-_LARGEST_STEP, _DECAY = (
-    0.001,
-    0.999,
-)  # Moses steps ten times as far, which did worse on held-out text.
+_LARGEST_STEP = 0.001  # Moses steps ten times as far, which did worse on held-out text.
+_DECAY = 0.999
 
 
 def mira(
