@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -176,7 +176,7 @@ def _short_keys(*all_links: Links) -> tuple[list[NDArray[np.signedinteger]], int
     """
     sides = (side for links in all_links for side in (links.source, links.target))
     bits = int(max(side.max(initial=0) for side in sides)).bit_length()
-    dtype = np.int32 if len(all_links[0]) << 2 * bits < 2**31 else np.int64
+    dtype: Any = np.int32 if len(all_links[0]) << 2 * bits < 2**31 else np.int64
     all_keys = []
     for links in all_links:
         keys = (np.arange(len(links), dtype=dtype) << bits).repeat(np.diff(links.bounds))

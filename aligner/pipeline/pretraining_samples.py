@@ -60,7 +60,7 @@ class TeacherLabels(NamedTuple):
 def cautiously_labelled(candidates: Candidates, right: Floats) -> Labelled:
     """Wrong links weigh more, so that a student learns the cautious odds of every scorer."""
     weights = right + (1 - right) * np.float32(CAUTION)
-    return Labelled(candidates, right / weights, weights)
+    return Labelled(candidates, (right / weights).astype(np.float32), weights)
 
 
 class Lesson(NamedTuple):

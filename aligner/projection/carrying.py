@@ -48,7 +48,7 @@ def carry_spans(spans: LabelledSpans, batch: LinkedBatch) -> LabelledSpans:
 @kernel
 def _best_runs(
     bounds: NDArray[np.int64],
-    sources: NDArray[np.int64],
+    sources: NDArray[np.integer],
     claims: NDArray[np.int64],
     probability: NDArray[np.float32],
     best_weights: NDArray[np.float64],
@@ -80,7 +80,7 @@ def _best_runs(
 
 
 @kernel
-def _continues(bounds: NDArray[np.int64], sources: NDArray[np.int64], last: int, j: int) -> bool:
+def _continues(bounds: NDArray[np.int64], sources: NDArray[np.integer], last: int, j: int) -> bool:
     """A word with links of its own is swallowed only to join two different words of the span."""
     if j - last - 1 > _LONGEST_GAP:
         return False

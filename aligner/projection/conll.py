@@ -107,6 +107,8 @@ class ColumnFile:
         self.separator = "\t" if 2 * sum(tabs) > len(tabs) else " "
         self.width, self.is_numbered = 0, False
         # The first batch is read again and again while the layout is worked out.
+        self._start: ColumnBatch | None
+        self._resume: _Progress | None
         self._start, self._resume = next(
             _split(lines.texts, self.separator, _Progress()), (None, None)
         )

@@ -121,7 +121,7 @@ class PlaceScorer:
         first, end = evidence.starts[line : line + 2]
         self._source = evidence.source.part(first[0], end[0])
         self._target = evidence.target.part(first[1], end[1])
-        self._links = _Links(*[column[first[2] : end[2]] for column in evidence.links])
+        self._links = _Links._make(column[first[2] : end[2]] for column in evidence.links)
         self.target_size = end[1] - first[1]
 
     def support(self, phrase: range) -> float:
@@ -265,9 +265,10 @@ def _with_copies_linked(
 ) -> tuple[Ints, Ints, Floats]:
     """A placeholder, number or name that the translation repeats links to its copy alone."""
     spellings, numbers = number_strings(map(str.casefold, texts[0].types + texts[1].types))
-    source, target = numbers[texts[0].ids], numbers[len(texts[0].types) + texts[1].ids]
+    size = len(texts[0].types)
+    source, target = numbers[texts[0].ids], numbers[size + texts[1].ids]
     is_shared, is_telling = np.zeros((2, len(spellings)), bool)
-    for number in np.intersect1d(*np.split(numbers, [len(texts[0].types)])).tolist():
+    for number in np.intersect1d(numbers[:size], numbers[size:]).tolist():
         is_shared[number] = is_word(spellings[number])
         # Between languages of one script, a short word may be the same by chance.
         by_chance = languages[0].script == languages[1].script and spellings[number].isalpha()

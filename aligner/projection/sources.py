@@ -189,7 +189,7 @@ class ColumnSource:
         for row in np.flatnonzero(~per_token(labels, schemes.fits_prefixes, bool)):
             label = labels.types[labels.ids[row]]
             cause = f"'{label[:40]}' is not a label such as B-PER or O. See --scheme"
-            raise UserError.at(self.name, batch.line_of(row), cause)
+            raise UserError.at(self.name, batch.line_of(int(row)), cause)
 
     def carry(self, source: Annotated, batch: LinkedBatch) -> Carried:
         assert source.labels is not None

@@ -59,7 +59,7 @@ class SpooledLines(Collection[str]):
         return chain.from_iterable(text.split("\n")[:-1] for text in self.texts)
 
     def __contains__(self, line: object) -> bool:
-        return line in iter(self)
+        return any(line == own for own in self)
 
     def _joined(self, lines: list[str]) -> str:
         self._length += len(lines)

@@ -97,7 +97,9 @@ class Band(NamedTuple):
 
 
 class _Text(NamedTuple):
-    lengths: Floats  # The running count of characters, scaled to match the other text's.
+    lengths: NDArray[
+        np.floating
+    ]  # The running count of characters, scaled to match the other text's.
     reach: Ints  # How many sentences before each cut belong to the same document.
 
 

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bitext.errors import UserError
 from bitext.formats.glossary_columns import EXPECTED, TermColumns, find_term_columns
@@ -64,7 +64,7 @@ def _from_records(records: list[Record], name: str) -> list[Concept]:
     return [Concept(n, ([a], [b]), ([], [])) for n, (a, b) in pairs if a and b]
 
 
-def _term_map(record: Mapping[str, object]) -> list[BothSides]:
+def _term_map(record: Mapping[str, Any]) -> list[BothSides]:
     """Return the entries of an object such as `{"bank": "بنك"}`, or none if it is a single pair."""
     entries = []
     for term, value in record.items():

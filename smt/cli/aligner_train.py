@@ -49,12 +49,13 @@ def aligner_train(
       smt-suite aligner-train all.en all.ar --gold dev.links --teach 14000 -o model
     """
     from aligner import Aligner, read_glossary
+    from aligner.embeddings.files import DEFAULT_ENCODER
     from aligner.pipeline.pretraining import pretrain
     from bitext.links import read_link_file
     from bitext.parallel import read_pairs
     from bitext.runtime.workers import Workers
     from bitext.storage.model_folders import check_destination, hash_lines
-    from smt.api.aligning import DEFAULT_ENCODER, load_encoder
+    from smt.api.aligning import load_encoder
     from smt.transliterators import load_transliterator
 
     check_destination(output, overwrite)

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.analysis import UPOS
-from aligner.corpus.written_words import IS_PROCLITIC
 from aligner.mining.terms.capitals import Capitals, read_capitals
 from aligner.mining.terms.grammar import Role, Roles, TermGrammar
 from aligner.mining.terms.readings import LemmaReadings
 from aligner.mining.terms.runs import Flags, Ints
 from bitext.segmenter import Kind
+from bitext.segmenter.segments import IS_PROCLITIC
 from bitext.text.vocabulary import lengths_of
 
 _ROLE_OF = {
