@@ -97,9 +97,7 @@ class Band(NamedTuple):
 
 
 class _Text(NamedTuple):
-    lengths: NDArray[
-        np.floating
-    ]  # The running count of characters, scaled to match the other text's.
+    lengths: NDArray[np.floating]  # Running characters, scaled to match the other text's.
     reach: Ints  # How many sentences before each cut belong to the same document.
 
 
