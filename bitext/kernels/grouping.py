@@ -9,6 +9,15 @@ from bitext.kernels.compiling import kernel
 from bitext.text.vocabulary import expand_ranges, lengths_of
 
 
+def best_of_each(
+    groups: NDArray[np.integer], values: NDArray[np.number], limit: int
+) -> NDArray[np.intp]:
+    """Return the rows of the `limit` greatest values of each group, by group and best first."""
+    order = np.lexsort((-values, groups))
+    ordered = groups[order]
+    return order[np.arange(len(order)) - ordered.searchsorted(ordered) < limit]
+
+
 def best_in_groups(keys: NDArray[np.integer], values: NDArray[Any]) -> NDArray[np.intp]:
     """For each group in ascending order, the index of its greatest value; the first wins a tie."""
     return _winners(keys, values)[0]

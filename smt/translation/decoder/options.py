@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from bitext.kernels.grouping import best_of_each
 from bitext.kernels.hashing import row_keys
 from bitext.runtime.spooling.sharding import cut_evenly
 from bitext.runtime.workers import Workers
@@ -91,7 +92,7 @@ def _choose(
     fluency = model.lm_features(job.lm_words[:, found.words], word_bounds, ROOT)
     fluency *= weights[model.config.columns(FeatureKind.LANGUAGE_MODEL)]
     estimates = scores + fluency.sum(1)
-    kept = _best_of_each(found.phrases, estimates, model.config.table_limit or len(scores))
+    kept = best_of_each(found.phrases, estimates, model.config.table_limit or len(scores))
 
     pairs = found.pairs[kept]
     rows = np.where(pairs < 0, NO_REORDERING, model.table.pairs["reordering"][pairs.clip(0)])
@@ -174,12 +175,3 @@ def _features(model: Model, job: Job, found: _Candidates, width: int) -> NDArray
             scores = job.guesses.rows[-1 - found.pairs[row]].scores[: own.shape[1]]
             own[row, : len(scores)] = scores
     return features
-
-
-def _best_of_each(
-    phrases: NDArray[np.int32], estimates: NDArray[np.float64], limit: int
-) -> NDArray[np.intp]:
-    """Up to `limit` rows for each phrase, best first. `phrases` is sorted."""
-    order = np.lexsort((-estimates, phrases))
-    ranks = np.arange(len(order)) - phrases.searchsorted(phrases)
-    return order[ranks < limit]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.kernels.grouping import find_keys
+from bitext.kernels.grouping import best_of_each, find_keys
 from bitext.storage.model_checks import check_indices, check_shapes, opening
 from bitext.storage.model_folders import load_folder, pack_strings, save_folder, unpack_strings
 from bitext.text.lines import PathLike
@@ -120,15 +120,6 @@ class FactoredModel:
 
 def template_of(before: str, factor: str) -> str:
     return f"{before} {factor}"
-
-
-def best_of_each(
-    groups: NDArray[np.integer], values: NDArray[np.number], limit: int
-) -> NDArray[np.intp]:
-    """Return the rows of the `limit` greatest values of each group, by group and best first."""
-    order = np.lexsort((-values, groups))
-    ordered = groups[order]
-    return order[np.arange(len(order)) - ordered.searchsorted(ordered) < limit]
 
 
 def _row_numbers(

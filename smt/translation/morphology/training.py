@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from bitext.kernels.grouping import best_of_each
 from bitext.runtime.spooling.lines import SpooledText
 from bitext.runtime.workers import Workers
 from bitext.text.vocabulary import join_keys, number_strings, split_keys
 from smt.translation.morphology import model
 from smt.translation.morphology.factors import factor_of, read_alone
-from smt.translation.morphology.model import FactoredModel, Records, best_of_each, template_of
+from smt.translation.morphology.model import FactoredModel, Records, template_of
 from smt.translation.phrases import LinkedCorpus
 from smt.translation.phrases.lexical import LinkCounts
 from smt.translation.phrases.linked_text import LinkedSide
