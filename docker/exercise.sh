@@ -1,6 +1,6 @@
 #!/bin/sh
-# Run the everyday commands on the examples, writing in the current folder. This compiles their
-# kernels, and shows that an install is whole. It needs nothing but smt-suite on the PATH.
+# Run every command that needs no extra on the examples, writing in the current folder. This compiles
+# their kernels, and shows that an install is whole. It needs nothing but smt-suite on the PATH.
 set -eu
 examples=$1
 
@@ -10,6 +10,7 @@ smt-suite align en ar --model aligner --format jsonl -o links.jsonl
 smt-suite align en ar --method rules -o rules.links
 smt-suite align en ar --method statistical --from-scratch --symmetrize grow-diag -o grown.links
 smt-suite align en ar --gold links --lexicon "$examples/terms.csv" --format html -o page.html
+smt-suite view en ar links --lines 1 -o pair.svg
 smt-suite symmetrize links grown.links -o joined.links
 smt-suite score joined.links links
 smt-suite lexicon en ar -o glossary.tbx
@@ -20,6 +21,8 @@ smt-suite clean contract.tmx -o clean.tsv
 smt-suite mine-names en ar -o names.tsv
 smt-suite project "$examples/news.bio" "$examples/news.ar" --tokenize -o ar.bio
 smt-suite analyze ar -o ar.conllu
+smt-suite segmenter-train ar.conllu -o segmenter
+smt-suite analyzer-train ar.conllu -o analyzer
 
 smt-suite translit --top 3 "عبد الرشيد" Kosovo
 smt-suite translit --scheme ala-lc "عبد الرشيد"
@@ -32,6 +35,7 @@ smt-suite lm score lm.arpa.gz "$examples/test.ar"
 smt-suite moses-train en ar -o base
 smt-suite moses-train en ar -o tuned --lexicon "$examples/terms.csv" --with-translit \
   --tune "$examples/news.en" "$examples/news.ar" --tune-rounds 1
+smt-suite prepare base "$examples/test.en" -o prepared.en
 smt-suite translate base "$examples/test.en" -o base.ar
 smt-suite translate tuned "$examples/test.en" -o tuned.ar
 smt-suite translate tuned "$examples/test.en" --nbest 2 -o nbest

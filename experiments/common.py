@@ -4,11 +4,18 @@ import argparse
 import os
 import subprocess
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from itertools import chain
+from multiprocessing import get_context
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from bitext.runtime.workers import thread_count
 from bitext.text.lines import read_lines
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAMS = Path(sys.executable).parent
@@ -49,6 +56,17 @@ def smt_suite(
     return measure(PROGRAMS / "smt-suite", *arguments, env=env, stdin=stdin)
 
 
+def thread_counts() -> list[int]:
+    """The powers of two, up to the number of cores."""
+    return [2**power for power in range(thread_count(None).bit_length())]
+
+
+def in_processes(function: Callable[[Job], Result], jobs: Sequence[Job]) -> dict[Job, Result]:
+    """Run the jobs side by side, a core each. They are not forked, since CUDA forbids that."""
+    with ProcessPoolExecutor(thread_count(None), get_context("spawn")) as pool:
+        return dict(zip(jobs, pool.map(function, jobs), strict=True))
+
+
 def data_and_work(description: str | None) -> tuple[Path, Path]:
     """The two folders named on the command line. The second is made if need be."""
     parser = argparse.ArgumentParser(description=description)
@@ -71,8 +89,8 @@ def training_parts(data: Path, language: str) -> dict[str, list[str]]:
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """In Markdown, with one decimal."""
+    """In Markdown, with one decimal. Each row is printed as soon as it is known."""
     print(f"\n{title}\n")
-    for row in (header, ["---"] * len(header), *rows):
+    for row in chain([header, ["---"] * len(header)], rows):
         cells = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row)
         print(f"| {' | '.join(cells)} |", flush=True)

@@ -1,6 +1,6 @@
 """What the aligner and the commands need from any transliteration backend."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -10,6 +10,14 @@ from fsa_translit.automaton.rules import Script
 
 Ranked = list[tuple[int, str]]
 """Costs and spellings of one word, cheapest first."""
+
+
+def distinct(ranked: Iterable[tuple[int, str]]) -> Ranked:
+    """Keep the first cost of each spelling."""
+    costs: dict[str, int] = {}
+    for cost, text in ranked:
+        costs.setdefault(text, cost)
+    return [(cost, text) for text, cost in costs.items()]
 
 
 class Spelling(NamedTuple):

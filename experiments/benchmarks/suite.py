@@ -24,7 +24,7 @@ from pathlib import Path
 
 from experiments.benchmarks import workloads
 from experiments.benchmarks.jobs import BY_NAME, JOBS, MOSES, Job
-from experiments.common import PROGRAMS, ROOT, Cost, measure, print_table, smt_suite
+from experiments.common import PROGRAMS, ROOT, Cost, measure, print_table, smt_suite, thread_counts
 from smt.cli import main as commands
 
 PARTS = {
@@ -32,7 +32,7 @@ PARTS = {
     "starts": "the shortest commands",
     "large-calls": "with sizes, the Python calls on the largest input too",
     "shapes": "text of unusual shapes",
-    "threads": "one thread against two, on the largest input",
+    "threads": "each number of threads, on the largest input",
     "memory": "the peak under --memory, on the largest input",
 }
 
@@ -78,9 +78,8 @@ def run_calls(job: Job, folders: list[Path]) -> list[float]:
     if not job.call:
         return []
     arguments = sys.executable, "-c", _CALL, job.call, folders[0], *folders
-    return list(map(float, subprocess.check_output(arguments, stderr=subprocess.DEVNULL).split()))[
-        1:
-    ]
+    _, *seconds = subprocess.check_output(arguments, stderr=subprocess.DEVNULL).split()
+    return list(map(float, seconds))
 
 
 def takes(job: Job, option: str) -> bool:
@@ -134,9 +133,7 @@ def tabulate(
         except subprocess.CalledProcessError:
             return [job.name, "failed", *[""] * (len(header) - 1)]
 
-    print_table(title, ["command", *header], ())
-    for job in jobs:
-        print(f"| {' | '.join(named_row(job))} |", flush=True)
+    print_table(title, ["command", *header], map(named_row, jobs))
 
 
 def compare_sizes(jobs: list[Job], folders: list[Path], large_calls: bool) -> None:
@@ -185,13 +182,13 @@ def compare_starts(work: Path) -> None:
     print_table("Starting, best of five", ["command", "seconds"], rows)
 
 
-def compare_threads(jobs: list[Job], folder: Path) -> None:
+def compare_threads(jobs: list[Job], folder: Path, counts: list[int]) -> None:
     def row(job: Job) -> list[str]:
-        one, two = (run_command(job, folder, "--threads", n).seconds for n in "12")
-        return [f"{figure:.2f}" for figure in (one, two, one / two)]
+        times = [run_command(job, folder, "--threads", str(n)).seconds for n in counts]
+        return [f"{figure:.2f}" for figure in (*times, times[0] / times[-1])]
 
     threaded = [job for job in jobs if takes(job, "threads")]
-    tabulate("Threads, on the largest input", ["one thread", "two", "ratio"], threaded, row)
+    tabulate("Seconds by threads, on the largest input", [*map(str, counts), "gain"], threaded, row)
 
 
 def compare_budgets(jobs: list[Job], folder: Path, budgets: list[str]) -> None:
@@ -218,6 +215,7 @@ def main() -> None:
         "--part", action="append", choices=PARTS, help=f"{described}\ndefault: the first two"
     )
     parser.add_argument("--memory", action="append", metavar="SIZE", help="default: 500M")
+    parser.add_argument("--threads", action="append", type=int, help="default: 1, 2, 4 and so on")
     options = parser.parse_intermixed_args()
     if unknown := [name for name in options.names if not any(fnmatch(n, name) for n in BY_NAME)]:
         parser.error(f"no job is called {unknown[0]}. Choose from {', '.join(BY_NAME)}")
@@ -243,7 +241,7 @@ def main() -> None:
             shapes = [written(*shape) for shape in workloads.shapes(data, options.usual)]
             compare_shapes(jobs, folders[1], shapes)
         if "threads" in parts:
-            compare_threads(jobs, folders[-1])
+            compare_threads(jobs, folders[-1], options.threads or thread_counts())
         if "memory" in parts:
             compare_budgets(jobs, folders[-1], options.memory or ["500M"])
 

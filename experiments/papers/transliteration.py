@@ -1,22 +1,22 @@
 """The experiments of Hadj Ameur, Meziane and Guessoum (2017), with every backend.
 
-    python -m experiments.papers.transliteration DATA WORK [PART]... [--stretch N]
+    python -m experiments.papers.transliteration DATA WORK [PART]...
 
 The parts are `tables` (our backends on their test set and on Google's), `grus` (their Table 5 and
 Figure 4) and `tasks` (alignment and translation by backend). Models are kept in WORK, so a stopped
-run resumes. It needs the neural extra. Each model trains on a GPU if there is one, and otherwise on
-one thread, so that its figures repeat. `tasks` needs the files that
-`experiments.models.shipped_names` writes, in WORK/names.
+run resumes. It needs the neural extra. The models train side by side, on a GPU if there is one, and
+otherwise on a core each. `tasks` needs the files that `experiments.models.shipped_names` writes, in
+WORK/names.
 """
 
 import argparse
-import logging
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import smt
-from experiments.common import print_table
+from experiments.common import in_processes, print_table
 from experiments.papers.transliteration_grus import error_rates, grus
 from experiments.papers.transliteration_tasks import tasks_by_backend
 from fsa_translit import Scores, evaluate, read_pairs
@@ -24,8 +24,10 @@ from fsa_translit import Scores, evaluate, read_pairs
 LSTM_ROWS = {"none": "lstm alone", "own": "lstm, rescored", "joined": "lstm, joined with fsa"}
 
 
-def trained(names: Path, folder: Path, backend: str) -> Path:
+def trained(work: Path, job: tuple[Path, str]) -> Path:
     """Train on one set's training file, and on its dev file if the backend can use one."""
+    names, backend = job
+    folder = work / f"{names.name}-{backend}"
     options: dict[str, Any] = {}
     if backend != "fsa":
         options["dev"] = names / "dev.tsv"
@@ -44,12 +46,14 @@ def scores(model: Path, pairs: Path, to: Any, rescore: str | None = None) -> Sco
 def tables(data: Path, work: Path) -> None:
     anetac, google = data / "names/anetac", data / "names/google"
     columns = (anetac, "arabic"), (anetac, "latin"), (google, "latin")
+    jobs = list(product((anetac, google), ("neural", "fsa", "psmt")))
+    models = in_processes(partial(trained, work), jobs)
 
     def row(label: str, backend: str, rescore: str | None = None) -> list[str]:
         cells = [label]
         for names, to in columns:
-            model = trained(names, work / f"{names.name}-{backend}", backend)
-            cells.append(error_rates(scores(model, names / "test.tsv", to, rescore)))
+            found = scores(models[names, backend], names / "test.tsv", to, rescore)
+            cells.append(error_rates(found))
         return cells
 
     rows = [row(label, "neural", level) for level, label in LSTM_ROWS.items()]
@@ -63,15 +67,8 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("parts", nargs="*", metavar="part", help="tables, grus or tasks")
-    parser.add_argument("--stretch", type=int, default=1, help="multiplies the GRUs' epochs")
     arguments = parser.parse_args()
-    parts = {
-        "tables": tables,
-        "grus": partial(grus, stretch=arguments.stretch),
-        "tasks": tasks_by_backend,
-    }
+    parts = {"tables": tables, "grus": grus, "tasks": tasks_by_backend}
     arguments.work.mkdir(exist_ok=True)
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("neural").setLevel(logging.INFO)
     for name in arguments.parts or parts:
         parts[name](arguments.data, arguments.work)

@@ -1,21 +1,21 @@
 """Table 5 and Figure 4 of Hadj Ameur, Meziane and Guessoum (2017): four GRU models on ANETAC."""
 
-from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
 from bitext.runtime.workers import Workers
-from experiments.common import print_table
-from fsa_translit import NamePair, Scores, evaluate, read_pairs
+from experiments.common import in_processes, print_table
+from fsa_translit import Scores, evaluate, read_pairs
 from fsa_translit.automaton.rules import Script
 from fsa_translit.names.training_data import TrainingData
 from neural import Settings, train
 from neural.settings import PAPER_ARCHITECTURES
 
 PAPER_SIZE, HIDDEN_SIZES = 150, (50, 100, 150, 200, 250)
-EPOCHS_WITH_ATTENTION, EPOCHS_WITHOUT, PATIENCE = 3, {"arabic": 5, "latin": 2}, 2
+MOST_EPOCHS = 40
 SCRIPTS: tuple[Script, ...] = "arabic", "latin"
 
 
@@ -23,6 +23,7 @@ class Gru(NamedTuple):
     architecture: str
     to: Script
     hidden: int = PAPER_SIZE
+    adapted: bool = False
 
 
 BEST = Gru("bi-att-seq2seq", "arabic")
@@ -39,47 +40,30 @@ def error_rates(found: Scores) -> str:
     return f"{found.wer:.2f} / {found.cer:.2f}"
 
 
-def measure_gru(
-    gru: Gru,
-    training_data: TrainingData,
-    sets: Mapping[str, list[NamePair]],
-    work: Path,
-    stretch: int,
-    adapt: bool = False,
-) -> GruScores:
-    """Train one model, or resume from its checkpoint, and score it on dev and test."""
-    attends = "att-" in gru.architecture
-    epochs = stretch * (EPOCHS_WITH_ATTENTION if attends else EPOCHS_WITHOUT[gru.to])
-    settings = Settings.of(
-        len(training_data.words),
-        gru.architecture,
-        hidden=gru.hidden,
-        epochs=epochs,
-        patience=PATIENCE,
-    )
-    checkpoint = work / ("-".join(map(str, [*gru, epochs])) + ".safetensors")
-    model = train(training_data, settings, [gru.to], "none", adapt, None, checkpoint, Workers(1))
+def measure_gru(names: Path, work: Path, gru: Gru) -> GruScores:
+    """Train one model until dev stops gaining, and score it. It resumes from its checkpoint."""
+    pairs, dev, test = (read_pairs(names / f"{part}.tsv") for part in ("train", "dev", "test"))
+    data = TrainingData.of(pairs, dev)
+    settings = Settings.of(len(data.words), gru.architecture, hidden=gru.hidden, epochs=MOST_EPOCHS)
+    checkpoint = work / ("-".join(map(str, gru)) + ".safetensors")
+    model = train(data, settings, [gru.to], "none", gru.adapted, None, checkpoint, Workers(1))
     on_dev = [epoch.dev_perplexity for epoch in model.history]
-    found = [evaluate(model.transliterator(), pairs, gru.to, 1).per_row for pairs in sets.values()]
+    found = [evaluate(model.transliterator(), part, gru.to, 1).per_row for part in (dev, test)]
     return GruScores(len(on_dev), 1 + on_dev.index(min(on_dev)), *found)
 
 
-def grus(data: Path, work: Path, stretch: int) -> None:
-    """`stretch` multiplies the most epochs that a model may have."""
-    names = data / "names/anetac"
-    sets = {part: read_pairs(names / f"{part}.tsv") for part in ("dev", "test")}
-    training_data = TrainingData.of(read_pairs(names / "train.tsv"), sets["dev"])
+def grus(data: Path, work: Path) -> None:
     table = [Gru(name, to) for to in SCRIPTS for name in PAPER_ARCHITECTURES]
-    curve = [Gru(BEST.architecture, BEST.to, size) for size in HIDDEN_SIZES]
-    runs = [*((gru, False) for gru in dict.fromkeys(table + curve)), (BEST, True)]
-    found = {run: measure_gru(run[0], training_data, sets, work, stretch, run[1]) for run in runs}
+    curve = [BEST._replace(hidden=size) for size in HIDDEN_SIZES]
+    runs = list(dict.fromkeys([*table, *curve, BEST._replace(adapted=True)]))
+    found = in_processes(partial(measure_gru, data / "names/anetac", work), runs)
     rows = [
-        [*gru, adapted, epochs, best_epoch, error_rates(dev), error_rates(test)]
-        for (gru, adapted), (epochs, best_epoch, dev, test) in found.items()
+        [*gru, epochs, best_epoch, error_rates(dev), error_rates(test)]
+        for gru, (epochs, best_epoch, dev, test) in found.items()
     ]
-    print_table("WER / CER on ANETAC", [*Gru._fields, "adapted", *GruScores._fields], rows)
+    print_table("WER / CER on ANETAC", [*Gru._fields, *GruScores._fields], rows)
     figure = Figure((5, 3), layout="constrained")
     axes = figure.subplots()
-    axes.plot(HIDDEN_SIZES, [found[gru, False].dev.cer for gru in curve], "o-")
+    axes.plot(HIDDEN_SIZES, [found[gru].dev.cer for gru in curve], "o-")
     axes.set(xlabel="hidden size", ylabel="CER on ANETAC dev, to Arabic", ylim=0)
     figure.savefig(work / "hidden-sizes.png")

@@ -2,7 +2,6 @@
 
 import heapq
 import math
-from collections.abc import Iterable
 from operator import itemgetter
 
 from bitext.errors import UserError
@@ -35,13 +34,6 @@ def normalised(ranked: Ranked, top: int, is_capitalised: bool) -> Scored:
         (total + (cost - least) / COST_PER_NAT, capital(text) if is_capitalised else text)
         for cost, text in ranked[:top]
     ]
-
-
-def distinct(ranked: Iterable[tuple[int, str]]) -> Ranked:
-    costs: dict[str, int] = {}
-    for cost, text in ranked:
-        costs.setdefault(text, cost)
-    return [(cost, text) for text, cost in costs.items()]
 
 
 def shares_of(entries: list[KnownName], probability: float = 1.0) -> Scored:

@@ -26,13 +26,12 @@ from fsa_translit.names.ranking import (
     Scored,
     best_joined,
     check_top,
-    distinct,
     known_first,
     normalised,
     shares_of,
 )
 from fsa_translit.names.writing import RuleWriting, Writing
-from fsa_translit.protocol import Ranked, Spelling
+from fsa_translit.protocol import Ranked, Spelling, distinct
 
 OWN_NAME_ODDS = 20.0
 """The least log odds of a pair that the user's list has."""

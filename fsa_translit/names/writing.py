@@ -28,7 +28,7 @@ from fsa_translit.names.particles import (
     Variant,
     variants_of,
 )
-from fsa_translit.protocol import Ranked
+from fsa_translit.protocol import Ranked, distinct
 
 _log = logging.getLogger(__name__)
 
@@ -253,10 +253,10 @@ class RuleWriting(Writing):
     def standardised(self, word: str, spellings: Ranked) -> Ranked:
         for written, standard, endings in self.rules.final_letters:
             if word.endswith(endings):
-                costs: dict[str, int] = {}
-                for cost, text in spellings:
-                    costs.setdefault(text[:-1] + standard if text[-1:] == written else text, cost)
-                spellings = [(cost, text) for text, cost in costs.items()]
+                spellings = distinct(
+                    (cost, text[:-1] + standard if text[-1:] == written else text)
+                    for cost, text in spellings
+                )
         return spellings
 
     def _words(self, arabic: NameWord, latin: NameWord) -> tuple[int | None, WordPair, WordPair]:

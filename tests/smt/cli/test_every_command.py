@@ -251,3 +251,9 @@ def test_a_suffix_gets_its_format_or_a_refusal(call, command):
         else:
             causes = f"cannot write {output}", "has no inline tags"  # The second is `project`'s.
             assert any(cause in done.stderr for cause in causes) and not output.exists()
+
+
+def test_the_check_of_an_install_runs_every_command_that_needs_no_extra():
+    script = (Path(__file__).parents[3] / "docker/exercise.sh").read_text("utf-8")
+    run = {line.split()[1] for line in script.splitlines() if line.startswith("smt-suite ")}
+    assert set(main.commands) - run == {"aligner-train"}
