@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,25 +10,34 @@ from numpy.typing import NDArray
 
 from aligner.analysis.result import UPOS, Analysis, NameClass
 from bitext.errors import UserError
+from bitext.formats.string_columns import StringColumn, join_columns
 from bitext.languages.spelling import limit_marks
+from bitext.runtime.workers import map_shards
 from bitext.segmenter import Kind
 from bitext.segmenter.segments import IS_PROCLITIC
-from bitext.text.code_points import LINE_FEED, decode
+from bitext.text.code_points import LINE_FEED, CharacterTable
 from bitext.text.lines import Line, read_lines
+from bitext.text.vocabulary import bounds_of
 from bitext.text.word_array import WordArray
 
-_BLOCK = 2000  # lines
+_LINES_IN_A_BLOCK = 2_000
 _UNUSED = "\t_\t_\t_\t_\t_\t"
-_TAGS = np.array([f"\t{tag}{_UNUSED}" for tag in UPOS], object)
-_NAMES = np.array(
-    ["", *(f"NameClass={name.name.lower()}|" for name in list(NameClass)[1:])], object
-)
-_SPACING = np.array(["", "SpaceAfter=No|"], object)
+_TAGS = [f"\t{tag}{_UNUSED}" for tag in UPOS]
+_NAMES = ["", *(f"NameClass={name.name.lower()}|" for name in list(NameClass)[1:])]
 # CoNLL-U forbids a sentence of comments alone. An empty node is a row that is no word.
 _EMPTY_SENTENCE = "0.1" + "\t_" * 9 + "\n"
 _SPACE = re.compile(r"\s")
 _SPACES = re.compile(r"\s\s+")
-_OTHER_LINE_ENDS = re.compile("[\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
+_IS_SPACE = CharacterTable(str.isspace)
+_ENDS_A_LINE = CharacterTable("\r\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029".__contains__)
+# Text is in NFC unless it has a mark, part of a Korean syllable, or a character that NFC replaces.
+_MAY_BREAK_NFC = CharacterTable(
+    lambda character: (
+        unicodedata.category(character)[0] == "M"
+        or "\u1160" <= character <= "\u11ff"
+        or not unicodedata.is_normalized("NFC", character)
+    )
+)
 
 
 def format_conllu(lines: Iterable[Line], analysis: Analysis) -> Iterator[str]:
@@ -43,23 +51,31 @@ def format_conllu(lines: Iterable[Line], analysis: Analysis) -> Iterator[str]:
         lines: The lines, or their lists of tokens.
         analysis: What `analyze` made of them.
     """
-    texts = list(read_lines(lines))
-    if len(texts) != len(analysis):
-        raise UserError(f"there are {len(texts):,} lines, but {len(analysis):,} were analysed")
-    forms, lemmas = (
-        np.array([*analysis.forms, "_"], object),
-        np.array([*analysis.lemmas, "_"], object),
-    )
-    for first in range(0, len(texts), _BLOCK):
-        block = _Block(texts[first : first + _BLOCK], analysis, first)
-        written = block.word_lines(forms, lemmas)
-        for line, (start, end) in enumerate(pairwise(block.word_bounds.tolist()), first):
-            text = _OTHER_LINE_ENDS.sub(" ", texts[line]).strip()
-            words = "".join(written[start:end]) or _EMPTY_SENTENCE
-            sentence = f"# sent_id = {line + 1}\n# text = {text}\n{words}\n"
-            if not unicodedata.is_normalized("NFC", sentence):
-                sentence = unicodedata.normalize("NFC", limit_marks(sentence))
-            yield sentence
+    for block in conllu_blocks(list(read_lines(lines)), analysis, threads=1):
+        yield from block.strings()
+
+
+def conllu_blocks(
+    lines: Sequence[str], analysis: Analysis, threads: int | None
+) -> Iterator[StringColumn]:
+    """Yield the sentences of `format_conllu`, many at a time."""
+    if len(lines) != len(analysis):
+        raise UserError(f"there are {len(lines):,} lines, but {len(analysis):,} were analysed")
+    forms, lemmas = _Spellings(analysis.forms), _Spellings(analysis.lemmas)
+
+    def write(first: int) -> StringColumn:
+        block = _Block(lines[first : first + _LINES_IN_A_BLOCK], analysis, first)
+        return block.sentences(forms, lemmas)
+
+    return map_shards(write, range(0, len(lines), _LINES_IN_A_BLOCK), threads)
+
+
+class _Spellings:
+    """The forms or the lemmas of an analysis. The last one is `_`, which stands for none."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        array = WordArray.joined([WordArray.of(words), WordArray.of(["_"])])
+        self.written, self.may_break_nfc = StringColumn.of(array), _may_break_nfc(array)
 
 
 class _Block:
@@ -70,9 +86,8 @@ class _Block:
 
     def __init__(self, lines: Sequence[str], analysis: Analysis, first: int) -> None:
         self._analysis, self._lines = analysis, slice(first, first + len(lines) + 1)
-        array = WordArray.of(lines)
-        codes, self._line_start = array.codes, array.bounds
-        self._text = decode(codes)
+        self._text = WordArray.of(lines)
+        codes, self._line_start = self._text.codes, self._text.bounds
         is_space = (codes == ord(" ")) | (codes == ord("\t")) | (codes == LINE_FEED)
         token_start, token_end = np.diff(is_space, prepend=True).nonzero()[0].reshape(-1, 2).T
 
@@ -96,8 +111,8 @@ class _Block:
         words = self._words = (~merged).nonzero()[0]
         self._has_article = np.roll(merged, 1)[words]
         self._start, self._end = start[words - self._has_article], end[words]
-        self.word_bounds = token[words].searchsorted(line_token)
-        self._line = np.arange(len(lines)).repeat(np.diff(self.word_bounds))
+        self._word_bounds = token[words].searchsorted(line_token)
+        self._line = np.arange(len(lines)).repeat(np.diff(self._word_bounds))
 
         # White space that does not part tokens, such as a no-break space, stays in a piece's text.
         self._closes, self._goes_on = ~joined[words], goes_on[words]
@@ -106,64 +121,113 @@ class _Block:
         )
         self._text_end = np.where(goes_on, next_start, token_end[token])[words]
 
-    def word_lines(self, forms: NDArray[Any], lemmas: NDArray[Any]) -> list[str]:
-        """The line of each word, after that of the multiword token that it opens."""
-        analysis, words, text = self._analysis, self._words, self._text
-        number = np.arange(len(words)) - self.word_bounds[self._line] + 1
-        start, end = (place - self._line_start[self._line] for place in (self._start, self._end))
-        first, last = np.roll(self._closes, 1).nonzero()[0], self._closes.nonzero()[0]
-        spans = _rows_of(self._text_start[first], self._text_end[last])
-        pieces = np.array([text[a:b] for a, b in spans], object)
-        spacing, single = _SPACING[self._goes_on[last] * 1], first == last
-        if _SPACE.search("".join(pieces)):
-            for at in np.flatnonzero([_SPACE.search(piece) is not None for piece in pieces]):
-                pieces[at], spacing[at] = _without_spaces(
-                    pieces[at], self._goes_on[last[at]], single[at]
-                )
+    def sentences(self, forms: _Spellings, lemmas: _Spellings) -> StringColumn:
+        """Write each line's comments and words, in NFC."""
+        texts = WordArray.of(list(map(str.strip, self._text)))
+        texts.codes[_ENDS_A_LINE[texts.codes] > 0] = ord(" ")
+        form_ids = self._column(self._analysis.form_ids, -1)
+        lemma_ids = self._column(self._analysis.lemma_ids, -1)[self._words]
+        articles = forms.written[form_ids[self._words - 1]].where(self._has_article)
+        form_ids = form_ids[self._words]
+        words = self._word_lines(articles, forms.written[form_ids], lemmas.written[lemma_ids])
+        sentences = join_columns(
+            "# sent_id = ",
+            StringColumn.of_counts(np.arange(self._lines.start + 1, self._lines.stop)),
+            "\n# text = ",
+            StringColumn.of(texts),
+            "\n",
+            words.merged(self._word_bounds),
+            StringColumn.either(np.diff(self._word_bounds) == 0, _EMPTY_SENTENCE, ""),
+            "\n",
+        )
+        is_doubtful = _may_break_nfc(texts)
+        is_doubtful[self._line[forms.may_break_nfc[form_ids] | lemmas.may_break_nfc[lemma_ids]]] = 1
+        return _in_nfc(sentences, is_doubtful.nonzero()[0])
 
-        form_ids, definite = self._column(analysis.form_ids, -1), self._has_article
-        form = forms[form_ids[words]]
-        form[definite] = forms[form_ids[words[definite] - 1]] + form[definite]
-        form[first[single]] = pieces[single]
-        notes = self._compound_notes(number) + _NAMES[self._column(analysis.name_class, 0)[words]]
-        notes[first[single]] += spacing[single]
-        lemma = lemmas[self._column(analysis.lemma_ids, -1)[words]]
-        tag = _TAGS[self._column(analysis.tags, UPOS.index("X"))[words]]
-        written = [
-            f"{n}\t{word}\t{base}{upos}{misc}TokenRange={a}:{b}\n"
-            for n, word, base, upos, misc, a, b in _rows_of(
-                number, form, lemma, tag, notes, start, end
-            )
-        ]
-        ranges = first, number[first], number[last], pieces, spacing, start[first], end[last]
-        for at, n, m, piece, misc, a, b in _rows_of(*(column[~single] for column in ranges)):
-            written[at] = f"{n}-{m}\t{piece}\t_\t_{_UNUSED}{misc}TokenRange={a}:{b}\n{written[at]}"
-        return written
+    def _word_lines(
+        self, articles: StringColumn, forms: StringColumn, lemmas: StringColumn
+    ) -> StringColumn:
+        """Write the line of each word, after that of the multiword token that it opens."""
+        analysis, words = self._analysis, self._words
+        numbers = np.arange(len(words)) - self._word_bounds[self._line] + 1
+        number, start, end = map(
+            StringColumn.of_counts,
+            (numbers, *(edge - self._line_start[self._line] for edge in (self._start, self._end))),
+        )
+        opens = np.roll(self._closes, 1)
+        first, last, piece = opens.nonzero()[0], self._closes.nonzero()[0], opens.cumsum() - 1
+        pieces, spacing = self._pieces(first, last)
+        multiple = (first < last).nonzero()[0]
+        first, last, is_single = first[multiple], last[multiple], opens & self._closes
+        ranges = join_columns(
+            *(number[first], "-", number[last], "\t", pieces[multiple], f"\t_\t_{_UNUSED}"),
+            *(spacing[multiple], "TokenRange=", start[first], ":", end[last], "\n"),
+        )
+        return join_columns(
+            ranges.merged(bounds_of(opens & ~is_single)),
+            *(number, "\t", pieces[piece].where(is_single)),
+            *(articles.where(~is_single), forms.where(~is_single), "\t", lemmas),
+            StringColumn.of(_TAGS)[self._column(analysis.tags, UPOS.index("X"))[words]],
+            self._compound_notes(number),
+            StringColumn.of(_NAMES)[self._column(analysis.name_class, 0)[words]],
+            *(spacing[piece].where(is_single), "TokenRange=", start, ":", end, "\n"),
+        )
+
+    def _pieces(
+        self, first: NDArray[np.intp], last: NDArray[np.intp]
+    ) -> tuple[StringColumn, StringColumn]:
+        """Give the form, and the notes on spacing, of the pieces of the words `first` to `last`."""
+        codes, start, end = self._text.codes, self._text_start[first], self._text_end[last]
+        pieces, goes_on = StringColumn.of_spans(codes, start, end), self._goes_on[last]
+        spaces = bounds_of(_IS_SPACE[codes] > 0)
+        spaced = (spaces[start] < spaces[end]).nonzero()[0]
+        mended = list(
+            map(_without_spaces, pieces[spaced].strings(), goes_on[spaced], (first == last)[spaced])
+        )
+        spacing = StringColumn.either(goes_on, "SpaceAfter=No|", "")
+        return (
+            pieces.replaced(spaced, [form for form, _ in mended]),
+            spacing.replaced(spaced, [notes for _, notes in mended]),
+        )
 
     def _column(self, values: NDArray[Any], for_silent: Any) -> NDArray[Any]:
         """These lines' part of a column, with a row added for each token that has none."""
         return np.insert(values[self._rows], self._gaps, for_silent)
 
-    def _compound_notes(self, number: NDArray[np.int64]) -> NDArray[Any]:
-        """For each word that heads compounds, their kinds and their ranges of word numbers."""
+    def _compound_notes(self, number: StringColumn) -> StringColumn:
+        """For each word, write the kinds and the ranges of the compounds that it heads."""
         compounds = self._analysis.compounds
-        span = slice(*compounds.bounds[self._lines][[0, -1]])
+        which = np.arange(*compounds.bounds[self._lines][[0, -1]])
 
         def word_of(rows: NDArray[np.int32]) -> NDArray[np.int64]:
             rows = rows - self._rows.start
             return self._words.searchsorted(rows + self._gaps.searchsorted(rows, "right"))
 
-        first, last = (
-            number[word_of(compounds.first[span])],
-            number[word_of(compounds.end[span] - 1)],
+        which = which[word_of(compounds.head[which]).argsort(kind="stable")]
+        head = word_of(compounds.head[which])
+        notes = join_columns(
+            StringColumn.either(np.diff(head, prepend=-1) != 0, "Compound=", ""),
+            StringColumn.of(compounds.kinds)[compounds.kind[which]],
+            *(":", number[word_of(compounds.first[which])]),
+            *("-", number[word_of(compounds.end[which] - 1)]),
+            StringColumn.either(np.diff(head, append=-1) != 0, "|", ","),
         )
-        notes = np.full(len(number), "", object)
-        for head, kind, a, b in _rows_of(
-            word_of(compounds.head[span]), compounds.kind[span], first, last
-        ):
-            before = f"{notes[head][:-1]}," if notes[head] else "Compound="
-            notes[head] = f"{before}{compounds.kinds[kind]}:{a}-{b}|"
-        return notes
+        return notes.merged(bounds_of(np.bincount(head, minlength=len(self._words))))
+
+
+def _may_break_nfc(texts: WordArray) -> NDArray[np.bool_]:
+    return np.diff(bounds_of(_MAY_BREAK_NFC[texts.codes] > 0)[texts.bounds]) > 0
+
+
+def _in_nfc(sentences: StringColumn, doubtful: NDArray[np.intp]) -> StringColumn:
+    changed = {
+        row: unicodedata.normalize("NFC", limit_marks(sentence))
+        for row, sentence in zip(doubtful.tolist(), sentences[doubtful].strings(), strict=True)
+        if not unicodedata.is_normalized("NFC", sentence)
+    }
+    if not changed:
+        return sentences
+    return join_columns(sentences.replaced(np.array(list(changed)), list(changed.values())))
 
 
 def _without_spaces(piece: str, goes_on: bool, is_one_word: bool) -> tuple[str, str]:
@@ -184,7 +248,3 @@ def _without_spaces(piece: str, goes_on: bool, is_one_word: bool) -> tuple[str, 
 
 def _escaped(spaces: str) -> str:
     return "".join(f"\\u{ord(space):04X}" for space in spaces)
-
-
-def _rows_of(*columns: NDArray[Any]) -> Iterator[tuple[Any, ...]]:
-    return zip(*(column.tolist() for column in columns), strict=True)

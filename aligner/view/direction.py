@@ -27,7 +27,7 @@ def runs_from_the_right(tokens: Sequence[str], translation: Sequence[str]) -> bo
     if not _has_right_to_left(translation):
         return True
     copied = set(translation)
-    directions = [_directions(token)[0] for token in tokens]
+    directions = [directions_of(token)[0] for token in tokens]
     own = [way for way, token in zip(directions, tokens, strict=True) if token not in copied]
     return (sum(own) or sum(directions) or next(filter(None, directions))) < 0
 
@@ -36,7 +36,7 @@ def opposite_runs(tokens: Sequence[str], right_to_left: bool) -> list[tuple[int,
     """Find each run `first:end` of two tokens or more that goes against the sentence."""
     base = RIGHT_TO_LEFT if right_to_left else LEFT_TO_RIGHT
     # The last letter counts, because a Latin name may follow an Arabic clitic in one token.
-    directions = [_directions(token)[1] for token in tokens]
+    directions = [directions_of(token)[1] for token in tokens]
     if -base not in directions:
         return []
     _resolve_numbers(tokens, directions, base)
@@ -74,11 +74,11 @@ def _resolve_brackets(tokens: Sequence[str], directions: list[int], base: int) -
 
 
 def _has_right_to_left(tokens: Sequence[str]) -> bool:
-    return any(RIGHT_TO_LEFT in _directions(token) for token in tokens if not token.isascii())
+    return any(RIGHT_TO_LEFT in directions_of(token) for token in tokens if not token.isascii())
 
 
 @lru_cache(maxsize=1 << 16)
-def _directions(token: str) -> tuple[int, int]:
+def directions_of(token: str) -> tuple[int, int]:
     """The directions of a token's first and last letters, or zeros if it has none."""
     strong = [_STRONG[kind] for kind in map(unicodedata.bidirectional, token) if kind in _STRONG]
     return (strong[0], strong[-1]) if strong else (0, 0)

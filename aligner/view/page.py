@@ -1,9 +1,8 @@
 """Pictures as one page that needs no other file. Its markup, style and scripts are in `web/`."""
 
-import json
 import re
 from base64 import b64encode
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
@@ -11,7 +10,8 @@ from itertools import islice
 from string import Template
 from typing import Any
 
-from aligner.view.picture import Cell, Picture, PicturedSentence, PictureStream, Reference
+from aligner.view.pair_data import pair_json, pairs_json, script_json, written_links
+from aligner.view.picture import Picture, PictureStream, Reference
 from bitext.errors import UserError
 from bitext.formats.link_files import NO_LINKS
 from bitext.segmenter.clitics import load_clitics
@@ -49,16 +49,25 @@ def page_lines(
             page saves has as many.
     """
     pairs: list[str] = []
-    shown, reference, digest, size = set(), None, sha256(), 0
-    for picture in pictures:
-        pairs.append(_json(_pair(picture)))
-        digest.update(pairs[-1].encode())
-        size += len(pairs[-1])
-        shown.add(picture.line)
-        reference = picture.reference
-        if not title and (words := picture.source.printable[:_WORDS_IN_TITLE]):
-            title = f"Word links: {' '.join(words)[:80]}…"
-        check_page_size(len(pairs), size)
+    shown, reference, digest, size = set[int](), None, sha256(), 0
+
+    def add(pair: str) -> None:
+        nonlocal size
+        pairs.append(pair)
+        digest.update(pair.encode())
+        check_page_size(len(pairs), size := size + len(pair))
+
+    if isinstance(pictures, PictureStream) and (linked := pictures.unread):
+        check_page_size(len(linked.rows))
+        for pair in pairs_json(linked):
+            add(pair)
+        shown, reference = set((linked.rows + 1).tolist()), linked.reference
+        title = title or next(filter(None, map(_title_of, pictures)), None)
+    else:
+        for picture in pictures:
+            add(pair_json(picture))
+            shown.add(picture.line)
+            reference, title = picture.reference, title or _title_of(picture)
     if isinstance(pictures, PictureStream):
         line_count = line_count or pictures.count_lines()
     comparison = reference and ("gold" if reference.is_gold else "system")
@@ -77,7 +86,7 @@ def page_lines(
         style=_web_file("page.css"),
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
-        about=_json(about),
+        about=script_json(about),
     )
     head, _, tail = page.rstrip("\n").rpartition("[/* pairs */]")
     yield from f"{head}[".split("\n")
@@ -113,29 +122,9 @@ def _scripts(name: str, seen: set[str]) -> Iterator[str]:
     yield _EXPORT.sub("", _IMPORT.sub("", text))
 
 
-def _pair(picture: Picture) -> dict[str, Any]:
-    compared = picture.compared
-    return {
-        "line": picture.line,
-        "score": round(picture.score, 3),
-        "sides": [_side(picture.source), _side(picture.target)],
-        "links": [
-            [*cell, round(evidence.probability, 2), evidence.reason] if evidence else cell
-            for cell, evidence in picture.links.items()
-        ],
-        **({"possible": sorted(picture.only_possible)} if picture.only_possible else {}),
-        **({} if compared is None else {"reference": _written(compared)}),
-    }
-
-
-def _side(sentence: PicturedSentence) -> dict[str, Any]:
-    marked = {
-        "names": sentence.names,
-        "compounds": sentence.compounds,
-        "rtl": sentence.right_to_left,
-        "runs": sentence.opposite_runs,
-    }
-    return {"tokens": sentence.printable, **{key: value for key, value in marked.items() if value}}
+def _title_of(picture: Picture) -> str | None:
+    words = picture.source.printable[:_WORDS_IN_TITLE]
+    return f"Word links: {' '.join(words)[:80]}…" if words else None
 
 
 def _clitics() -> dict[str, Any]:
@@ -149,14 +138,6 @@ def _other_gold(reference: Reference | None, shown: set[int]) -> dict[int, str]:
     """Saving must not lose the gold of lines that the page leaves out."""
     if not reference or not reference.is_gold:
         return {}
-    others = ((n, reference.links_of(n)) for n in range(1, len(reference.file.possible) + 1))
-    return {n: _written(links) for n, links in others if links is not None and n not in shown}
-
-
-def _written(links: Mapping[Cell, bool]) -> str:
-    return " ".join(f"{i}{'-' if sure else '?'}{j}" for (i, j), sure in links.items())
-
-
-def _json(value: object) -> str:
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return text.replace("<", "\\u003c").encode("utf-8", "replace").decode()
+    lines = range(1, len(reference.file.possible) + 1)
+    others = ((line, reference.links_of(line)) for line in lines if line not in shown)
+    return {n: written_links(links) for n, links in others if links is not None}

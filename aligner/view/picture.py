@@ -11,9 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.view.direction import opposite_runs, runs_from_the_right
-from bitext.links import LinkFile
+from bitext.errors import UserError
+from bitext.links import LinkFile, outside_error
+from bitext.text.vocabulary import TokenizedText, bounds_of, lengths_of
 
 Cell = tuple[int, int]
+Texts = tuple[TokenizedText, TokenizedText]
 
 # The colours are Okabe and Ito's, and the page's style sheet has the same.
 COLOURS = {"right": "#0072b2", "wrong": "#d55e00", "missed": "#e69f00", "possible": "#8a94a0"}
@@ -46,7 +49,9 @@ class PicturedSentence:
 
     @property
     def printable(self) -> list[str]:
-        return [_UNPRINTABLE.sub(_stand_in, token) for token in self.tokens]
+        """The tokens as they can be shown."""
+        is_plain = "".join(self.tokens).isprintable()
+        return self.tokens if is_plain else list(map(printable, self.tokens))
 
 
 class LinkReason(NamedTuple):
@@ -62,10 +67,17 @@ class Reference:
 
     file: LinkFile
     is_gold: bool
+    name: str
 
     @cached_property
     def _labelled(self) -> NDArray[np.bool_]:
         return self.file.labelled
+
+    def covers(self, lines: int) -> NDArray[np.bool_]:
+        """Tell which of a text's lines are compared with anything."""
+        if not self.is_gold:
+            return np.ones(lines, bool)
+        return np.append(self._labelled, np.zeros(lines, bool))[:lines]
 
     def links_of(self, line: int) -> dict[Cell, bool] | None:
         """A line's links and whether each is sure, or None if the gold does not label it."""
@@ -100,11 +112,9 @@ class Picture:
 
     @classmethod
     def of_links(
-        cls, line: int, source: list[str], target: list[str], links: Sequence[Cell]
+        cls, line: int, source: list[str], target: list[str], links: Sequence[Cell], score: float
     ) -> "Picture":
-        """Make one whose score is the share of linked tokens, on the side that has less."""
-        sides = enumerate((source, target))
-        score = min(len({link[n] for link in links}) / max(len(side), 1) for n, side in sides)
+        """Make one from the tokens of both sides and their links."""
         sentences = _with_directions(PicturedSentence(source), PicturedSentence(target))
         return cls(line, *sentences, dict.fromkeys(links), score)
 
@@ -119,7 +129,23 @@ class Picture:
             links[cell] = LinkReason(_share(link["probability"]), reason)
         return cls(line, source, target, links, _share(record["score"]))
 
-    @property
+    def beside(self, reference: Reference | None) -> "Picture":
+        """Add links to compare with, which must fit the pair."""
+        if reference is None:
+            return self
+        file = reference.file
+        if self.line > len(file.possible) and not (reference.is_gold or file.numbered):
+            raise UserError(
+                f"{reference.name} has {len(file.possible)} lines, and the text has more"
+            )
+        picture = replace(self, reference=reference)
+        sizes = len(self.source.tokens), len(self.target.tokens)
+        for i, j in picture.compared or ():
+            if i >= sizes[0] or j >= sizes[1]:
+                raise outside_error(reference.name, self.line, (i, j), sizes)
+        return picture
+
+    @cached_property
     def compared(self) -> dict[Cell, bool] | None:
         """The reference's links and whether each is sure, or None if there are none to compare."""
         return self.reference.links_of(self.line) if self.reference else None
@@ -143,14 +169,53 @@ class Picture:
 
 
 @dataclass(frozen=True)
+class LinkedText:
+    """A text, a file with links for each of its lines, and the `rows` to show, counted from 0."""
+
+    texts: Texts
+    file: LinkFile
+    rows: NDArray[np.intp]
+    reference: Reference | None
+
+    @cached_property
+    def scores(self) -> NDArray[np.float64]:
+        """Each line's share of linked tokens, on the side that has less."""
+        links, shares = self.file.possible, []
+        for text, positions in zip(self.texts, (links.source, links.target), strict=True):
+            is_linked = np.zeros(len(text.ids), bool)
+            is_linked[text.bounds[links.line_numbers()] + positions] = True
+            linked = lengths_of(bounds_of(is_linked)[text.bounds])
+            shares.append(linked / np.maximum(lengths_of(text.bounds), 1))
+        return np.minimum(*shares)
+
+    def picture(self, row: int) -> Picture:
+        source, target = (text.tokens(row) for text in self.texts)
+        links = self.file.possible[row]
+        picture = Picture.of_links(row + 1, source, target, links, float(self.scores[row]))
+        if self.file.has_possible_links:
+            picture = replace(picture, only_possible=frozenset(links) - set(self.file.sure[row]))
+        return picture.beside(self.reference)
+
+
+@dataclass
 class PictureStream(Iterator[Picture]):
-    """The pictures of some lines of a text. Once they are read, it can count all its lines."""
+    """The pictures of some lines of a text. Once they are read, it can count all its lines.
+
+    If they come from a file of links and none has been taken, `unread` describes them all.
+    """
 
     pictures: Iterator[Picture]
     count_lines: Callable[[], int]
+    unread: LinkedText | None = None
 
     def __next__(self) -> Picture:
+        self.unread = None
         return next(self.pictures)
+
+
+def printable(token: str) -> str:
+    """Drop or replace the characters that would disturb a terminal, a page or a drawing."""
+    return _UNPRINTABLE.sub(_stand_in, token)
 
 
 def _with_directions(

@@ -6,20 +6,19 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from aligner.evaluation.scoring import read_gold
 from aligner.pipeline.inputs import read_input
-from aligner.view.picture import Picture, PictureStream, Reference
+from aligner.view.picture import LinkedText, Picture, PictureStream, Reference, Texts
 from bitext.errors import UserError
 from bitext.formats.link_files import format_of, not_a_record
-from bitext.links import LinkFile, check_against, outside_error, read_link_file
+from bitext.links import LinkFile, check_against, read_link_file
 from bitext.parallel import Columns
 from bitext.text.lines import TextSource, check_one_stdin, name_of, read_lines
-from bitext.text.vocabulary import TokenizedText
 
 _RANGE = re.compile(r"\s*([0-9]{1,12})(?:\s*(-)\s*([0-9]{0,12}))?\s*")
 _NO_END = 10**12
-
-Texts = tuple[TokenizedText, TokenizedText]
 
 
 def read_pictures(
@@ -58,20 +57,21 @@ def read_pictures(
     if source is None and columns:
         raise UserError("--columns is for one file that holds both sides")
     texts = None if source is None else read_input(source, target, encoding, columns=columns).texts
-    if file and texts:
-        stream = PictureStream(_of_links(file, texts, name, ranges), texts[0].__len__)
-    else:
-        records = _Records(content)
-        stream = PictureStream(_of_records(records, texts, name, ranges), records.count)
+    reference = None
     if gold is not None:
-        other, name = read_gold(gold, gold_base, encoding)
+        other, other_name = read_gold(gold, gold_base, encoding)
+        reference = Reference(other, True, other_name)
     elif compare is not None:
-        name = name_of(compare, "the second system")
-        other = read_link_file(compare, encoding=encoding, name=name)
-    else:
-        return stream
-    reference = Reference(other, is_gold=gold is not None)
-    return replace(stream, pictures=_beside(stream.pictures, reference, name, texts))
+        other_name = name_of(compare, "the second system")
+        reference = Reference(read_link_file(compare, 0, encoding, other_name), False, other_name)
+    if reference and texts:
+        check_against(reference.file.possible, *texts, reference.name)
+    if file and texts:
+        linked = _linked_text(file, texts, name, ranges, reference)
+        return PictureStream(map(linked.picture, linked.rows.tolist()), texts[0].__len__, linked)
+    records = _Records(content)
+    pictures = (picture.beside(reference) for picture in _of_records(records, texts, name, ranges))
+    return PictureStream(pictures, records.count)
 
 
 class _Records(Iterator[tuple[int, str]]):
@@ -109,9 +109,9 @@ def _check_reach(ranges: Sequence[range], count: int) -> None:
         raise UserError(f"there is no line {first}: the text has {count}")
 
 
-def _of_links(
-    file: LinkFile, texts: Texts, name: str, ranges: Sequence[range]
-) -> Iterator[Picture]:
+def _linked_text(
+    file: LinkFile, texts: Texts, name: str, ranges: Sequence[range], reference: Reference | None
+) -> LinkedText:
     count = len(texts[0])
     check_against(file.possible, *texts, name)
     if len(file.possible) < count and not file.numbered:
@@ -122,14 +122,11 @@ def _of_links(
                 "If it covers only the first lines, choose those with --lines"
             )
     _check_reach(ranges, count)
-    links, sure = file.possible.resized(count), file.sure.resized(count)
-    for line in range(count):
-        if any(line + 1 in lines for lines in ranges):
-            source, target = (text.tokens(line) for text in texts)
-            picture = Picture.of_links(line + 1, source, target, links[line])
-            if file.has_possible_links:
-                picture = replace(picture, only_possible=frozenset(links[line]) - set(sure[line]))
-            yield picture
+    is_chosen = np.zeros(count, bool)
+    for lines in ranges:
+        is_chosen[lines.start - 1 : lines.stop - 1] = True
+    whole = replace(file, sure=file.sure.resized(count), possible=file.possible.resized(count))
+    return LinkedText(texts, whole, np.flatnonzero(is_chosen), reference)
 
 
 def _of_records(
@@ -150,20 +147,3 @@ def _of_records(
             raise UserError.at(name, number, "its words are not those of the text. Give it alone")
         yield picture
     _check_reach(ranges, records.read)
-
-
-def _beside(
-    pictures: Iterator[Picture], reference: Reference, name: str, texts: Texts | None
-) -> Iterator[Picture]:
-    file = reference.file
-    if texts:
-        check_against(file.possible, *texts, name)
-    for picture in pictures:
-        if picture.line > len(file.possible) and not (reference.is_gold or file.numbered):
-            raise UserError(f"{name} has {len(file.possible)} lines, and the text has more")
-        picture = replace(picture, reference=reference)
-        sizes = len(picture.source.tokens), len(picture.target.tokens)
-        for i, j in picture.compared or ():
-            if i >= sizes[0] or j >= sizes[1]:
-                raise outside_error(name, picture.line, (i, j), sizes)
-        yield picture

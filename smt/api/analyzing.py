@@ -17,6 +17,7 @@ def analyze(
     *,
     model: PathLike | None = None,
     segmenter: PathLike | None = None,
+    threads: int | None = None,
 ) -> Analysis:
     """Find the clitics, lemmas, tags, names and compounds of a text.
 
@@ -26,9 +27,10 @@ def analyze(
         encoding: The encoding of the file.
         model: A folder from `analyzer-train`, in place of the language's own analyser.
         segmenter: A folder from `segmenter-train`, in place of the one for Arabic that is shipped.
+        threads: How many to use, by default all. The result is the same for any number.
     """
     if model is None and segmenter is None:
-        return analyze_text(text, language, encoding)
+        return analyze_text(text, language, encoding, threads)
     if language and model:
         raise UserError("a model has its own language: give --language or --model, not both")
     lines = list(read_lines(text, encoding))
@@ -36,4 +38,4 @@ def analyze(
         language = Analyzer.load(model).language
     chosen = language_named(language) if language else detect_language(lines)
     own = OwnModels.of(segmenter, [] if model is None else [Path(model)])
-    return analyze_text(lines, own.given_to(chosen))
+    return analyze_text(lines, own.given_to(chosen), threads=threads)

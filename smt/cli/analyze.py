@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from smt.cli.aligner_options import segmenter_option
-from smt.cli.options import encoding_option, output_option, overwrite_option
+from smt.cli.options import encoding_option, output_option, overwrite_option, threads_option
 
 _folder_option = click.option(
     "-o", "--output", metavar="DIR", required=True, help="The model folder to write."
@@ -26,6 +26,7 @@ _lexicon_option = click.option(
 @segmenter_option
 @encoding_option
 @output_option
+@threads_option
 def analyze(
     file: str,
     language: str | None,
@@ -33,6 +34,7 @@ def analyze(
     segmenter: str | None,
     encoding: str,
     output: str | None,
+    threads: int | None,
 ) -> None:
     """Write the clitics, lemmas, tags, names and compounds of English or Arabic as CoNLL-U.
 
@@ -42,7 +44,7 @@ def analyze(
     Example:
       echo "وصل وزير الخارجية إلى بغداد." | smt-suite analyze -
     """
-    from aligner.analysis import format_conllu
+    from aligner.analysis.conllu_writer import conllu_blocks
     from bitext.formats.registry import output_format
     from bitext.storage.output import check_output, open_output
     from bitext.text.lines import read_lines
@@ -51,9 +53,9 @@ def analyze(
     output_format(output, ("conllu",))
     check_output(output, [file])
     lines = list(read_lines(file, encoding))
-    analysis = analyze_text(lines, language, model=model, segmenter=segmenter)
+    analysis = analyze_text(lines, language, model=model, segmenter=segmenter, threads=threads)
     with open_output(output) as stream:
-        stream.writelines(format_conllu(lines, analysis))
+        stream.buffer.writelines(block.utf8 for block in conllu_blocks(lines, analysis, threads))
 
 
 @click.command("segmenter-train")

@@ -20,5 +20,5 @@ from aligner.view import Picture
     ],
 )
 def test_words_stand_as_they_would_in_running_text(sentence, translation, from_the_left):
-    side = Picture.of_links(1, sentence.split(), translation.split(), []).source
+    side = Picture.of_links(1, sentence.split(), translation.split(), [], 0).source
     assert " ".join(side.tokens[n] for n in side.left_to_right_order) == from_the_left
