@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from aligner.cognates.skeletons import skeletons_of
 from aligner.hybrid.network import Index
 from bitext.kernels.compiling import kernel, lean_kernel
+from bitext.kernels.intrinsics import count_ones
 from bitext.languages import Language
 from bitext.text.code_points import encode
 
@@ -66,16 +65,11 @@ BLANK = Spellings(
 """One form that stands for all the words of a text whose spellings are not needed."""
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _count_ones(typing_context: Any, bits: Any) -> Any:
-    return types.int64(types.int64), lambda context, builder, _, given: builder.ctpop(given[0])
-
-
 @lean_kernel
 def likeness(left: NDArray[np.int64], i: Index, right: NDArray[np.int64], j: Index) -> np.float32:
     """The Dice coefficient of two rows of signatures."""
-    shared = _count_ones(left[i, 0] & right[j, 0]) + _count_ones(left[i, 1] & right[j, 1])
-    either = _count_ones(left[i, 0] | right[j, 0]) + _count_ones(left[i, 1] | right[j, 1])
+    shared = count_ones(left[i, 0] & right[j, 0]) + count_ones(left[i, 1] & right[j, 1])
+    either = count_ones(left[i, 0] | right[j, 0]) + count_ones(left[i, 1] | right[j, 1])
     return np.float32(2 * shared) / np.float32(shared + either + _SMOOTHING)
 
 

@@ -146,7 +146,8 @@ class Input:
 
     @property
     def likely_bytes(self) -> int:
-        return sum(
+        """About how large the text is. Lines from Python may tell that by an `nbytes`."""
+        return sum(getattr(side, "nbytes", 0) for side in self._sides) + sum(
             file.stat().st_size * (1 if suffix_of(file) == file.suffix.lower() else _COMPRESSION)
             for file in self.files or ()
         )

@@ -1,70 +1,106 @@
-"""Numba's cache of compiled kernels, made to notice more changes and to survive a bad disk."""
+"""The files of compiled kernels. A file's name is a digest of all that its code depends on.
 
+So no file is ever stale. Editing a kernel recompiles it and its callers, and nothing else.
+"""
+
+import hashlib
+import inspect
 import logging
+import os
+import pickle
 import sys
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
-from enum import EnumMeta
+from contextlib import suppress
+from enum import Enum, EnumMeta
 from functools import cache
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType, NoneType
 from typing import Any
 
+import llvmlite
 import numpy as np
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
-from numba.extending import is_jitted
+from llvmlite import binding as llvm
+from numpy import ndarray
 
-from bitext.kernels.intrinsics import pick
-from bitext.storage.digests import hash_lines
+from bitext.kernels.machine_code import MachineCode, numba_folder
+
+_FORMAT = 1
+"""Raise this with any change to how kernels are compiled or saved."""
+
+_C_ORDER, _FORTRAN_ORDER, _WRITEABLE = 0x1, 0x2, 0x400  # Bits of an array's flags.
+_DIGEST_BYTES = 16
 
 _log = logging.getLogger(__name__)
-_LAST_CHANGE: dict[str, float] = {}  # Of each module of kernels, or of what it takes from others.
-_LARGEST_CONSTANT = 1 << 16  # In bytes. Larger arrays are passed to kernels as arguments.
 
 
-class KernelCache(FunctionCache):  # type: ignore[misc]
-    """A kernel that can't be read is compiled again, and one that can't be saved still runs."""
-
-    def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
-        super().__init__(function)
-        self._allocates = allocates
-        _drop_stale(function.__module__, self.cache_path)
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            with nullcontext() if self._allocates else _without_compiler(context):
-                return super().load_overload(signature, context)
-        except Exception:  # Unpickling a damaged file can fail in many ways.
-            self._forget()
-            return None
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        try:
-            super().save_overload(signature, compiled)
-        except OSError as error:
-            self._forget()  # The index is written first, and may now name an older kernel's file.
-            _report_unsaved(error.strerror)
-
-    def _forget(self) -> None:
-        with suppress(OSError):
-            Path(self._cache_file._index_path).unlink()
+def argument_types(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Return a key that is equal only for arguments that Numba gives the same types."""
+    return tuple(
+        [
+            (value.dtype, value.ndim, value.flags.num)
+            if isinstance(value, ndarray)
+            else (type(value), argument_types(value))
+            if isinstance(value, tuple)
+            else type(value)
+            for value in arguments
+        ]
+    )
 
 
-@contextmanager
-def _without_compiler(context: Any) -> Iterator[None]:
-    """Keep Numba from importing its whole compiler just to load machine code, which takes 0.2 s.
+def source_digest(function: Callable[..., Any], options: object) -> str:
+    """Digest a function's bytecode, and the constants, kernels and intrinsics that it names."""
+    code, names = function.__code__, sorted(_names_in(function.__code__))
+    used = _values_named(names, function.__globals__)
+    enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
+    parts = code, function.__defaults__, tuple(enclosed), options
+    # A recursive kernel names itself.
+    others = (value for value in used if getattr(value, "__wrapped__", None) is not function)
+    return _digest("\n".join(map(_described, (*parts, *others))).encode()).hex()
 
-    A kernel that makes no objects calls nothing but Numba's runtime. Numba holds its compiler lock
-    during a load, and refreshes the context again before it compiles anything.
-    """
-    rtsys.initialize(context)
-    context.refresh = lambda: None
-    try:
-        yield
-    finally:
-        del context.refresh
+
+class CacheEntry:
+    """The file of one kernel for one set of `argument_types`, on this kind of machine."""
+
+    def __init__(self, function: Callable[..., Any], source: str, types: tuple[Any, ...]) -> None:
+        key = f"{_toolchain()} {source} {list(map(_type_name, types))}"
+        self.name = f"{function.__name__.strip('<>')}.{_digest(key.encode()).hex()}.kernel"
+        self._folders = _folders(Path(function.__code__.co_filename).parent)
+
+    def read(self) -> MachineCode | None:
+        """Return None if there is no file, or only a damaged one."""
+        for folder in self._folders:
+            with suppress(OSError):
+                content = (folder / self.name).read_bytes()
+                if content[:_DIGEST_BYTES] == _digest(pickled := content[_DIGEST_BYTES:]):
+                    return MachineCode(*pickle.loads(pickled))
+        return None
+
+    def write(self, code: MachineCode) -> None:
+        """Use the first folder that can be written. If none can, the kernel still runs."""
+        pickled, cause = pickle.dumps(tuple(code)), None
+        for folder in self._folders:
+            partial = folder / f"{self.name}.{os.getpid()}"
+            try:
+                folder.mkdir(parents=True, exist_ok=True)
+                partial.write_bytes(_digest(pickled) + pickled)
+                partial.replace(folder / self.name)
+                return
+            except OSError as error:
+                cause = error.strerror
+                with suppress(OSError):
+                    partial.unlink()
+        _report_unsaved(cause)
+
+
+def _folders(package: Path) -> list[Path]:
+    if named := os.environ.get("NUMBA_CACHE_DIR"):
+        return [Path(named, "smt-suite"), _user_folder()]
+    return [package / "__pycache__", _user_folder()]
+
+
+def _user_folder() -> Path:
+    caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    return Path(caches, "smt-suite", "kernels")
 
 
 @cache
@@ -76,62 +112,77 @@ def _report_unsaved(cause: str | None) -> None:
 
 
 @cache
-def _drop_stale(name: str, folder: str) -> None:
-    """Numba notices a change in a kernel's own file, but not in what it takes from other files."""
-    module = sys.modules[name]
-    stem = Path(module.__file__ or "").stem
-    changes = [_modified(module), _constants_changed(module, Path(folder, f"{stem}.constants"))]
-    for value in vars(module).values():
-        if type(value) is type(pick):
-            changes.append(_modified(sys.modules[value.__module__]))
-        elif is_jitted(value):
-            changes.append(_LAST_CHANGE.get(value.__module__, 0))
-        elif isinstance(value, ModuleType):
-            changes.append(_LAST_CHANGE.get(value.__name__, 0))
-    _LAST_CHANGE[name] = max(changes)
-    for index in Path(folder).glob(f"{stem}.*.nbi"):
-        with suppress(OSError):
-            if index.stat().st_mtime < _LAST_CHANGE[name]:
-                index.unlink()
+def _toolchain() -> str:
+    """Describe the compiler, its settings, and the processor that it compiles for."""
+    settings = {name: value for name, value in os.environ.items() if name.startswith("NUMBA_")}
+    settings.pop("NUMBA_CACHE_DIR", None)
+    settings.setdefault("NUMBA_CPU_NAME", llvm.get_host_cpu_name())
+    with suppress(RuntimeError):  # LLVM can't list the features of every processor.
+        settings.setdefault("NUMBA_CPU_FEATURES", llvm.get_host_cpu_features().flatten())
+    versions = sys.implementation.cache_tag, np.__version__, llvmlite.__version__
+    numba = _file_digest(str(numba_folder() / "_version.py"))
+    return f"{_FORMAT} {versions} {numba} {llvm.get_process_triple()} {sorted(settings.items())}"
 
 
-def _modified(module: ModuleType) -> float:
-    return Path(module.__file__ or "").stat().st_mtime
+def _type_name(key: Any) -> str:
+    """Write an item of `argument_types` in a way that is the same in every process."""
+    if isinstance(key, type):
+        if not issubclass(key, int | float | np.number | np.bool_ | Enum | NoneType):
+            raise TypeError(f"a kernel takes arrays, numbers and tuples, not {key.__name__}")
+        return f"{key.__module__}.{_described(key)}"
+    if isinstance(key[0], type):
+        return f"{_described(key[0])}{list(map(_type_name, key[1]))}"
+    dtype, dimensions, flags = key
+    order = flags & _C_ORDER or flags & _FORTRAN_ORDER
+    return f"{_described(dtype)} {dimensions} {order} {flags & _WRITEABLE}"
 
 
-def _constants_changed(module: ModuleType, record: Path) -> float:
-    """When the constants that the module has by now, imported ones included, last had other values.
-
-    The file `record` holds their digest and that time, which copying the cache does not change.
-    """
-    digest, changed = hash_lines(_constants(module, and_imported_modules=True)), 0.0
-    with suppress(OSError, ValueError):
-        recorded, when = record.read_text("ascii").split()
-        if recorded == digest:
-            return float(when)
-        changed = time.time()
-    with suppress(OSError):
-        record.write_text(f"{digest} {changed}", "ascii")
-    return changed
+def _names_in(code: CodeType) -> set[str]:
+    inner = (_names_in(value) for value in code.co_consts if isinstance(value, CodeType))
+    return set(code.co_names).union(*inner)
 
 
-def _constants(module: ModuleType, and_imported_modules: bool) -> Iterator[str]:
-    package = module.__name__.partition(".")[0]
-    for name, value in vars(module).items():
-        if isinstance(value, EnumMeta):
-            yield f"{name} {list(value)}"
-        elif isinstance(value, ModuleType):
-            if and_imported_modules and value.__name__.partition(".")[0] == package:
-                yield from _constants(value, and_imported_modules=False)
-        elif not name.isupper():
-            continue
-        elif isinstance(value, np.ndarray) and value.nbytes <= _LARGEST_CONSTANT:
-            yield f"{name} {value.shape} {value.tobytes().hex()}"
-        elif _holds_numbers(value):
-            yield f"{name} {value}"
+def _values_named(names: list[str], namespace: dict[str, Any]) -> Iterator[Any]:
+    """Yield the globals that have these names, and such attributes of the modules among them."""
+    for value in (namespace[name] for name in names if name in namespace):
+        yield value
+        if isinstance(value, ModuleType) and value is not np:
+            yield from (vars(value)[name] for name in names if name in vars(value))
 
 
-def _holds_numbers(value: object) -> bool:
+def _described(value: Any) -> str:
+    """Write what the compiler sees of a value, without any address or line number."""
     if isinstance(value, tuple):
-        return all(map(_holds_numbers, value))
-    return isinstance(value, int | float | np.number | np.dtype)
+        return f"{_described(type(value))}{list(map(_described, value))}"
+    if isinstance(value, CodeType):
+        parameters = value.co_varnames[: value.co_argcount]
+        return f"{value.co_code.hex()} {value.co_names} {parameters} {_described(value.co_consts)}"
+    if isinstance(value, ndarray):
+        return f"{_described(value.dtype)} {value.shape} {_digest(value.tobytes()).hex()}"
+    if isinstance(value, np.dtype):
+        return str(value.descr) if value.names else value.str
+    if isinstance(value, type):
+        return _described_class(value)
+    if isinstance(value, ModuleType):
+        return value.__name__
+    if hasattr(type(value), "source_digest"):
+        return value.source_digest
+    if hasattr(value, "__wrapped__"):  # An intrinsic may use anything in its file.
+        return f"{value.__name__} {_file_digest(inspect.unwrap(value).__code__.co_filename)}"
+    return repr(value)
+
+
+@cache
+def _described_class(kind: type) -> str:
+    members = list(kind) if isinstance(kind, EnumMeta) else getattr(kind, "_fields", None)
+    constants = {name: v for name, v in vars(kind).items() if name.isupper() and type(v) is int}
+    return f"{kind.__name__} {members} {constants}"
+
+
+@cache
+def _file_digest(path: str) -> str:
+    return _digest(Path(path).read_bytes()).hex()
+
+
+def _digest(content: bytes) -> bytes:
+    return hashlib.sha256(content).digest()[:_DIGEST_BYTES]

@@ -1,67 +1,103 @@
-"""The one way in which kernels are compiled."""
+"""The one way in which kernels are compiled.
+
+Numba compiles a kernel once for each set of argument types, and its machine code is kept on disk.
+Later runs load that code without importing Numba, which would take longer than a small job does.
+"""
 
 import logging
+import threading
 from collections.abc import Callable
-from functools import partial
+from functools import cache, cached_property, update_wrapper
 from typing import Any, TypeVar, cast
 
-import numba
-from numba.core import event
-
-from bitext.kernels.caching import KernelCache
+from bitext.kernels.caching import CacheEntry, argument_types, source_digest
+from bitext.kernels.machine_code import MachineCode
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _log = logging.getLogger(__name__)
-_CACHED = "compiling kernels for this machine; later runs reuse them"
-_UNCACHED = "compiling kernels; to keep them for later runs, set NUMBA_CACHE_DIR to your own folder"
-_NOTICES: dict[object, str] = {}
+_LOADING = threading.Lock()
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk, and release the GIL.
 
-    A kernel makes no arrays, and so need not count references to those it is given. Those counts
-    are atomic, and cost more than the work in small functions that call each other.
+    A kernel takes arrays, numbers and tuples of those, by position. It makes no arrays, and so need
+    not count references to those it is given. Those counts are atomic, and cost more than the work
+    in small functions that call each other.
 
     There is no `fastmath`: sums keep their order, so results repeat exactly.
     """
-    return _compile(function, _nrt=False)
+    return cast(Function, Kernel(function, _nrt=False))
 
 
 def lean_kernel(function: Function) -> Function:
     """A `kernel` that is copied into its callers."""
-    return _compile(function, _nrt=False, forceinline=True)
+    return cast(Function, Kernel(function, _nrt=False, forceinline=True))
 
 
 def allocating_kernel(function: Function) -> Function:
-    """A `kernel` that makes arrays of its own, and is slower to compile and to call."""
-    return _compile(function)
+    """A `kernel` that makes arrays of its own, and is slower to compile, to load and to call."""
+    return cast(Function, Kernel(function, _nrt=True))
 
 
-def _compile(function: Function, **options: bool) -> Function:
-    njit = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
-    compiled = njit()(function)
-    try:
-        compiled._cache = KernelCache(function, allocates=options.get("_nrt", True))
-        _NOTICES[compiled] = _CACHED
-    except RuntimeError:  # Neither the install nor the user's home can be written.
-        _NOTICES[compiled] = _UNCACHED
-    return cast(Function, compiled)
+class Kernel:
+    """A function that Python and other kernels can call. The `options` are `numba.njit`'s."""
+
+    def __init__(self, function: Callable[..., Any], **options: bool) -> None:
+        update_wrapper(self, function)
+        self._function, self._options = function, options
+        self._by_types: dict[tuple[Any, ...], Callable[..., Any]] = {}
+        self._by_file: dict[str, Callable[..., Any]] = {}
+        self._dispatchers: list[Any] = []  # Numba itself keeps only weak references to them.
+
+    def __call__(self, *arguments: Any) -> Any:
+        types = argument_types(arguments)
+        return (self._by_types.get(types) or self._specialise(types, arguments))(*arguments)
+
+    def __reduce__(self) -> str:
+        """Pickle a kernel by its name, as functions are."""
+        return self._function.__qualname__
+
+    @cached_property
+    def source_digest(self) -> str:
+        """A digest that changes with anything that the compiled code depends on."""
+        return source_digest(self._function, self._options)
+
+    @cached_property
+    def _numba_type_(self) -> Any:
+        """Numba asks for this when it compiles a kernel that calls this one."""
+        return self._dispatcher(no_cpython_wrapper=True)._numba_type_
+
+    def _specialise(self, types: tuple[Any, ...], arguments: tuple[Any, ...]) -> Callable[..., Any]:
+        with _LOADING:
+            entry = CacheEntry(self._function, self.source_digest, types)
+            if entry.name not in self._by_file:
+                code = entry.read()
+                self._by_file[entry.name] = (code and code.load()) or self._compile(
+                    arguments, entry
+                )
+            self._by_types[types] = self._by_file[entry.name]
+        return self._by_types[types]
+
+    def _compile(self, arguments: tuple[Any, ...], entry: CacheEntry) -> Callable[..., Any]:
+        from numba import typeof
+
+        _explain_the_wait()
+        dispatcher, signature = self._dispatcher(), tuple(map(typeof, arguments))
+        compiled = dispatcher.compile(signature)
+        if code := MachineCode.of(dispatcher.overloads[signature], self._options["_nrt"]):
+            entry.write(code)
+        return compiled
+
+    def _dispatcher(self, **options: bool) -> Any:
+        from numba import njit
+
+        options |= {"nogil": True, "no_cfunc_wrapper": True, **self._options}
+        self._dispatchers.append(njit(self._function, error_model="numpy", **options))
+        return self._dispatchers[-1]
 
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Says once why a first run is slow. A kernel found in the cache raises no event."""
-
-    said = False
-
-    def on_start(self, started: event.Event) -> None:
-        if not self.said and (notice := _NOTICES.get(started.data["dispatcher"])):
-            self.said = True
-            _log.info(notice)
-
-    def on_end(self, ended: event.Event) -> None:
-        pass
-
-
-event.register("numba:compile", _CompileNotice())
+@cache
+def _explain_the_wait() -> None:
+    _log.info("compiling kernels for this machine; later runs reuse them")

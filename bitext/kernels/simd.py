@@ -7,14 +7,14 @@ processor has, in one fixed order, so every machine gets the same bits. Nothing 
 
 import operator
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, models, overload, register_model
 from numpy.typing import NDArray
+
+from bitext.kernels.intrinsics import address, intrinsic
 
 LANES = 16
 REACH = 7
@@ -30,23 +30,37 @@ def aligned_zeros(size: int) -> NDArray[np.float32]:
     return spare[-spare.ctypes.data // spare.itemsize % LANES :][:size]
 
 
-class _LanesType(types.Type):  # type: ignore[misc]
-    def __init__(self) -> None:
-        super().__init__(name="Lanes")
+@cache
+def _lanes() -> Any:
+    """Teach Numba the type of these values, with its `+` and `*`, and return that type."""
+    from numba import extending, types
+
+    class Lanes(types.Type):  # type: ignore[misc]
+        pass
+
+    lanes = Lanes("Lanes")
+    extending.register_model(Lanes)(partial(extending.models.PrimitiveModel, be_type=_VECTOR))
+
+    def define(operation: Callable[..., Any], instruction: Any) -> None:
+        @extending.overload(operation)
+        def on_lanes(left, right):  # type: ignore[no-untyped-def]  # Numba compares the signatures.
+            return (
+                (lambda left, right: instruction(left, right)) if left == right == lanes else None
+            )
+
+    define(operator.add, _add)
+    define(operator.mul, _multiply)
+    return lanes
 
 
-_lanes = _LanesType()
+def _load(builder: Any, array: Any, index: Any) -> Any:
+    return builder.load(address(builder, array, index, _VECTOR), align=4)
 
 
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, lanes_type: Any) -> None:
-        super().__init__(manager, lanes_type, _VECTOR)
-
-
-def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
-    data = context.make_array(array_type)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [index]), _VECTOR.as_pointer())
+def _rows(builder: Any, matrix: Any, start: Any, stride: Any, count: int) -> list[Any]:
+    """The addresses of rows that lie `stride` apart."""
+    indices = (builder.add(start, builder.mul(stride, stride.type(n))) for n in range(count))
+    return [address(builder, matrix, index, _VECTOR) for index in indices]
 
 
 def _shuffle(builder: Any, low: Any, high: Any, order: Iterable[int]) -> Any:
@@ -66,203 +80,134 @@ def _greater(builder: Any, left: Any, right: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", left, right), left, right)
 
 
-@intrinsic
-def load(typing_context: Any, array: Any, index: Any) -> Any:
+def _lanes_above(builder: Any, value: Any, limit: Any) -> Any:
+    return builder.bitcast(builder.fcmp_ordered(">", value, limit), ir.IntType(LANES))
+
+
+@intrinsic(_lanes, _lanes, _lanes)
+def _add(builder: Any, left: Any, right: Any) -> Any:
+    return builder.fadd(left, right)
+
+
+@intrinsic(_lanes, _lanes, _lanes)
+def _multiply(builder: Any, left: Any, right: Any) -> Any:
+    return builder.fmul(left, right)
+
+
+@intrinsic(_lanes, "array", "intp")
+def load(builder: Any, array: Any, index: Any) -> Any:
     """`array[index:index + LANES]` of a contiguous float32 array."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, array, *arguments), align=4)
-
-    return _lanes(array, types.intp), generate
+    return _load(builder, array, index)
 
 
-@intrinsic
-def store(typing_context: Any, array: Any, index: Any, value: Any) -> Any:
+@intrinsic("void", "array", "intp", _lanes)
+def store(builder: Any, array: Any, index: Any, value: Any) -> None:
     """`array[index:index + LANES] = value`."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _address(context, builder, array, *arguments[:2]), align=4)
-
-    return types.void(array, types.intp, _lanes), generate
+    builder.store(value, address(builder, array, index, _VECTOR), align=4)
 
 
-@intrinsic
-def spread(typing_context: Any, number: Any) -> Any:
+@intrinsic(_lanes, "float32")
+def spread(builder: Any, number: Any) -> Any:
     """One number in every lane."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), arguments[0], ir.IntType(32)(0))
-        return _shuffle(builder, first, first, [0] * LANES)
-
-    return _lanes(types.float32), generate
+    first = builder.insert_element(_VECTOR(None), number, ir.IntType(32)(0))
+    return _shuffle(builder, first, first, [0] * LANES)
 
 
-@intrinsic
-def total(typing_context: Any, value: Any) -> Any:
+@intrinsic("float32", _lanes)
+def total(builder: Any, value: Any) -> Any:
     """The sum of the lanes, by folding halves together."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _fold(builder, arguments[0], builder.fadd)
-
-    return types.float32(_lanes), generate
+    return _fold(builder, value, builder.fadd)
 
 
-@intrinsic
-def positive(typing_context: Any, value: Any) -> Any:
+@intrinsic(_lanes, _lanes)
+def positive(builder: Any, value: Any) -> Any:
     """Each lane, or zero where it is negative."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _greater(builder, arguments[0], _VECTOR([0.0] * LANES))
-
-    return _lanes(_lanes), generate
+    return _greater(builder, value, _VECTOR([0.0] * LANES))
 
 
-@intrinsic
-def above(typing_context: Any, value: Any, limit: Any) -> Any:
+@intrinsic("int64", _lanes, _lanes)
+def above(builder: Any, value: Any, limit: Any) -> Any:
     """An integer whose bit n says whether lane n of `value` is greater than that of `limit`."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        greater = builder.fcmp_ordered(">", *arguments)
-        return builder.zext(builder.bitcast(greater, ir.IntType(LANES)), ir.IntType(64))
-
-    return types.int64(_lanes, _lanes), generate
+    return builder.zext(_lanes_above(builder, value, limit), ir.IntType(64))
 
 
-@intrinsic
-def count_above(typing_context: Any, value: Any, limit: Any) -> Any:
+@intrinsic("int64", _lanes, _lanes)
+def count_above(builder: Any, value: Any, limit: Any) -> Any:
     """In how many lanes `value` is greater than `limit`."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        greater = builder.bitcast(builder.fcmp_ordered(">", *arguments), ir.IntType(LANES))
-        return builder.zext(builder.ctpop(greater), ir.IntType(64))
-
-    return types.int64(_lanes, _lanes), generate
+    return builder.zext(builder.ctpop(_lanes_above(builder, value, limit)), ir.IntType(64))
 
 
-@intrinsic
-def maximum(typing_context: Any, left: Any, right: Any) -> Any:
+@intrinsic(_lanes, _lanes, _lanes)
+def maximum(builder: Any, left: Any, right: Any) -> Any:
     """The greater of each two lanes."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _greater(builder, *arguments)
-
-    return _lanes(_lanes, _lanes), generate
+    return _greater(builder, left, right)
 
 
-@intrinsic
-def greatest(typing_context: Any, value: Any) -> Any:
+@intrinsic("float32", _lanes)
+def greatest(builder: Any, value: Any) -> Any:
     """The greatest of the lanes."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _fold(builder, arguments[0], partial(_greater, builder))
-
-    return types.float32(_lanes), generate
+    return _fold(builder, value, partial(_greater, builder))
 
 
-@intrinsic
-def widen(typing_context: Any, array: Any, index: Any) -> Any:
+@intrinsic(_lanes, "array", "intp")
+def widen(builder: Any, array: Any, index: Any) -> Any:
     """As `load`, for an array of small signed integers."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        integers = ir.VectorType(ir.IntType(array.dtype.bitwidth), LANES).as_pointer()
-        address = builder.bitcast(_address(context, builder, array, *arguments), integers)
-        return builder.sitofp(builder.load(address, align=1), _VECTOR)
-
-    return _lanes(array, types.intp), generate
+    integers = ir.VectorType(array.data.type.pointee, LANES)
+    return builder.sitofp(builder.load(address(builder, array, index, integers), align=1), _VECTOR)
 
 
-@intrinsic
+@intrinsic("void", "array", "intp", "intp", "array", "intp", "intp")
 def turn_square(
-    typing_context: Any, matrix: Any, start: Any, stride: Any, into: Any, at: Any, step: Any
-) -> Any:
+    builder: Any, matrix: Any, start: Any, stride: Any, into: Any, at: Any, step: Any
+) -> None:
     """Transpose `LANES` rows that lie `stride` apart into as many that lie `step` apart."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        def addresses(array: Any, first: Any, apart: Any) -> list[Any]:
-            indices = (builder.add(first, builder.mul(apart, apart.type(n))) for n in range(LANES))
-            return [_address(context, builder, matrix, array, index) for index in indices]
-
-        rows = [builder.load(row, align=4) for row in addresses(*arguments[:3])]
-        bit = LANES // 2
-        while bit:  # Exchange one bit of the row's number with that bit of the lane's.
-            low = [lane - bit + LANES if lane & bit else lane for lane in range(LANES)]
-            high = [lane + LANES if lane & bit else lane + bit for lane in range(LANES)]
-            rows = [
-                _shuffle(builder, rows[n & ~bit], rows[n | bit], high if n & bit else low)
-                for n in range(LANES)
-            ]
-            bit //= 2
-        for row, address in zip(rows, addresses(*arguments[3:]), strict=True):
-            builder.store(row, address, align=4)
-
-    return types.void(matrix, types.intp, types.intp, matrix, types.intp, types.intp), generate
+    rows = [builder.load(row, align=4) for row in _rows(builder, matrix, start, stride, LANES)]
+    bit = LANES // 2
+    while bit:  # Exchange one bit of the row's number with that bit of the lane's.
+        low = [lane - bit + LANES if lane & bit else lane for lane in range(LANES)]
+        high = [lane + LANES if lane & bit else lane + bit for lane in range(LANES)]
+        rows = [
+            _shuffle(builder, rows[n & ~bit], rows[n | bit], high if n & bit else low)
+            for n in range(LANES)
+        ]
+        bit //= 2
+    for row, place in zip(rows, _rows(builder, into, at, step, LANES), strict=True):
+        builder.store(row, place, align=4)
 
 
-def _band(context: Any, builder: Any, signature: Any, arguments: Any) -> Iterator[tuple[Any, Any]]:
+def _band(
+    builder: Any, matrix: Any, start: Any, stride: Any, values: Any, at: Any
+) -> Iterator[tuple[Any, Any]]:
     """For each d in the band: the address of row d of a matrix, and `values` shifted by d - REACH.
 
     Shuffling three loads is several times faster than `BAND` overlapping loads of fresh stores.
     """
-    matrix, start, stride, values, at = arguments[:5]
-
-    def address(array: Any, index: Any) -> Any:
-        return _address(context, builder, signature.args[0], array, index)
-
     before, here, after = (
-        builder.load(address(values, builder.add(at, at.type(offset))), align=4)
-        for offset in (-LANES, 0, LANES)
+        _load(builder, values, builder.add(at, at.type(offset))) for offset in (-LANES, 0, LANES)
     )
-    for d in range(BAND):
+    for d, row in enumerate(_rows(builder, matrix, start, stride, BAND)):
         low, high = (before, here) if d < REACH else (here, after)
         first = (d - REACH) % LANES
-        row = address(matrix, builder.add(start, builder.mul(stride, stride.type(d))))
         yield row, _shuffle(builder, low, high, range(first, first + LANES))
 
 
-@intrinsic
-def band_product(
-    typing_context: Any, matrix: Any, start: Any, stride: Any, values: Any, at: Any
-) -> Any:
+@intrinsic(_lanes, "array", "intp", "intp", "array", "intp")
+def band_product(builder: Any, matrix: Any, start: Any, stride: Any, values: Any, at: Any) -> Any:
     """The sum over d of `load(matrix, start + d * stride) * load(values, at + d - REACH)`."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        terms = [
-            builder.fmul(builder.load(row, align=4), shifted)
-            for row, shifted in _band(context, builder, signature, arguments)
-        ]
-        while len(terms) > 1:  # A tree of additions, which the processor overlaps.
-            terms.append(builder.fadd(terms.pop(0), terms.pop(0)))
-        return terms[0]
-
-    return _lanes(matrix, types.intp, types.intp, matrix, types.intp), generate
+    terms = [
+        builder.fmul(builder.load(row, align=4), shifted)
+        for row, shifted in _band(builder, matrix, start, stride, values, at)
+    ]
+    while len(terms) > 1:  # A tree of additions, which the processor overlaps.
+        terms.append(builder.fadd(terms.pop(0), terms.pop(0)))
+    return terms[0]
 
 
-@intrinsic
+@intrinsic("void", "array", "intp", "intp", "array", "intp", _lanes)
 def band_accumulate(
-    typing_context: Any, matrix: Any, start: Any, stride: Any, values: Any, at: Any, factor: Any
-) -> Any:
+    builder: Any, matrix: Any, start: Any, stride: Any, values: Any, at: Any, factor: Any
+) -> None:
     """Add `factor * load(values, at + d - REACH)` to `matrix` at each `start + d * stride`."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        for row, shifted in _band(context, builder, signature, arguments):
-            added = builder.fadd(builder.load(row, align=4), builder.fmul(arguments[5], shifted))
-            builder.store(added, row, align=4)
-
-    return types.void(matrix, types.intp, types.intp, matrix, types.intp, _lanes), generate
-
-
-def _define(operation: Callable[..., Any], instruction: str) -> None:
-    @intrinsic
-    def apply(typing_context: Any, left: Any, right: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return getattr(builder, instruction)(*arguments)
-
-        return _lanes(_lanes, _lanes), generate
-
-    @overload(operation)
-    def on_lanes(left, right):  # type: ignore[no-untyped-def]  # Numba compares the signatures.
-        return (lambda left, right: apply(left, right)) if left == right == _lanes else None
-
-
-_define(operator.add, "fadd")
-_define(operator.mul, "fmul")
+    for row, shifted in _band(builder, matrix, start, stride, values, at):
+        added = builder.fadd(builder.load(row, align=4), builder.fmul(factor, shifted))
+        builder.store(added, row, align=4)

@@ -6,35 +6,22 @@ on the compiler's version. These operations wrap around at 2**64 everywhere.
 
 from typing import Any
 
-from numba import types
-from numba.extending import intrinsic
+from bitext.kernels.intrinsics import intrinsic
 
 
-@intrinsic
-def wrapping_add(typing_context: Any, left: Any, right: Any) -> Any:
+@intrinsic("int64", "int64", "int64")
+def wrapping_add(builder: Any, left: Any, right: Any) -> Any:
     """The low 64 bits of `left + right`."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.add(*arguments)
-
-    return types.int64(types.int64, types.int64), generate
+    return builder.add(left, right)
 
 
-@intrinsic
-def wrapping_multiply(typing_context: Any, left: Any, right: Any) -> Any:
+@intrinsic("int64", "int64", "int64")
+def wrapping_multiply(builder: Any, left: Any, right: Any) -> Any:
     """The low 64 bits of `left * right`."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.mul(*arguments)
-
-    return types.int64(types.int64, types.int64), generate
+    return builder.mul(left, right)
 
 
-@intrinsic
-def unsigned_shift(typing_context: Any, value: Any, bits: Any) -> Any:
+@intrinsic("int64", "int64", "int64")
+def unsigned_shift(builder: Any, value: Any, bits: Any) -> Any:
     """`value >> bits`, filled with zeros where the signed operator would copy the highest bit."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.lshr(*arguments)
-
-    return types.int64(types.int64, types.int64), generate
+    return builder.lshr(value, bits)

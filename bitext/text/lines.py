@@ -28,6 +28,7 @@ _BLOCK_BYTES = 1 << 20
 _BLOCK_LINES = 4_096
 _MOST_LINES_IN_A_BLOCK = 1 << 15  # Every line costs memory, and a megabyte may hold a million.
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+_COMPRESSED_STARTS = (b"\x1f\x8b", b"BZh", b"\xfd7zX", b"\x28\xb5\x2f\xfd")
 _UNREAD_BYTES = re.compile("[\udc80-\udcff]+")
 _NAME_ENCODING = (
     "Name the encoding with --encoding, such as windows-1256 or utf-16; "
@@ -156,10 +157,8 @@ def read_line_blocks(source: TextSource, encoding: str = "utf-8") -> Iterator[li
 
 def read_bytes(path: PathLike) -> Iterator[bytes]:
     """A file's content, decompressed, in pieces as it arrives."""
-    from xopen import xopen
-
     try:
-        with xopen(_standard_input() if path == "-" else path, "rb", threads=0) as file:
+        with _opened(path) as file:
             read = file.read if is_at_hand(path) else file.read1  # type: ignore[attr-defined]
             while piece := read(_BLOCK_BYTES):
                 yield piece
@@ -174,6 +173,18 @@ def read_bytes(path: PathLike) -> Iterator[bytes]:
             ". A string names a file; from Python, give text as a list of lines" * looks_like_text
         )
         raise UserError(f"cannot read {name_of(path)}: {cause}{hint}") from error
+
+
+def _opened(path: PathLike) -> BinaryIO:
+    """Importing xopen takes longer than reading a small file does, so plain text goes without."""
+    if is_at_hand(path) and PurePath(path).suffix.lower() not in _COMPRESSED:
+        with open(path, "rb") as file:  # noqa: PTH123
+            is_plain = not file.read(4).startswith(_COMPRESSED_STARTS)
+        if is_plain:
+            return open(path, "rb")  # noqa: PTH123
+    from xopen import xopen
+
+    return xopen(_standard_input() if path == "-" else path, "rb", threads=0)
 
 
 def _standard_input() -> BinaryIO:

@@ -6,6 +6,8 @@ import io
 import logging
 import os
 import sys
+from collections import ChainMap, UserDict
+from importlib import import_module
 from typing import Any
 
 import click
@@ -13,26 +15,7 @@ import click
 from bitext.errors import UserError
 from bitext.storage.locks import one_job
 from bitext.text.lines import from_system
-from smt.cli.align import align
-from smt.cli.align_sentences import align_sentences
-from smt.cli.aligner_train import aligner_train
-from smt.cli.analyze import analyze, analyzer_train, segmenter_train
-from smt.cli.bootstrap import bootstrap
-from smt.cli.check_terms import check_terms
-from smt.cli.clean import clean
-from smt.cli.glossary import glossary
-from smt.cli.lexicon import lexicon
-from smt.cli.lm import lm
-from smt.cli.match_names import match_names
-from smt.cli.names import mine_names
-from smt.cli.pairs import pairs
-from smt.cli.project import project
-from smt.cli.score import score
 from smt.cli.signals import ending_on_signals
-from smt.cli.symmetrize import symmetrize
-from smt.cli.translation import moses_train, prepare, translate
-from smt.cli.translit import translit, translit_eval, translit_train
-from smt.cli.view import view
 
 
 class _Notes(logging.Handler):
@@ -44,38 +27,62 @@ class _Notes(logging.Handler):
 
 
 _NOTES = _Notes()
-_SECTIONS: dict[str, list[click.Command]] = {
-    "Word links": [align, view, score, symmetrize, project],
-    "Terms and names": [
-        glossary,
-        check_terms,
-        lexicon,
-        mine_names,
-        translit,
-        match_names,
-        translit_train,
-        translit_eval,
-    ],
-    "Translation": [moses_train, translate, bootstrap, lm, prepare],
-    "Text": [align_sentences, clean, pairs, analyze],
-    "Training your own models": [segmenter_train, analyzer_train, aligner_train],
+# The commands of each topic, and the module of `smt.cli` that defines each.
+_SECTIONS = {
+    "Word links": {name: name for name in ("align", "view", "score", "symmetrize", "project")},
+    "Terms and names": {
+        "glossary": "glossary",
+        "check-terms": "check_terms",
+        "lexicon": "lexicon",
+        "mine-names": "names",
+        "translit": "translit",
+        "match-names": "match_names",
+        "translit-train": "translit",
+        "translit-eval": "translit",
+    },
+    "Translation": {
+        "moses-train": "translation",
+        "translate": "translation",
+        "bootstrap": "bootstrap",
+        "lm": "lm",
+        "prepare": "translation",
+    },
+    "Text": {
+        "align-sentences": "align_sentences",
+        "clean": "clean",
+        "pairs": "pairs",
+        "analyze": "analyze",
+    },
+    "Training your own models": {
+        "segmenter-train": "analyze",
+        "analyzer-train": "analyze",
+        "aligner-train": "aligner_train",
+    },
 }
+
+
+class _Commands(UserDict[str, Any]):
+    """Holds each command's module, and imports it only when that command is asked for."""
+
+    def __getitem__(self, name: str) -> click.Command:
+        return getattr(import_module(f"smt.cli.{self.data[name]}"), name.replace("-", "_"))
 
 
 class _Suite(click.Group):
     def main(self, *args: Any, **kwargs: Any) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):  # Help has Arabic, which a locale may lack.
             sys.stdout.reconfigure(errors="backslashreplace")
-        # Importing Numba and reading text make millions of objects, and almost no cycles.
+        # Importing and reading text make millions of objects, and almost no cycles.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
         return super().main(*args, **kwargs)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        """By topic, and with each first sentence whole."""
-        for title, commands in _SECTIONS.items():
+        """List the commands by topic, with each first sentence whole."""
+        for title, names in _SECTIONS.items():
+            rows = [(f"{name:15}", self.commands[name].get_short_help_str(200)) for name in names]
             with formatter.section(title):
-                formatter.write_dl([(f"{c.name:15}", c.get_short_help_str(200)) for c in commands])
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
         # Our threads do the parallel work; a BLAS pool beside them only spins.
@@ -96,7 +103,7 @@ class _Suite(click.Group):
 
 @click.group(
     cls=_Suite,
-    commands=[command for commands in _SECTIONS.values() for command in commands],
+    commands=_Commands(ChainMap(*_SECTIONS.values())),
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="smt-suite")

@@ -1,34 +1,40 @@
-import os
 import subprocess
 import sys
-import tempfile
-import time
 
+import numpy as np
 import pytest
 
-from bitext.kernels.compiling import kernel
+from bitext.kernels.compiling import allocating_kernel, kernel
+
+HEAD = "from bitext.kernels.compiling import kernel\n"
 
 
-def test_kernels_run_where_no_cache_can_be_written(monkeypatch):
-    def refuse(*_, **__):
-        raise PermissionError
+def test_arguments_of_other_types_get_code_of_their_own(monkeypatch, tmp_path):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    numbers = np.arange(6)
+    given = numbers, numbers[::2], numbers.astype("f4"), numbers[1:]
+    for _ in range(2):  # The second kernel loads what the first has compiled.
+        second = kernel(lambda pair: pair[0][1] + pair[1])
+        assert [second((array, 1)) for array in given] == [2, 3, 2, 3]
+        assert second((numbers, 0.5)) == 1.5
+        assert len(list(tmp_path.rglob("*.kernel"))) == 4
+    with pytest.raises(TypeError, match="not list"):
+        second(([1, 2], 1))
 
-    monkeypatch.setattr(tempfile, "TemporaryFile", refuse)  # With this Numba tries each folder.
-    uncached = kernel(lambda number: number + 1)
-    assert uncached(1) == 2 and uncached.stats.cache_path is None
 
+def test_a_loaded_kernel_can_raise_and_return_arrays(monkeypatch, tmp_path):
+    def ones(size):
+        if size < 0:
+            raise IndexError("negative")
+        return np.ones(size, np.int32)
 
-def test_a_kernel_is_compiled_again_when_one_that_it_calls_changes(write, tmp_path):
-    head = "from bitext.kernels.compiling import kernel\n"
-    write("caller.py", f"{head}from callee import inner\n@kernel\ndef outer():\n return inner()\n")
-
-    def answer_with(number):
-        callee = write("callee.py", f"{head}@kernel\ndef inner():\n return {number}\n")
-        os.utime(callee, (time.time(), time.time()))
-        program = "import caller; print(caller.outer())"
-        return int(subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path))
-
-    assert [answer_with(1), answer_with(22)] == [1, 22]
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    assert allocating_kernel(ones)(2).tolist() == [1, 1]
+    monkeypatch.setattr("numba.njit", None)
+    loaded = allocating_kernel(ones)
+    assert loaded(3).tolist() == [1, 1, 1]
+    with pytest.raises(IndexError, match="negative"):
+        loaded(-1)
 
 
 def run_kernel(folder, prologue=""):
@@ -41,15 +47,25 @@ def run_kernel(folder, prologue=""):
 @pytest.fixture
 def caller(write, monkeypatch):
     monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
-    head = "from bitext.kernels.compiling import kernel\nfrom sizes import SIZE\n"
-    write("caller.py", f"{head}@kernel\ndef answer():\n return SIZE\n")
-    return write("sizes.py", "SIZE = 1").parent
+    write("callee.py", f"{HEAD}import sizes\n@kernel\ndef inner():\n return sizes.SIZE\n")
+    write("caller.py", f"{HEAD}from callee import inner\n@kernel\ndef answer():\n return inner()\n")
+    folder = write("sizes.py", "SIZE = 1").parent
+    monkeypatch.setenv("XDG_CACHE_HOME", str(folder / "caches"))
+    return folder
 
 
-def test_a_kernel_is_compiled_again_when_a_constant_in_another_file_changes(caller, write):
+def test_a_kernel_is_compiled_again_when_what_it_uses_changes(caller, write):
     assert run_kernel(caller)[0] == 1
     write("sizes.py", "SIZE = 22")
     assert run_kernel(caller)[0] == 22
+    write("callee.py", f"{HEAD}@kernel\ndef inner():\n return 333\n")
+    assert run_kernel(caller)[0] == 333
+
+
+def test_kernels_go_to_the_users_cache_if_the_package_cannot_be_written(caller, write):
+    write("__pycache__", "This file stands in the way of the folder.")
+    assert run_kernel(caller) == (1, "")
+    assert len(list(caller.glob("caches/smt-suite/kernels/answer.*"))) == 1
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits")
@@ -58,13 +74,13 @@ def test_kernels_run_with_a_full_or_damaged_cache(caller):
     answer, notes = run_kernel(caller, full)
     assert answer == 1 and "cannot keep compiled kernels for later runs: File too large" in notes
     assert run_kernel(caller) == (1, "")
-    for file in caller.glob("__pycache__/*.nb?"):
+    for file in caller.glob("__pycache__/*.kernel"):
         file.write_bytes(file.read_bytes()[:40])
     assert run_kernel(caller) == (1, "")
 
 
-def test_a_cached_kernel_loads_without_the_compiler_which_still_works_afterwards(caller):
+def test_a_cached_kernel_loads_without_numba_which_still_works_afterwards(caller):
     run_kernel(caller)
-    loading = "import sys; caller.answer(); assert 'numba.np.linalg' not in sys.modules"
+    loading = "import sys; caller.answer(); assert 'numba' not in sys.modules"
     compiling = "import numba; assert numba.njit(lambda: caller.answer() + 1)() == 2"
     assert run_kernel(caller, f"{loading}\n{compiling}") == (1, "")
