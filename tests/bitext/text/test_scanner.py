@@ -68,6 +68,8 @@ def test_each_literal_is_one_span(frame):
     "text",
     [
         "AT&T, Johnson&Johnson and R&D, Q&A & more",
+        "a&m, r&b, at&t and q&as",
+        "he said :( as usual ) see :Data; (a:) b",
         "a < b and c > d",
         "It was late.it rained, e.g. in the U.S. and/or here",
         "well-known -- and--so on",
@@ -90,6 +92,7 @@ def test_prose_has_no_literals(text):
         ("فيه 100 1 من 17، 21", ["100 1", "17", "21"]),
         ("%s%s <b>%d</b>", ["%s", "%s", "<b>", "%d", "</b>"]),
         ("**Read** [the page](/a?b=1), 2**8", ["**", "**", "[", "](/a?b=1)", "2", "8"]),
+        ("great :D, really ;-) ^_^ but :(", [":D", ";-)", "^_^", ":("]),
         ("<nadia@example.com>", ["nadia@example.com"]),
     ],
 )
