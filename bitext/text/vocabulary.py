@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, islice
+from itertools import count, islice, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -149,6 +149,11 @@ class TokenizedText:
     def tokens(self, line: int) -> list[str]:
         types = self.types
         return [types[t] for t in self.ids[self.bounds[line] : self.bounds[line + 1]].tolist()]
+
+    def token_lists(self) -> Iterator[list[str]]:
+        """Yield each line's tokens. This is much faster than `tokens` for each line."""
+        running = np.array(self.types, object)[self.ids].tolist()
+        return (running[first:end] for first, end in pairwise(self.bounds.tolist()))
 
     def sample(self) -> str:
         """Give tokens from all through the text, enough to tell its language by."""

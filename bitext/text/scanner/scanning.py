@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import accumulate
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -101,6 +102,27 @@ def literals_by_index(texts: Sequence[str]) -> dict[int, list[Span]]:
             found[index] = spans
         done = ends[index]
     return found
+
+
+def tags_of_lines(lines: Sequence[str]) -> list[tuple[int, Span]]:
+    """The tags that `find_literals` finds in each line, but many times faster.
+
+    Each comes after its offset in the lines as line feeds would join them. Its own offsets are of
+    no use, since tags that are alike may share one `Span`.
+    """
+    split, starts = _shortcut("plain_tag").split, [0, *accumulate(len(it) + 1 for it in lines)]
+    parts = split(text := "\n".join(lines))
+    spans = {part: find_literals(part) for part in set(parts[1::2])}
+    alone = {part: found[0] for part, found in spans.items() if found and found[0].text == part}
+    doubts = [match.start() for match in _shortcut("tags_need_line").finditer(text)]
+    tags = list(zip(list(accumulate(map(len, parts)))[::2], parts[1::2], strict=False))
+    doubts += [at for at, part in tags if part not in alone]
+    scanned = {bisect_right(starts, at) - 1 for at in doubts}
+    found = [(at, alone[it]) for at, it in tags if bisect_right(starts, at) - 1 not in scanned]
+    for line in scanned:
+        literals = find_literals(lines[line])
+        found += [(starts[line] + it.start, it) for it in literals if it.kind is Kind.TAG]
+    return sorted(found, key=itemgetter(0))
 
 
 def may_open_literals(tokens: Sequence[str]) -> list[int]:
