@@ -26,7 +26,14 @@ PAGES = {
 MANUAL = [name for name in PAGES if name != "CHANGELOG.md"]
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 OPTION = re.compile(r"(?<![^\s\[])--?[a-z][\w-]*")
-OTHER_TOOLS_OPTIONS = {"--paired-bs", "--user", "--build-arg"}
+OTHER_TOOLS_OPTIONS = {
+    "--paired-ar",
+    "--paired-bs",
+    "--only-binary",
+    "--host",
+    "--user",
+    "--build-arg",
+}
 # Model-written.
 NAMES = "Omar عمر,Samir سمير,Muscat مسقط,Karim كريم,Salma سلمى,Nadia نادية,Hasan حسن,Rami رامي"
 
@@ -127,16 +134,14 @@ def test_links_and_anchors_resolve(page):
             assert anchor in anchors, target
 
 
-def test_the_indexes_list_every_page_and_command():
+def test_the_readme_lists_every_page_and_command():
     assert [p for p in PAGES if p.startswith("docs/") and f"]({p})" not in PAGES["README.md"]] == []
-    assert [name for name in main.commands if f"[`{name}`]" not in PAGES["docs/commands.md"]] == []
+    assert [name for name in main.commands if f"`{name}`" not in PAGES["README.md"]] == []
 
 
 @pytest.mark.parametrize("page", MANUAL)
 def test_commands_and_options_that_the_docs_name_exist(page):
     text = PAGES[page]
-    if page == "docs/other-tools.md":  # The first column is the other tool's call.
-        text = re.sub(r"^\|.*?(?<!\\)\|", "", text, flags=re.MULTILINE)
     scripts = "".join(path.read_text("utf-8") for path in ROOT.glob("experiments/**/*.py"))
     known = OTHER_TOOLS_OPTIONS.union(
         re.findall(r'"(--[\w-]+)"', scripts), *map(options_of, COMMANDS.values())
