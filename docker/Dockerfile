@@ -1,7 +1,7 @@
 # From the repository's root:
 #   docker build -f docker/Dockerfile -t smt-suite .
 #   docker build -f docker/Dockerfile -t smt-suite:cuda --target cuda .
-# docs/install.md explains the arguments.
+# docs/running.md explains the arguments.
 
 ARG BASE=python:3.11-slim
 

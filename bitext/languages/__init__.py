@@ -1,6 +1,6 @@
 """Languages: what each one's text looks like, and how to tell them apart.
 
-Each language that needs rules of its own has a folder here, which docs/extending.md describes.
+Each language that needs rules of its own has a folder here, as docs/architecture.md describes.
 """
 
 from bitext.languages.catalogue import ARABIC, ENGLISH, language_named

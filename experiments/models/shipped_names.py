@@ -5,6 +5,14 @@
 OUT/shipped has every name whose licence allows a shipped model. OUT/twin lacks each pair whose
 Arabic is, or has as a word or a stem, a form of Wikidata's dev or test set or a held-out native
 name. The figures in the docs come from models of OUT/twin.
+
+`names/sources.py` lists the downloads in EXTRA. The automaton and its twin are then trained by
+
+    smt-suite translit-train OUT/shipped/pairs.tsv --frequencies OUT/shipped/frequencies.tsv \\
+        -o fsa_translit/data/model --overwrite
+    smt-suite translit-train OUT/twin/pairs.tsv --frequencies OUT/twin/frequencies.tsv -o twin
+
+The installed aligner and automaton sift some sources, so a rebuild may differ in a few entries.
 """
 
 import re
