@@ -20,7 +20,7 @@ ARG EXTRAS=cluster
 RUN python3 -m venv /opt/smt-suite \
     && /opt/smt-suite/bin/pip install --no-cache-dir "/usr/src/smt-suite[${EXTRAS}]"
 
-# Numba files each kernel under the processor's name and features. With those fixed, what is
+# Each kernel is filed under the processor's name and features. With those fixed, what is
 # compiled here is found on any host. USER is for libraries that look up a uid given by --user.
 ARG CPU=generic
 ENV PATH=/opt/smt-suite/bin:${PATH} \
@@ -32,7 +32,7 @@ ENV PATH=/opt/smt-suite/bin:${PATH} \
     MOSES_HOME=/opt/moses \
     USER=smt
 
-# Numba reads only a cache that it could write, and the container may run under any uid.
+# The container may run under any uid, and may add to the caches.
 USER 10001
 RUN mkdir /tmp/warm "${HF_HOME}" && cd /tmp/warm \
     && sh /usr/src/smt-suite/docker/exercise.sh /usr/src/smt-suite/examples \
@@ -40,7 +40,7 @@ RUN mkdir /tmp/warm "${HF_HOME}" && cd /tmp/warm \
     && chmod -R a+rwX /var/cache/smt-suite
 
 WORKDIR /data
-ENTRYPOINT ["sh", "/usr/src/smt-suite/docker/entrypoint.sh"]
+ENTRYPOINT ["smt-suite"]
 CMD ["--help"]
 
 # PyTorch's wheels for Linux bring the CUDA libraries, and `docker run --gpus` brings the driver.

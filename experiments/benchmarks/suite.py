@@ -58,6 +58,8 @@ from experiments.benchmarks import serial_share
 share = serial_share.profile(lambda: serial_share.run_command(sys.argv[2:])).serial_share
 print(share, file=open("serial-share", "w"), flush=True)
 """
+# On the largest input, each of these would take longer than all the rest.
+_SLOW_PEERS = "train-model.perl", "hunalign"
 _PREPARED: set[tuple[str, Path]] = set()
 
 
@@ -102,9 +104,9 @@ def run_peer(command: str, folder: Path) -> Cost | None:
         program := shutil.which(command.split()[0], path=os.pathsep.join(map(str, places)))
     ):
         return None
+    if folder.name == "ten times" and Path(program).name in _SLOW_PEERS:
+        return None
     if command == MOSES:
-        if folder.name == "ten times":  # That would take longer than all the rest.
-            return None
         with chdir(folder):
             _write_moses_corpus()
     filled = command.format(here=folder, home=home, cores=os.cpu_count())
