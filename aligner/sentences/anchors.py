@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 
 from aligner.sentences.evidence import Matcher, postings_from, shares_for_threads
 from bitext.kernels.compiling import kernel
-from bitext.kernels.grouping import is_among
 from bitext.runtime.workers import Workers
-from bitext.text.vocabulary import join_keys
+from bitext.text.vocabulary import join_keys, lengths_of
 
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float64]
@@ -22,7 +21,7 @@ Floats = NDArray[np.float64]
 _RARE, _NEAR = 40, 2_000  # Occurrences; sentences.
 _MOST_GAIN = 20.0  # From one word, so that several matches outweigh a single rare one.
 _CANDIDATES = 2  # For each source sentence.
-_NEIGHBOURS = [(down, across) for down in (1, 2, 3) for across in range(1, 7)]
+_NEIGHBOURS_DOWN, _NEIGHBOURS_ACROSS = 3, 6  # In source and in target sentences.
 _MOST_WEIGHT = 12.0
 _SURE_BEAD_WEIGHT = 3.0
 
@@ -38,9 +37,10 @@ def find_anchors(matcher: Matcher, walls: Ints, earlier: Ints, workers: Workers)
     weights = np.zeros((size, _CANDIDATES))
 
     def search(lines: range) -> None:
-        products, met = np.zeros((2, other_size)), np.empty((2, other_size + 1), np.int32)
+        scores, met = np.zeros((other_size, 3)), np.empty((2, other_size + 1), np.uint32)
+        scores[:, 2] = lengths_of(matcher.other_bounds)
         cursors, edges = matcher.other_posting_bounds[:-1].copy(), (lines.start, lines.stop)
-        _find_candidates(matcher, walls, edges, cursors, products, met, partners, weights)
+        _find_candidates(matcher, walls, edges, cursors, scores, met, partners, weights)
 
     list(workers.map("finding anchors", search, shares_for_threads(matcher.bounds, workers)))
     source, rank = np.nonzero(partners >= 0)
@@ -50,9 +50,10 @@ def find_anchors(matcher: Matcher, walls: Ints, earlier: Ints, workers: Workers)
     keys = join_keys(source, target)
     order = np.argsort(keys)
     keys, support = keys[order], np.zeros(len(keys), int)
-    for down, across in _NEIGHBOURS:
-        step = (down << 32) + across
-        support[order] += is_among(keys + step, keys) + is_among(keys - step, keys).astype(int)
+    for down in range(1, _NEIGHBOURS_DOWN + 1):
+        for near in (down << 32) + 1, (-down << 32) - _NEIGHBOURS_ACROSS:
+            first, end = (keys.searchsorted(keys + near + n) for n in (0, _NEIGHBOURS_ACROSS))
+            support[order] += end - first
     kept = support >= 2
     points = np.concatenate([np.array([source[kept], target[kept]], np.int32), earlier], axis=1)
     weight = np.append(weight[kept], np.full(earlier.shape[1], _SURE_BEAD_WEIGHT))
@@ -70,50 +71,55 @@ def _find_candidates(
     walls: Ints,
     edges: tuple[int, int],
     cursors: NDArray[np.int64],
-    products: Floats,
-    met: Ints,
+    scores: Floats,
+    met: NDArray[np.uint32],
     partners: Ints,
     weights: Floats,
 ) -> None:
-    """Find the best matches, in its own document, of each source sentence within the `edges`."""
-    of_sentence, of_word, sentences, word_sentences = products[0], products[1], met[0], met[1]
+    """Find the best matches, in its own document, of each source sentence within the `edges`.
+
+    `scores` has a row for each target sentence: its product for the sentence at hand, its sum for
+    the word at hand, and its number of words. `met` lists the rows that each of the first two fill.
+    """
+    of_sentence, of_word, lengths = scores[:, 0], scores[:, 1], scores[:, 2]
+    sentences, word_sentences = met[0], met[1]
+    bounds, postings = matcher.other_posting_bounds, matcher.other_sentences.view(np.uint32)
     for document in range(walls.shape[1] - 1):
         first, end = walls[0, document], walls[0, document + 1]
         low, high = walls[1, document], walls[1, document + 1]
         for sentence in range(max(first, edges[0]), min(end, edges[1])):
             diagonal = low + (sentence - first) * (high - low) // (end - first)
-            near_low = matcher.other_bounds[max(low, diagonal - _NEAR)]
-            near_high = matcher.other_bounds[min(high, diagonal + _NEAR)]
+            near_low, near_high = max(low, diagonal - _NEAR), min(high, diagonal + _NEAR)
             size = 0
             for word in matcher.ids[matcher.bounds[sentence] : matcher.bounds[sentence + 1]]:
                 found = 0
                 for entry in range(matcher.entry_bounds[word], matcher.entry_bounds[word + 1]):
-                    translation = matcher.translations[entry]
-                    start, stop = matcher.other_posting_bounds[translation : translation + 2]
+                    translation, gain = matcher.translations[entry], matcher.gains[entry]
+                    start, stop = bounds[translation], bounds[translation + 1]
                     if stop - start > _RARE:
                         start, end_of_word = postings_from(matcher, translation, near_low, cursors)
                         stop = min(start + _RARE, end_of_word)
-                        if stop < end_of_word and matcher.other_positions[stop] < near_high:
+                        if stop < end_of_word and postings[stop] < near_high:
                             continue
-                    for at in matcher.other_positions[start:stop]:
-                        other = matcher.other_sentence_at[at]
+                    for posting in range(start, stop):
+                        other = postings[np.uint64(posting)]
                         if low <= other < high:
-                            word_sentences[found] = other
+                            word_sentences[np.uint64(found)] = other
                             found += of_word[other] == 0
-                            of_word[other] += matcher.gains[entry]
+                            of_word[other] += gain
                 for other in word_sentences[:found]:
-                    words = matcher.other_bounds[other + 1] - matcher.other_bounds[other]
-                    sentences[size] = other
+                    sentences[np.uint64(size)] = other
                     size += of_sentence[other] == 0
-                    product = max(of_sentence[other], 1.0) * min(
-                        1 + of_word[other] / words, _MOST_GAIN
-                    )
-                    of_sentence[other], of_word[other] = min(product, 1e100), 0.0
+                    ratio = min(1 + of_word[other] / lengths[other], _MOST_GAIN)
+                    of_sentence[other] = min(max(of_sentence[other], 1.0) * ratio, 1e100)
+                    of_word[other] = 0.0
             # Among copies of a passage, the one nearest to the diagonal wins.
             best = weights[sentence]
             for other in sentences[:size]:
-                weight = of_sentence[other] * (1 - 0.01 * abs(other - diagonal) / (high - low))
-                of_sentence[other], rank = 0.0, _CANDIDATES
+                weight, of_sentence[other], rank = of_sentence[other], 0.0, _CANDIDATES
+                if weight <= best[_CANDIDATES - 1]:
+                    continue
+                weight *= 1 - 0.01 * abs(other - diagonal) / (high - low)
                 while rank and weight > best[rank - 1]:
                     rank -= 1
                     if rank + 1 < _CANDIDATES:

@@ -43,6 +43,7 @@ _BEAM = GAP_OPENING - 0.1
 _MOST_CUTS_IN_A_ROW = 10
 _HOPELESS = -10.0  # Evidence against part of a bead, which the rest will not make up for.
 _IMPOSSIBLE = -1e30
+_MOST_MATCHES = 1_000  # Of one translation in one row of the band.
 
 
 class Band(NamedTuple):
@@ -198,17 +199,16 @@ def _compare(
     """Compare each sentence with those in its row of `band`, and write to the cells of `pairs`."""
     for sentence in range(len(band.low)):
         first, end = band.low[sentence], band.high[sentence]
-        low, high = matcher.other_bounds[first], matcher.other_bounds[end]
         for other in range(first, end):
             products[other] = 1.0
         for word in matcher.ids[matcher.bounds[sentence] : matcher.bounds[sentence + 1]]:
             found = 0
             for entry in range(matcher.entry_bounds[word], matcher.entry_bounds[word + 1]):
-                start, stop = postings_from(matcher, matcher.translations[entry], low, cursors)
-                for position in matcher.other_positions[start : min(stop, start + 1_000)]:
-                    if position >= high:
+                start, stop = postings_from(matcher, matcher.translations[entry], first, cursors)
+                for posting in range(start, min(stop, start + _MOST_MATCHES)):
+                    other = met[found] = matcher.other_sentences[np.uint64(posting)]
+                    if other >= end:
                         break
-                    other = met[found] = matcher.other_sentence_at[position]
                     found += sums[other] == 0
                     sums[other] += matcher.gains[entry]
             for other in met[:found]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cache, partial
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +10,14 @@ from numpy.typing import NDArray
 from aligner.cognates.skeletons import consonant_counts, plain_spellings, skeletons_of
 from aligner.lexicon.phrases import family_keys
 from aligner.pipeline.pretrained import Pretrained
+from aligner.sentences.grouping import group, join
 from aligner.sentences.words import SentenceWords
+from bitext.kernels.hashing import number_keys, row_keys
 from bitext.languages import ENGLISH, Language
-from bitext.runtime.workers import Workers
-from bitext.text.vocabulary import expand_ranges, join_keys, number_strings, split_keys
+from bitext.runtime.workers import Workers, together
+from bitext.text.code_points import Trait
+from bitext.text.vocabulary import join_keys, split_keys
+from bitext.text.word_array import WordArray, WordIndex
 
 Ints = NDArray[np.integer]
 Floats = NDArray[np.floating]
@@ -64,10 +67,41 @@ class Dictionary(NamedTuple):
     def flipped(self) -> "Dictionary":
         return Dictionary(self.target, self.source, self.backward, self.forward)
 
+    def by_source(self, kept: NDArray[np.bool_], words: int, most: float) -> "Translations":
+        """Group the `kept` pairs by their source, which has so many `words` in its vocabulary.
+
+        No word is sure to have a match, so its probabilities add up to `most` or less.
+        """
+        rows = np.flatnonzero(kept)
+        bounds, order = group(self.source[rows], words)
+        source, target, forward = (column[rows[order]] for column in self[:3])
+        translated = np.bincount(source, forward, words)
+        scale = most / np.maximum(translated, 1)
+        probabilities = forward * scale[source]
+        return Translations(
+            bounds, source, target.astype(np.int32), probabilities, 1 - translated * scale
+        )
+
+
+class Translations(NamedTuple):
+    """Word w has the entries `bounds[w]:bounds[w + 1]`, and none of them with `missed[w]`."""
+
+    bounds: NDArray[np.int64]
+    source: Ints
+    target: NDArray[np.int32]
+    probabilities: NDArray[np.float64]
+    missed: NDArray[np.float64]
+
 
 def has_word_model(source: Language, target: Language) -> bool:
     """Whether the shipped word model knows these languages: English and Arabic, in either order."""
     return ENGLISH.code in (source.code, target.code) and source.is_arabic != target.is_arabic
+
+
+def load_word_model(source: Language, target: Language) -> None:
+    """Load what `initial_dictionary` will need for these languages, while other work goes on."""
+    for families in (True, False) if has_word_model(source, target) else ():
+        _known_pairs(families)
 
 
 def initial_dictionary(
@@ -82,12 +116,16 @@ def initial_dictionary(
         return _cognates(source, target)
     if source.language.is_arabic:
         return initial_dictionary(target, source, workers).flipped()
-    Pretrained.shipped()  # It is loaded once, and not by each thread.
-    look_up = partial(_look_up, (source, target))
-    (related, _), (exact, seen) = workers.map("looking up words", look_up, (True, False))
+    load_word_model(source.language, target.language)
+    (related, _), (exact, seen), cognates = together(
+        partial(_look_up, (source, target), families=True),
+        partial(_look_up, (source, target), families=False),
+        partial(_cognates, source, target),
+        threads=workers.threads,
+    )
     trust = [count / (count + _HALF_KNOWN) for count in seen]
     weights = [_OWN_WEIGHT * (share > 0) * (1 + share) / 2 for share in trust]
-    cognates = _cognates(source, target).scaled(1 - trust[0], 1 - trust[1])
+    cognates = cognates.scaled(1 - trust[0], 1 - trust[1])
     related = related.scaled(1 - weights[0], 1 - weights[1])
     return Dictionary.summed([exact.scaled(*weights), related, cognates])
 
@@ -96,21 +134,21 @@ def _cognates(source: SentenceWords, target: SentenceWords) -> Dictionary:
     """Words that are spelled alike, or that start alike, or that have the same consonants."""
     is_one_script = source.language.script == target.language.script
     words = plain_spellings(
-        [*_comparable(source, is_one_script), *_comparable(target, is_one_script)]
+        WordArray.joined([_comparable(source, is_one_script), _comparable(target, is_one_script)])
     )
-    is_word = np.array([word.isalpha() for word in words], bool)
+    is_word = words.traits.every & Trait.ALPHABETIC > 0
     skeletons = skeletons_of(words)
     has_skeleton = is_word & (consonant_counts(skeletons) >= _FEWEST_CONSONANTS)
     unique = -1 - np.arange(len(words))
-    starts = number_strings(word[:_START_LETTERS] for word in words)[1]
+    starts = words.cut(0, np.minimum(words.lengths, _START_LETTERS)).numbered()[1]
     parts = []
     for keys, probability in (
-        (number_strings(words)[1], _SAME_SPELLING),
+        (words.keys(), _SAME_SPELLING),
         (np.where(is_word, starts, unique), _SAME_START),
         (np.where(has_skeleton, skeletons, unique), _SAME_CONSONANTS),
     ):
-        left, right = np.split(keys, [len(source.vocabulary)])
-        in_source, in_target = _join(left, right, _MOST_LOOKALIKES)
+        left, right = np.split(number_keys(row_keys(keys[:, None]))[0], [len(source.vocabulary)])
+        in_source, in_target = join(left, right, _MOST_LOOKALIKES)
         # A word shares its probability among its lookalikes. A true pair is about equally common.
         counts = source.counts[in_source], target.counts[in_target]
         balance = (np.minimum(*counts) + 1) / (np.maximum(*counts) + 1)
@@ -122,19 +160,19 @@ def _cognates(source: SentenceWords, target: SentenceWords) -> Dictionary:
     return Dictionary.summed(parts)
 
 
-def _comparable(text: SentenceWords, is_one_script: bool) -> list[str]:
+def _comparable(text: SentenceWords, is_one_script: bool) -> WordArray:
     """The vocabulary, in Latin letters if need be. Skeletons already know those of Arabic."""
     if is_one_script or text.language.script in ("Latn", "Arab") or text.language.writing.unspaced:
         return text.vocabulary
     from anyascii import anyascii
 
-    return [anyascii(word).replace("'", "") or word for word in text.vocabulary]
+    return WordArray.of([anyascii(word).replace("'", "") or word for word in text.vocabulary])
 
 
 class _KnownPairs(NamedTuple):
     """Counts of links between English and Arabic words, or between their families."""
 
-    ids: Sequence[dict[str, int]]
+    ids: Sequence[WordIndex]
     frequencies: Sequence[Floats]  # Each ends with a zero, for unknown words.
     source: Ints
     target: Ints
@@ -142,12 +180,12 @@ class _KnownPairs(NamedTuple):
 
 
 @cache
-def _known_pairs(families: bool) -> _KnownPairs:
+def _known_pairs(families: bool, /) -> _KnownPairs:
     model = Pretrained.shipped().model
     ids, frequencies, ends = [], [], []
     for side, words in zip((model.source, model.target), split_keys(model.pairs), strict=True):
-        keys, key_ids = number_strings(family_keys(side.words) if families else side.words)
-        ids.append(dict(zip(keys, range(len(keys)), strict=True)))
+        keys, key_ids = (family_keys if families else WordArray.of)(side.words).numbered()
+        ids.append(WordIndex(keys))
         frequencies.append(np.append(np.bincount(key_ids, side.frequency), 0))
         ends.append(key_ids[words])
     return _KnownPairs(ids, frequencies, ends[0], ends[1], model.counts)
@@ -158,29 +196,17 @@ def _look_up(texts: Sequence[SentenceWords], families: bool) -> tuple[Dictionary
     known = _known_pairs(families)
     keys, seen, shares = [], [], []
     for text, ids, frequency in zip(texts, known.ids, known.frequencies, strict=True):
-        words = family_keys(text.vocabulary) if families else text.vocabulary
-        key = np.fromiter(map(ids.get, words, repeat(len(ids))), np.int32, len(words))
+        key = ids.find(family_keys(text.vocabulary) if families else text.vocabulary)
         keys.append(key)
         seen.append(frequency[key])
         shares.append(text.counts / np.maximum(np.bincount(key, text.counts)[key], 1))
-    pair, source = _join(known.source, keys[0])
+    pair, source = join(known.source, keys[0])
     forward = known.counts[pair] / (seen[0][source] + 1)
     # Each pair of families stands for many pairs of words, most of them too unlikely to use.
     targets = known.target[pair]
     backward = known.counts[pair] / (known.frequencies[1][targets] + 1) * shares[0][source]
     useful = np.flatnonzero(np.maximum(forward, backward) >= _NEGLIGIBLE)
-    kept, target = _join(targets[useful], keys[1])
+    kept, target = join(targets[useful], keys[1])
     kept = useful[kept]
     found = Dictionary(source[kept], target, forward[kept] * shares[1][target], backward[kept])
     return found.at_least(_NEGLIGIBLE), seen
-
-
-def _join(left: Ints, right: Ints, most: int | None = None) -> tuple[Ints, Ints]:
-    """The indices of all equal keys, but for keys that `right` holds more than `most` times."""
-    order = np.argsort(right, kind="stable")
-    ordered = right[order]
-    first = ordered.searchsorted(left)
-    sizes = ordered.searchsorted(left, "right") - first
-    if most is not None:
-        sizes[sizes > most] = 0
-    return np.arange(len(left)).repeat(sizes), order[expand_ranges(first, sizes)]

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from aligner.sentences.beads import Bead, SentenceAlignment
-from aligner.sentences.dictionary import has_word_model
+from aligner.sentences.dictionary import has_word_model, load_word_model
 from aligner.sentences.hints import hints_of
 from aligner.sentences.search import find_beads
 from aligner.sentences.vectors import SentenceEncoder, SentenceVectors
@@ -16,8 +17,8 @@ from aligner.sentences.words import SentenceWords
 from bitext.documents import Sentence
 from bitext.documents.numbering import label_length
 from bitext.languages import Language
-from bitext.runtime.workers import Workers
-from bitext.text.vocabulary import bounds_of
+from bitext.runtime.workers import Workers, together
+from bitext.text.vocabulary import TokenizedText, bounds_of, join_lines
 
 _COPIED_END = 8  # Characters. A copy starts or ends as its source does, which is quick to rule out.
 _FEWEST_COPIED_WORDS, _COPIED_SHARE = 3, 0.85
@@ -62,13 +63,23 @@ def _search(
     sentences = [list(chain.from_iterable(side)) for side in sides]
     lines = [[sentence.text for sentence in side] for side in sentences]
     lemmas = has_word_model(*languages)
-    source, target = workers.map(
-        "reading words", lambda side: SentenceWords.of(lines[side], languages[side], lemmas), (0, 1)
+    workers.progress("reading words", 0, 0)
+
+    def read(side: int) -> SentenceWords:
+        tokens = TokenizedText.from_utf8(join_lines(lines[side]))
+        return SentenceWords.of(tokens, languages[side], lemmas, workers.threads)
+
+    source, target, hints, _ = together(
+        partial(read, 0),
+        partial(read, 1),
+        partial(hints_of, *sentences),
+        partial(load_word_model, *languages),
+        threads=workers.threads,
     )
     vectors = None
     if encoder is not None:
         vectors = SentenceVectors.of(list(map(encoder.vectors, lines)), (source, target))
-    spans, scores = find_beads((source, target), walls, hints_of(*sentences), vectors, workers)
+    spans, scores = find_beads((source, target), walls, hints, vectors, workers)
     return zip(*(column.tolist() for column in (*spans.sizes, scores.round(3))), strict=True)
 
 
@@ -77,19 +88,22 @@ def _beads(
 ) -> Iterator[Bead]:
     """Take beads from `found` until the document is used up. A blank line gets one of its own."""
     source, target = _Cursor(document.source, languages[0]), _Cursor(document.target, languages[1])
+    are_two_languages = languages[0].code != languages[1].code
     while True:
-        yield from (Bead("", "", 1.0, (n,), (), document.name) for n in source.take_blanks())
-        yield from (Bead("", "", 1.0, (), (n,), document.name) for n in target.take_blanks())
+        for n in source.take_blanks():
+            yield Bead("", "", 1.0, (n,), (), document.name)
+        for n in target.take_blanks():
+            yield Bead("", "", 1.0, (), (n,), document.name)
         if source.is_at_end and target.is_at_end:
             return
         source_size, target_size, score = next(found)
         left, left_numbers = source.take(source_size)
         right, right_numbers = target.take(target_size)
-        if left and right:
-            firsts = document.source[left_numbers[0]], document.target[right_numbers[0]]
-            left, right = _labelled_alike(left, right, *firsts)
+        number = document.source[left_numbers[0]].number if left and right else None
+        if number is not None and number == document.target[right_numbers[0]].number:
+            left, right = _labelled_alike(left, right)
         bead = Bead(left, right, score, left_numbers, right_numbers, document.name)
-        if languages[0].code != languages[1].code and _is_copy(left, right):
+        if are_two_languages and _is_copy(left, right):
             yield from _taken_apart(bead, document)
         else:
             yield bead
@@ -114,10 +128,8 @@ def _taken_apart(bead: Bead, document: DocumentPair) -> Iterator[Bead]:
         yield Bead("", document.target[n].text, bead.score, (), (n,), document.name)
 
 
-def _labelled_alike(left: str, right: str, source: Sentence, target: Sentence) -> tuple[str, str]:
+def _labelled_alike(left: str, right: str) -> tuple[str, str]:
     """A number that one side has typed and the other gets from a list is kept in neither text."""
-    if source.number is None or source.number != target.number:
-        return left, right
     labels = label_length(left), label_length(right)
     if all(labels):
         return left, right
@@ -128,23 +140,28 @@ class _Cursor:
     """Hands out a document's sentences in order."""
 
     def __init__(self, sentences: Sequence[Sentence], language: Language) -> None:
-        self._texts, self._next = [sentence.text for sentence in sentences], 0
+        self._texts: list[str | None] = [*(sentence.text for sentence in sentences), None]
+        self._next = 0
         # Thai has no spaces between words, but has them between sentences.
         self._space = "" if language.script in ("Hani", "Jpan") else " "
 
     @property
     def is_at_end(self) -> bool:
-        return self._next == len(self._texts)
+        return self._texts[self._next] is None
 
-    def take_blanks(self) -> range:
-        first = self._next
-        while not self.is_at_end and not self._texts[self._next]:
+    def take_blanks(self) -> Sequence[int]:
+        if self._texts[first := self._next] != "":
+            return ()
+        while self._texts[self._next] == "":
             self._next += 1
         return range(first, self._next)
 
     def take(self, count: int) -> tuple[str, tuple[int, ...]]:
-        """The text and numbers of the next sentences, with any blank lines between them."""
+        """Give the text and numbers of the next sentences, with any blank lines between them."""
         first = self._next
+        if count == 1 and (only := self._texts[first]):
+            self._next += 1
+            return only, (first,)
         for _ in range(count):
             self.take_blanks()
             self._next += 1

@@ -21,10 +21,10 @@ from numpy.typing import NDArray
 
 from aligner.sentences.dictionary import Dictionary
 from aligner.sentences.words import SentenceWords
-from bitext.kernels.compiling import kernel
+from bitext.kernels.compiling import kernel, lean_kernel
 from bitext.runtime.spooling.sharding import cut_evenly
 from bitext.runtime.workers import Workers
-from bitext.text.vocabulary import bounds_of, lengths_of
+from bitext.text.vocabulary import lengths_of
 
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
@@ -81,9 +81,9 @@ class Matcher(NamedTuple):
     gains: Floats  # q(v | w) / p(v), divided by w's ratio when it has no match.
     unmatched: Floats  # The running sum, by sentences, of the evidence if no word had a match.
     other_bounds: Longs
-    other_sentence_at: Ints
     other_posting_bounds: Longs
     other_positions: Ints
+    other_sentences: Ints  # The sentence of each of `other_positions`.
 
     @classmethod
     def of(cls, text: SentenceWords, other: SentenceWords, dictionary: Dictionary) -> "Matcher":
@@ -92,25 +92,18 @@ class Matcher(NamedTuple):
         # The commonest words match everywhere: they would take most of the time and say little.
         useful = (dictionary.forward >= _LEAST_PROBABILITY) & (shares[dictionary.target] < _COMMON)
         useful &= dictionary.forward > 2 * shares[dictionary.target]
-        kept = np.flatnonzero(useful)
-        kept = kept[np.argsort(dictionary.source[kept], kind="stable")]
-        words, translations = dictionary.source[kept], dictionary.target[kept].astype(np.int32)
-        size = len(text.vocabulary)
-        translated = np.bincount(words, dictionary.forward[kept], size)
-        scale = _MOST_TRANSLATED / np.maximum(translated, 1)
-        missed = 1 - translated * scale
-        gains = dictionary.forward[kept] * (scale / missed)[words]
-        gains /= np.maximum(shares[translations], 1e-12)
+        entries = dictionary.by_source(useful, len(text.vocabulary), _MOST_TRANSLATED)
+        chance = entries.missed[entries.source] * np.maximum(shares[entries.target], 1e-12)
         return cls(
             text.ids,
             text.bounds,
-            bounds_of(np.bincount(words, minlength=size)),
-            translations,
-            gains,
-            np.append(0, np.log(missed)[text.ids].cumsum())[text.bounds],
+            entries.bounds,
+            entries.target,
+            entries.probabilities / chance,
+            np.append(0, np.log(entries.missed).take(text.ids).cumsum())[text.bounds],
             other.bounds,
-            other.sentence_at,
             *other.postings,
+            other.posting_sentences,
         )
 
     def span_evidence(self, spans: Spans) -> Floats:
@@ -144,11 +137,10 @@ class WordEvidence:
 
     @classmethod
     def of(
-        cls, source: SentenceWords, target: SentenceWords, dictionary: Dictionary
+        cls, source: SentenceWords, target: SentenceWords, dictionary: Dictionary, workers: Workers
     ) -> "WordEvidence":
-        return cls(
-            Matcher.of(source, target, dictionary), Matcher.of(target, source, dictionary.flipped())
-        )
+        sides = (source, target, dictionary), (target, source, dictionary.flipped())
+        return cls(*workers.map("listing translations", lambda side: Matcher.of(*side), sides))
 
     def of_spans(self, spans: Spans, workers: Workers) -> Floats:
         """The mean of both sides' evidence, for spans that have sentences on both sides."""
@@ -257,7 +249,7 @@ def _span_gains(
         count = kept
         if not count:
             continue
-        low = other_bounds[earliest[active[0]]]
+        low = earliest[active[0]]
         for position in range(bounds[sentence], bounds[sentence + 1]):
             word, found = matcher.ids[position], 0
             for entry in range(matcher.entry_bounds[word], matcher.entry_bounds[word + 1]):
@@ -290,11 +282,12 @@ def _span_gains(
                         products[span] = 1.0
 
 
-@kernel
+@lean_kernel
 def postings_from(matcher: Matcher, word: int, low: int, cursors: Longs) -> tuple[int, int]:
-    """The range of the other text's postings of `word` from position `low`, which never falls."""
+    """Give the range of the postings of `word` from sentence `low` on, which never falls."""
+    word = np.uint32(word)
     first, end = cursors[word], matcher.other_posting_bounds[word + 1]
-    while first < end and matcher.other_positions[first] < low:
+    while first < end and matcher.other_sentences[np.uint64(first)] < low:
         first += 1
     cursors[word] = first
     return first, end

@@ -70,8 +70,7 @@ def _rules() -> dict[str, Any]:
 
 
 @lru_cache(4_096)
-def _kind_of_ending(last_characters: str) -> int:
-    mark = last_mark(last_characters)
+def _kind_of_ending(mark: str) -> int:
     return next((n for n, marks in enumerate(_ENDINGS, 1) if mark in marks), 0)
 
 
@@ -80,7 +79,7 @@ def _kinds_of_breaks(sentences: Sequence[Sentence]) -> dict[str, Ints]:
     following = [*sentences[1:], sentences[0]]
     return {
         "paragraph": np.array([sentence.starts_paragraph for sentence in following], int),
-        "ending": np.array([_kind_of_ending(sentence.text[-4:]) for sentence in sentences]),
+        "ending": np.array([_kind_of_ending(last_mark(s.text[-4:])) for s in sentences]),
         "opening": np.array(
             [s.text[:1].islower() if s.number is None else 2 for s in following], int
         ),

@@ -1,16 +1,19 @@
 """Learning pairs of words from aligned sentences, by competitive linking (Melamed 2000)."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aligner.sentences.dictionary import Dictionary
 from aligner.sentences.evidence import Spans, shares_for_threads
+from aligner.sentences.grouping import group
 from aligner.sentences.words import SentenceWords
-from bitext.kernels.compiling import kernel
+from bitext.kernels.compiling import kernel, lean_kernel
+from bitext.kernels.intrinsics import pick, prefetch
 from bitext.runtime.workers import Workers
-from bitext.text.vocabulary import bounds_of, expand_ranges, join_keys, split_keys
+from bitext.text.vocabulary import expand_ranges, join_keys, split_keys
 
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
@@ -20,6 +23,7 @@ _PRIOR_OCCURRENCES = 2.2  # What a word's initial translations are worth, beside
 _LEAST_ASSOCIATION = 10.0
 _KNOWN_ASSOCIATION = 20.0  # Of a pair that the initial dictionary is sure of.
 _FARTHEST = 30  # How many words from the diagonal a translation is sought.
+_AHEAD = 4  # How many occurrences early their windows are fetched into the cache.
 
 
 def learn_dictionary(
@@ -38,23 +42,23 @@ def learn_dictionary(
     target_counts = np.bincount(
         target.ids[expand_ranges(runs[0], runs[1] - runs[0])], minlength=len(target.vocabulary)
     )
-    in_bead = windows[2] > windows[0]
+    in_bead = windows[:, 2] > windows[:, 0]
     source_counts = np.bincount(source.ids[in_bead], minlength=len(source.vocabulary))
-    order = np.argsort(initial.source, kind="stable")
+    known_bounds, order = group(initial.source, len(source.vocabulary))
     best_target = np.full(len(source.ids), -1, np.int32)
     evidence = (
         *source.postings,
         windows,
-        target.ids,
+        target.ids.view(np.uint32),
         target_counts / max(target_counts.sum(), 1),
-        bounds_of(np.bincount(initial.source, minlength=len(source.vocabulary))),
+        known_bounds,
         initial.target[order].astype(np.int32),
         _KNOWN_ASSOCIATION * np.sqrt(initial.forward * initial.backward)[order],
     )
 
     def choose(words: range) -> tuple[Floats, Ints]:
         size = len(target.vocabulary)
-        buffers = np.zeros((2, size), np.int32), np.zeros(size), np.empty(size + 1, np.int32)
+        buffers = np.zeros((2, size), np.int32), np.zeros(size), np.empty(size + 1, np.uint32)
         strengths, sources = np.zeros(len(target.ids)), np.full(len(target.ids), -1, np.int32)
         _choose_partners(
             (words.start, words.stop), *evidence, *buffers, strengths, best_target, sources
@@ -84,18 +88,31 @@ def learn_dictionary(
 
 
 def _windows(source: SentenceWords, target: SentenceWords, beads: Spans) -> Ints:
-    """Three rows: the first, likeliest and end position of each source word's translation."""
+    """Give the first, likeliest and end position of each source word's translation, in a row."""
     first, other_first = source.bounds[beads.source_start], target.bounds[beads.target_start]
     sizes = source.bounds[beads.source_end] - first
     other_sizes = target.bounds[beads.target_end] - other_first
     positions, bead = expand_ranges(first, sizes), np.arange(len(sizes)).repeat(sizes)
     low, high = other_first[bead], (other_first + other_sizes)[bead]
     centre = low + ((positions + 0.5 - first[bead]) * other_sizes[bead] / sizes[bead]).astype(int)
-    windows = np.zeros((3, len(source.ids)), np.int32)
-    windows[0, positions] = np.maximum(low, centre - _FARTHEST)
-    windows[1, positions] = centre
-    windows[2, positions] = np.minimum(high, centre + _FARTHEST)
+    windows = np.zeros((len(source.ids), 3), np.int32)
+    windows[positions, 0] = np.maximum(low, centre - _FARTHEST)
+    windows[positions, 1] = centre
+    windows[positions, 2] = np.minimum(high, centre + _FARTHEST)
     return windows
+
+
+@lean_kernel
+def _window(
+    windows: Ints, positions: Ints, posting: int, of_target: NDArray[Any]
+) -> tuple[int, int]:
+    """Give an occurrence's window, and start to fetch what the next ones need of `of_target`."""
+    last = len(positions) - 1
+    prefetch(windows, 3 * positions[min(posting + 2 * _AHEAD, last)])
+    coming = positions[min(posting + _AHEAD, last)]
+    for edge in range(3):
+        prefetch(of_target, np.int64(windows[coming, edge]))
+    return windows[positions[posting], 0], windows[positions[posting], 2]
 
 
 @kernel
@@ -104,14 +121,14 @@ def _choose_partners(
     posting_bounds: Longs,
     positions: Ints,
     windows: Ints,
-    target_ids: Ints,
+    target_ids: NDArray[np.uint32],
     target_shares: Floats,
     known_bounds: Longs,
     known_targets: Ints,
     known_strengths: Floats,
     tallies: Ints,
     association: Floats,
-    met: Ints,
+    met: NDArray[np.uint32],
     best_of_target: Floats,
     best_target: Ints,
     best_source: Ints,
@@ -123,16 +140,16 @@ def _choose_partners(
     """
     together, last_met = tallies[0], tallies[1]
     for word in range(words[0], words[1]):
-        own = positions[posting_bounds[word] : posting_bounds[word + 1]]
+        own = range(posting_bounds[word], posting_bounds[word + 1])
         size = searched = occurrences = 0
-        for position in own:
-            low, high = windows[0, position], windows[2, position]
+        for posting in own:
+            low, high = _window(windows, positions, posting, target_ids)
             searched, occurrences = searched + high - low, occurrences + (high > low)
             for at in range(low, high):
-                other = target_ids[at]
+                other = target_ids[np.uint64(at)]
                 # Occurrences whose windows overlap count once, or repetition would pass for proof.
                 if last_met[other] <= low:
-                    met[size] = other
+                    met[np.uint64(size)] = other
                     size += together[other] == 0
                     together[other] += 1
                     last_met[other] = high
@@ -149,17 +166,18 @@ def _choose_partners(
         known = range(known_bounds[word], known_bounds[word + 1])
         for entry in known:
             association[known_targets[entry]] += known_strengths[entry]
-        for position in own:
-            low, high, best = windows[0, position], windows[2, position], 0.0
-            width = 2 + (high - low) / 4
-            for at in range(low, high):
-                strength = association[target_ids[at]]
-                if strength:
-                    strength /= (1 + abs(at - windows[1, position]) / width) ** 2
-                    if strength > best:
-                        best, best_target[position] = strength, at
-                    if strength > best_of_target[at]:
-                        best_of_target[at], best_source[at] = strength, position
+        for posting in own:
+            low, high = _window(windows, positions, posting, best_of_target)
+            _window(windows, positions, posting, best_source)
+            _window(windows, positions, posting, target_ids)
+            position, width, best, chosen = positions[posting], 2 + (high - low) / 4, 0.0, -1
+            for signed in range(low, high):
+                at, distance = np.uint64(signed), abs(signed - windows[position, 1])
+                strength = association[target_ids[at]] / (1 + distance / width) ** 2
+                chosen, best = pick(strength > best, signed, chosen), max(strength, best)
+                best_source[at] = pick(strength > best_of_target[at], position, best_source[at])
+                best_of_target[at] = max(strength, best_of_target[at])
+            best_target[position] = chosen
         for other in met[:size]:
             together[other] = last_met[other] = 0
             association[other] = 0.0

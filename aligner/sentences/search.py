@@ -71,7 +71,7 @@ def find_beads(
     model = _BeadModel.guessed(texts, hints)
     doubt = 1.0
     for done in range(1, _MOST_PASSES + 1):
-        words = WordEvidence.of(*texts, dictionary)
+        words = WordEvidence.of(*texts, dictionary, workers)
         anchors = find_anchors(words.forward, walls, sure, workers)
         band = Band.around(anchors, walls, is_wide=done > 1 and doubt > _LOST)
         cuts = likely_cuts(texts, walls, band, words, model.lengths, model.shapes, vectors, workers)

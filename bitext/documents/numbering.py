@@ -43,7 +43,10 @@ def label_values(texts: Iterable[str]) -> Iterator[int | None]:
     # Lists nest, so each sequence has its own latest value. The last one used comes last.
     latest: dict[int, int] = {}
     for label in map(_LABEL.match, texts):
-        readings = dict(_readings(label)) if label else {}
+        if label is None:
+            yield None
+            continue
+        readings = dict(_readings(label))
         continued = [n for n, value in latest.items() if readings.get(n) == value + 1]
         lowest = min(readings.values(), default=None)
         chosen = continued or [n for n, value in readings.items() if value == lowest]

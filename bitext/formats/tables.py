@@ -49,7 +49,7 @@ class Table(NamedTuple):
 
     def texts(self) -> Iterator[list[str]]:
         """The rows as text. None is an empty cell."""
-        return (["" if cell is None else str(cell) for cell in row] for row in self.rows)
+        return map(_texts, self.rows)
 
 
 def read_rows(source: TextSource, encoding: str = "utf-8") -> Iterator[Row]:
@@ -144,13 +144,15 @@ def unquoted(cell: str) -> str:
 def write_tsv(path: PathLike | None, table: Table) -> None:
     """Tabs and line breaks in a cell become spaces."""
     with open_output(path) as file:
-        for row in chain([table.header] * table.tsv_header, table.texts()):
-            text = "".join(row)
-            if _BREAKS_A_ROW.search(text):
-                row = [_BREAKS_A_ROW.sub(" ", cell) for cell in row]
-            if '"' in text:
-                row = [_keeping_quotes(cell, table.tsv_header) for cell in row]
-            file.write("\t".join(row) + "\n")
+        for row in chain([table.header] * table.tsv_header, table.rows):
+            line = "\t".join(map(str, row))
+            breaks_row = line.count("\t") >= len(row) or "\n" in line or "\r" in line
+            if breaks_row or '"' in line or None in row:
+                cells = (
+                    _BREAKS_A_ROW.sub(" ", cell) if breaks_row else cell for cell in _texts(row)
+                )
+                line = "\t".join([_keeping_quotes(cell, table.tsv_header) for cell in cells])
+            file.write(line + "\n")
 
 
 def write_csv(path: PathLike | None, table: Table) -> None:
@@ -163,6 +165,10 @@ def write_csv(path: PathLike | None, table: Table) -> None:
         for row in chain([table.header], table.texts()):
             cells = ["'" * bool(FORMULA.match(cell)) + cell for cell in row]
             (careful if ";" in "".join(cells) else writer).writerow(cells)
+
+
+def _texts(row: Sequence[object]) -> list[str]:
+    return ["" if cell is None else str(cell) for cell in row]
 
 
 def _keeping_quotes(cell: str, has_header: bool) -> str:

@@ -3,7 +3,11 @@
 import logging
 import os
 from collections.abc import Sequence
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
+
+import numpy as np
 
 from aligner.sentences.beads import SentenceAlignment
 from aligner.sentences.documents import DocumentPair, align_documents
@@ -119,17 +123,13 @@ def _load_encoder(name: str | None, workers: Workers) -> SentenceEncoder:
 
 def _warn_of_unrelated(alignment: SentenceAlignment) -> None:
     """Name the documents in which even the shorter side has found few sure partners."""
-    characters: dict[str, list[float]] = {}
-    for bead in alignment:
-        counts = characters.setdefault(bead.document, [0, 0, 0, 0])
-        for side, text in enumerate((bead.source, bead.target)):
-            counts[side] += len(text)
-            counts[2 + side] += len(text) * bead.score * bead.is_pair
-    poor = [
-        document
-        for document, (source, target, paired_source, paired_target) in characters.items()
-        if max(paired_source / (source or 1), paired_target / (target or 1)) < _LEAST_PAIRED_SHARE
-    ]
+    poor = []
+    for document, group in groupby(alignment, attrgetter("document")):
+        beads = list(group)
+        lengths = np.array([[len(b.source) for b in beads], [len(b.target) for b in beads]])
+        paired = lengths @ ([bead.score for bead in beads] * (lengths > 0).all(axis=0))
+        if (paired / np.maximum(lengths.sum(axis=1), 1)).max() < _LEAST_PAIRED_SHARE:
+            poor.append(document)
     if poor:
         where = f" of {listed(poor)}" if poor[0] else ""
         _log.warning(

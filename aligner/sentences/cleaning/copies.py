@@ -1,15 +1,13 @@
 """Telling text that was left untranslated from a name or a code that is rightly the same."""
 
 from collections.abc import Container, Sequence
-from itertools import chain
 from typing import NamedTuple
-
-import numpy as np
 
 from aligner.mining.terms.general_language import general_language
 from aligner.sentences.cleaning.sides import Side
 from bitext.languages import ENGLISH, Language
 from bitext.languages.scripts import LATIN
+from bitext.text.code_points import Trait
 from bitext.text.scanner import Kind, scan
 from bitext.text.vocabulary import distinct, lengths_of
 
@@ -44,8 +42,8 @@ class Usage(NamedTuple):
 
     @classmethod
     def of(cls, source: Side, target: Side) -> "Usage":
-        tokens = chain(source.text.types, target.text.types)
-        return cls(_quoted_names(source) | _quoted_names(target), set(filter(str.islower, tokens)))
+        lower = (side.types.take(side.is_lower.nonzero()[0]) for side in (source, target))
+        return cls(_quoted_names(source) | _quoted_names(target), set[str]().union(*lower))
 
 
 NO_USAGE = Usage()
@@ -80,10 +78,10 @@ def _quoted_names(side: Side) -> set[str]:
     """The capitalised Latin words that sentences in another script quote, such as "Windows"."""
     if side.language.script == LATIN:
         return set()
-    is_latin = side.is_prose & np.fromiter(map(str.isascii, side.plain), bool)
+    is_latin = side.is_prose & (side.plain.traits.every & Trait.ASCII > 0)
     quotes = side.per_line(side.is_prose) > 2 * side.per_line(is_latin)
     used = side.text.ids[quotes.repeat(lengths_of(side.text.bounds))]
-    tokens = (side.text.types[token] for token in distinct(used[is_latin[used]]).tolist())
+    tokens = side.types.take(distinct(used[is_latin[used]]))
     return {word for token in tokens for word in prose_words(token) if word.istitle()}
 
 

@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from aligner.pipeline.inputs import Lines, workers_for
 from aligner.pipeline.sampling import Sample
 from aligner.sentences.cleaning.judging import Judged, judge
-from aligner.sentences.cleaning.languages import corpus_languages
+from aligner.sentences.cleaning.languages import corpus_languages, load_identifier
 from aligner.sentences.cleaning.repeats import BYTES_PER_KEY, equal_keys
 from aligner.sentences.cleaning.verdicts import Verdict
 from bitext.errors import UserError
@@ -24,7 +25,7 @@ from bitext.languages.detection import FEWEST_WORDS_TO_TELL
 from bitext.parallel import PairBlock
 from bitext.runtime.memory_budget import MIB
 from bitext.runtime.scratch import Storage
-from bitext.runtime.workers import Workers
+from bitext.runtime.workers import Workers, thread_count
 from bitext.text.vocabulary import join_lines
 
 PART_CHARACTERS = 12_000_000
@@ -35,6 +36,7 @@ _LAST_PART = 1.25  # The last part may be this many times the size of the others
 # A part's memory goes mostly to its vocabulary, which grows with the root of its characters.
 _FIXED_BYTES, _BYTES_PER_ROOT = 270 * MIB, 90_000
 _LONGEST_PAIR = 2_000_000  # In characters.
+_CHARACTERS_TO_NEED_IDENTIFIER = 2_000_000  # So much text nearly always has a line in doubt.
 
 # A pair's outcome is one byte: its verdict, whether it was turned, and which set holds it out.
 VERDICT_BITS, SWAPPED_BIT, SET_SHIFT = 15, 16, 5
@@ -71,6 +73,10 @@ def clean_corpus(
     is_lone = len(first) == 1
     largest = first[0].characters if is_lone else int(_LAST_PART * PART_CHARACTERS)
     workers = workers.within_memory(_FIXED_BYTES, _BYTES_PER_ROOT * math.isqrt(largest))
+    if thread_count(workers.threads) > 1 and largest > _CHARACTERS_TO_NEED_IDENTIFIER:
+        loader = ThreadPoolExecutor(1)
+        loader.submit(load_identifier)
+        loader.shutdown(wait=False)
     inner = workers_for(first[0], workers) if is_lone else workers.alone()
     keep = (Storage.in_memory() if is_lone else Storage.on_disk(workers.scratch)).keep
     sample, texts = Sample(), []

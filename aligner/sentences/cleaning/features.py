@@ -6,16 +6,20 @@ unrelated sentence. Where in the sentence it lies tells a whole translation from
 """
 
 import math
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aligner.sentences.dictionary import Dictionary, has_word_model
+from aligner.sentences.evidence import shares_for_threads
 from aligner.sentences.words import SentenceWords
 from bitext.documents.punctuation import SENTENCE_ENDS, last_mark
 from bitext.kernels.compiling import kernel
-from bitext.text.vocabulary import bounds_of, lengths_of
+from bitext.runtime.workers import Workers, for_each
+from bitext.text.code_points import Trait
+from bitext.text.vocabulary import lengths_of
 
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
@@ -76,7 +80,7 @@ class _Words(NamedTuple):
     ids: Ints
     bounds: Longs
     entry_bounds: Longs  # Word w has the entries `entry_bounds[w]:entry_bounds[w + 1]`.
-    translations: Ints
+    translations: NDArray[np.uint32]
     gains: Floats  # The probability of a translation, divided by its share of the other side.
     missed: Floats  # For each word, the probability that none of its entries translates it.
     ends_sentence: NDArray[np.bool_]
@@ -89,48 +93,34 @@ class _Words(NamedTuple):
             len(other.ids) + _UNSEEN_WORDS
         )
         least = np.maximum(_LEAST_PROBABILITY, 2 * shares[dictionary.target])
-        kept = np.flatnonzero(dictionary.forward >= least)
-        kept = kept[np.argsort(dictionary.source[kept], kind="stable")]
-        words, translations = dictionary.source[kept], dictionary.target[kept].astype(np.int32)
         size = len(text.vocabulary)
-        translated = np.bincount(words, dictionary.forward[kept], size)
-        scale = _MOST_TRANSLATED / np.maximum(translated, 1)
-        marks = [last_mark(word) if not word.isalnum() else "a" for word in text.vocabulary]
-        is_end = [
-            m in SENTENCE_ENDS and len(w) <= 3 for m, w in zip(marks, text.vocabulary, strict=True)
-        ]
+        entries = dictionary.by_source(dictionary.forward >= least, size, _MOST_TRANSLATED)
+        ends_sentence, is_closing = np.zeros((2, size), bool)
+        marked = np.flatnonzero(text.vocabulary.traits.last & Trait.ALPHANUMERIC == 0)
+        for index, word in zip(marked.tolist(), text.vocabulary.take(marked), strict=True):
+            ends_sentence[index] = last_mark(word) in SENTENCE_ENDS and len(word) <= 3
+            is_closing[index] = last_mark(word) == " "
         return cls(
-            text.ids.astype(np.int32),
+            text.ids,
             text.bounds,
-            bounds_of(np.bincount(words, minlength=size)),
-            translations,
-            (dictionary.forward[kept] * scale[words] / shares[translations]).astype(np.float32),
-            (1 - translated * scale).astype(np.float32),
-            np.array(is_end, bool),
-            np.array([mark == " " for mark in marks], bool),
+            entries.bounds,
+            entries.target.view(np.uint32),
+            (entries.probabilities / shares[entries.target]).astype(np.float32),
+            entries.missed.astype(np.float32),
+            ends_sentence,
+            is_closing,
         )
 
 
 def pair_features(
-    texts: tuple[SentenceWords, SentenceWords], dictionary: Dictionary, usual: NDArray[np.bool_]
+    texts: tuple[SentenceWords, SentenceWords],
+    dictionary: Dictionary,
+    usual: NDArray[np.bool_],
+    workers: Workers,
 ) -> PairFeatures:
     """The features of every pair. The `usual` pairs show what is normal in this corpus."""
     size = len(texts[0])
-    sides = np.zeros((2, size, len(SIDE_FEATURES)), np.float32)
-    shifted = np.zeros((2, 2, size), np.float32)  # Each side against the last and the next line.
-    for side, entries in enumerate((dictionary, dictionary.flipped())):
-        text, other = texts[side], texts[1 - side]
-        longest = max(int(lengths_of(each.bounds).max(initial=0)) for each in texts)
-        _describe_lines(
-            _Words.of(text, other, entries),
-            other.ids.astype(np.int32),
-            other.bounds,
-            np.full(len(other.vocabulary), -1, np.int32),
-            np.empty(longest, np.int32),
-            np.empty(longest, np.float32),
-            sides[side],
-            shifted[side],
-        )
+    sides, shifted = _word_features(texts, dictionary, workers)
     with_next = shifted[0, 1, :-1] + shifted[1, 0, 1:]
     with_last = shifted[0, 0, 1:] + shifted[1, 1, :-1]
     between = np.concatenate([[0], np.maximum(with_next, with_last), [0]])
@@ -158,6 +148,36 @@ def pair_features(
         neighbour > np.maximum(2 * np.maximum(own, 0) + _SURE_RATIO, expected / 3),
         (words > _WORDS_OF_PASSAGE) & (np.abs(ratio) < _EVEN_RATIO),
     )
+
+
+def _word_features(
+    texts: tuple[SentenceWords, SentenceWords], dictionary: Dictionary, workers: Workers
+) -> tuple[Floats, Floats]:
+    """Give each side's features of words, and its evidence against the last and the next line."""
+    sides = np.zeros((2, len(texts[0]), len(SIDE_FEATURES)), np.float32)
+    shifted = np.zeros((2, 2, len(texts[0])), np.float32)
+    longest = max(int(lengths_of(text.bounds).max(initial=0)) for text in texts)
+    ways = (*texts, dictionary), (*texts[::-1], dictionary.flipped())
+    words = list(workers.map("listing translations", lambda way: _Words.of(*way), ways))
+
+    def describe(task: tuple[int, range]) -> None:
+        side, lines = task
+        other = texts[1 - side]
+        _describe_lines(
+            words[side],
+            (lines.start, lines.stop),
+            other.ids,
+            other.bounds,
+            np.full(len(other.vocabulary), -1, np.int32),
+            np.empty(longest, np.int32),
+            np.empty(longest, np.float32),
+            sides[side],
+            shifted[side],
+        )
+
+    tasks = list(product((0, 1), shares_for_threads(texts[0].bounds + texts[1].bounds, workers)))
+    for_each(describe, tasks, workers.threads)
+    return sides, shifted
 
 
 def _signed_root(values: NDArray[np.floating]) -> NDArray[np.floating]:
@@ -205,6 +225,7 @@ def _how_often_last(text: SentenceWords) -> NDArray[np.floating]:
 @kernel
 def _describe_lines(
     words: _Words,
+    edges: tuple[int, int],
     other_ids: Ints,
     other_bounds: Longs,
     first_place: Ints,
@@ -213,12 +234,12 @@ def _describe_lines(
     features: Floats,
     shifted: Floats,
 ) -> None:
-    """Match each line of the other side with its own line of `words`, and with both neighbours.
+    """Match the other side's lines within `edges` with their own lines and with both neighbours.
 
     `first_place` and `next_place` list where each word stands in that line.
     """
     lines = len(other_bounds) - 1
-    for line in range(lines):
+    for line in range(edges[0], edges[1]):
         others = other_ids[other_bounds[line] : other_bounds[line + 1]]
         for place in range(len(others) - 1, -1, -1):
             next_place[place], first_place[others[place]] = first_place[others[place]], place
@@ -241,7 +262,8 @@ def _total_evidence(words: _Words, ids: Ints, other_size: int, first_place: Ints
     total = 0.0
     for word in ids:
         gain = 0.0
-        for entry in range(words.entry_bounds[word], words.entry_bounds[word + 1]):
+        for signed in range(words.entry_bounds[word], words.entry_bounds[word + 1]):
+            entry = np.uint64(signed)
             gain += words.gains[entry] * (first_place[words.translations[entry]] >= 0)
         total += math.log(min(words.missed[word] + gain / other_size, _MOST_RATIO))
     return total

@@ -1,5 +1,6 @@
 """Judging the pairs of one part of a corpus, from the shipped word model and the part itself."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +13,13 @@ from aligner.sentences.cleaning.features import PairFeatures, pair_features
 from aligner.sentences.cleaning.languages import swapped_pairs
 from aligner.sentences.cleaning.sides import Flags, Side
 from aligner.sentences.cleaning.verdicts import Verdict, Verdicts
-from aligner.sentences.dictionary import has_word_model, initial_dictionary
+from aligner.sentences.dictionary import has_word_model, initial_dictionary, load_word_model
 from aligner.sentences.evidence import Spans
 from aligner.sentences.learning import learn_dictionary
 from aligner.sentences.words import SentenceWords
 from bitext.kernels.hashing import Keys, number_keys
 from bitext.languages import Language
-from bitext.runtime.workers import Workers
+from bitext.runtime.workers import Workers, together
 
 _LEAST_INITIAL = 0.01  # Most known pairs of words are less likely, and only cost time.
 _LEAST_PROBABILITY = 0.85  # To keep a bad pair costs more than to lose a good one.
@@ -38,7 +39,7 @@ def judge(
     """Turn the swapped pairs round, check each pair, and weigh its words and lengths."""
     swapped = swapped_pairs(texts, languages)
     source, target = map(Side, turn(texts, swapped), languages)
-    pairs = check_text(source, target, thorough)
+    pairs = check_text(source, target, thorough, workers.threads)
     if (weighed := pairs.is_kept & ~pairs.is_same).any():
         features = describe_pairs(pairs.source, pairs.target, weighed, workers)
         pairs.verdicts[weighed] = _classify(features, weighed)
@@ -50,10 +51,15 @@ def judge(
 def describe_pairs(source: Side, target: Side, usable: Flags, workers: Workers) -> PairFeatures:
     """The features of the `usable` pairs, under a dictionary that is learned from them."""
     lemmas = has_word_model(source.language, target.language)
-    left, right = workers.map(
-        "reading words",
-        lambda side: SentenceWords.of_tokens(side.only(usable).text, side.language, lemmas),
-        [source, target],
+
+    def read(side: Side) -> SentenceWords:
+        return SentenceWords.of(side.only(usable).text, side.language, lemmas, workers.threads)
+
+    left, right, _ = together(
+        partial(read, source),
+        partial(read, target),
+        partial(load_word_model, source.language, target.language),
+        threads=workers.threads,
     )
     # A repeated pair would vouch for itself.
     lines = np.flatnonzero(usable).astype(np.int32)
@@ -61,7 +67,7 @@ def describe_pairs(source: Side, target: Side, usable: Flags, workers: Workers) 
     spans = Spans(lines, lines + 1, lines, lines + 1)
     initial = initial_dictionary(left, right, workers).at_least(_LEAST_INITIAL)
     dictionary = learn_dictionary(left, right, initial, spans, workers)
-    return pair_features((left, right), dictionary, usable)
+    return pair_features((left, right), dictionary, usable, workers)
 
 
 def _classify(features: PairFeatures, lines: Flags) -> NDArray[np.uint8]:

@@ -1,7 +1,8 @@
 """Finding the lines that are not in their side's language."""
 
 import re
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import compress
 from unicodedata import normalize
@@ -13,11 +14,14 @@ from aligner.corpus.turning import Texts, wrong_way_round
 from aligner.mining.terms.general_language import general_language
 from aligner.sentences.cleaning.copies import is_name, prose_words
 from aligner.sentences.cleaning.garbling import is_garbled
-from aligner.sentences.cleaning.sides import Flags, JoinedTokens, Side
+from aligner.sentences.cleaning.sides import Flags, Side, holding, matching
 from bitext.languages import Language, detect_pair, language_named
 from bitext.languages.catalogue import shipped_languages
 from bitext.languages.scripts import UNKNOWN, main_script, script_named, script_of
+from bitext.text.code_points import CharacterTable
+from bitext.text.folding import fold_words
 from bitext.text.vocabulary import TokenizedText
+from bitext.text.word_array import WordIndex
 
 _FEWEST_FOREIGN_WORDS = 4
 _FEWEST_TO_IDENTIFY, _FEWEST_BESIDE_RIVAL = 4, 2  # In words that are no names.
@@ -28,6 +32,7 @@ _FAMILIAR_SHARE = 0.7
 _MARGIN = 2.2
 _MARGIN_OF_RIVAL = 1.0
 _LEAD_TO_TURN = 10.0  # A log likelihood ratio, for both sides together.
+_LOADING = threading.Lock()
 
 
 def corpus_languages(
@@ -51,17 +56,16 @@ def in_wrong_language(side: Side, other: Side, lines: Flags, thorough: bool) -> 
     language, wrong = side.language, np.zeros(len(side), bool)
     if language.script == UNKNOWN:
         return wrong
-    own_letters = side.count_characters(lambda letter: _is_in_script(letter, language))
-    is_own = side.is_prose & (own_letters > 0)
+    is_own = side.is_prose & holding(side.plain, _own_letters(language)[side.plain.codes])
     own, foreign = side.per_line(is_own), side.per_line(side.is_prose & ~is_own)
-    for line in np.flatnonzero(lines & (foreign > 2 * own)).tolist():
-        wrong[line] = _is_in_other_script(prose_words(side.line(line)), language, other.language)
+    doubtful = np.flatnonzero(lines & (foreign > 2 * own))
+    for line, text in zip(doubtful, side.lines(doubtful), strict=True):
+        wrong[line] = _is_in_other_script(prose_words(text), language, other.language)
 
-    plain = JoinedTokens(side.plain)
-    typical = _typical_words(side, plain, language)
+    typical = _typical_words(side, language)
     rival = np.zeros(len(side), np.int64)
     for candidate in _rivals(language):
-        rival = np.maximum(rival, _typical_words(side, plain, candidate))
+        rival = np.maximum(rival, _typical_words(side, candidate))
     strange = _strange_words(side)
     # Arabic that was typed on a Persian keyboard has strange letters, but no Persian words.
     has_rival = rival + np.minimum(rival, strange) > np.maximum(typical, 1)
@@ -69,8 +73,8 @@ def in_wrong_language(side: Side, other: Side, lines: Flags, thorough: bool) -> 
     if thorough and not language.alphabet:
         suspects |= (typical <= own // 12) & ~_is_familiar(side, is_own)
     for line in np.flatnonzero(lines & suspects & ~wrong & (own > 0)).tolist():
-        tokens = side.text.ids[side.text.bounds[line] : side.text.bounds[line + 1]]
-        words = [side.text.types[token] for token in tokens[is_own[tokens]].tolist()]
+        tokens = side.types_in(line)
+        words = side.types.take(tokens[is_own[tokens]]).strings
         wrong[line] = _is_identified_as_other(words, language, has_rival[line])
     return wrong
 
@@ -93,11 +97,11 @@ def swapped_pairs(texts: Texts, languages: tuple[Language, Language]) -> Flags:
 
 def _leanings(texts: Texts) -> list[NDArray[np.float64]]:
     """For each line, the log odds that its tokens come from its own side and not the other."""
-    counts = [np.bincount(text.ids, minlength=len(text.types)) for text in texts]
+    counts = [np.bincount(text.ids, minlength=len(text.type_array)) for text in texts]
     leans = []
     for side, text in enumerate(texts):
-        across = dict(zip(texts[1 - side].types, counts[1 - side].tolist(), strict=True))
-        other = np.array([across.get(token, 0) for token in text.types])
+        across = WordIndex(texts[1 - side].type_array).find(text.type_array)
+        other = np.append(counts[1 - side], 0)[across]
         odds = np.log((counts[side] - 0.5) / (other + 0.5))
         leans.append(np.diff(np.append(0, odds[text.ids].cumsum())[text.bounds]))
     return leans
@@ -106,6 +110,11 @@ def _leanings(texts: Texts) -> list[NDArray[np.float64]]:
 def _is_in_script(letter: str, language: Language) -> bool:
     script = script_of(letter)
     return script is not None and script in (language.script, language.writing.borrows)
+
+
+@cache
+def _own_letters(language: Language) -> CharacterTable:
+    return CharacterTable(lambda letter: _is_in_script(letter, language))
 
 
 def _is_in_other_script(words: Sequence[str], language: Language, other: Language) -> bool:
@@ -132,31 +141,41 @@ def _rivals(language: Language) -> list[Language]:
     ]
 
 
-def _typical_words(side: Side, plain: JoinedTokens, language: Language) -> NDArray[np.int64]:
-    """How many tokens of each line pass `language.are_typical`, which is too slow for them all."""
-    is_typical = np.fromiter(map(language.common_words.__contains__, side.plain), bool)
+def _typical_words(side: Side, language: Language) -> NDArray[np.int64]:
+    """Count the tokens of each line that pass `language.are_typical`, which is too slow here."""
+    common = WordIndex(list(language.common_words))
+    is_typical = common.find(side.plain) < len(common)
     if language.telltale:
-        is_typical |= plain.matching(re.compile(language.telltale, re.MULTILINE))
+        is_typical |= matching(side.plain, [re.compile(language.telltale, re.MULTILINE)])[0]
     return side.per_line(is_typical)
 
 
 def _strange_words(side: Side) -> NDArray[np.int64]:
-    """How many tokens of each line have letters that the language's alphabet, if known, lacks."""
-    language = side.language
-    if not language.alphabet:
+    """Count the tokens of each line with letters that the language's alphabet, if known, lacks."""
+    if not side.language.alphabet:
         return np.zeros(len(side), np.int64)
-    letters = {
-        letter for letter in set("".join(side.text.types)) if _is_in_script(letter, language)
-    }
-    strange = {c for c in letters if not set(normalize("NFKC", c)) <= set(language.alphabet)}
-    return side.per_line(~np.fromiter(map(strange.isdisjoint, side.text.types), bool))
+    return side.per_line(holding(side.types, _strange_letters(side.language)[side.types.codes]))
+
+
+@cache
+def _strange_letters(language: Language) -> CharacterTable:
+    alphabet = set(language.alphabet)
+    return CharacterTable(
+        lambda c: _is_in_script(c, language) and not alphabet.issuperset(normalize("NFKC", c))
+    )
 
 
 def _is_familiar(side: Side, is_own: Flags) -> Flags:
-    """Whether most of a line's words are known from general text in the language."""
-    known = general_language(side.language).folded_counts
-    is_known = np.fromiter((word.partition(" ")[0] in known for word in side.plain), bool)
+    """Tell whether most of each line's tokens start with a word that general text has."""
+    (words, types), known = side.plain_words, _general_words(side.language)
+    is_known = np.zeros(len(side.types), bool)
+    is_known[types[(np.diff(types, prepend=-1) > 0) & (known.find(words) < len(known))]] = True
     return side.per_line(is_known & is_own) >= _FAMILIAR_SHARE * side.per_line(is_own)
+
+
+@cache
+def _general_words(language: Language) -> WordIndex:
+    return WordIndex(fold_words(list(general_language(language).counts), language))
 
 
 def _is_identified_as_other(words: Sequence[str], language: Language, has_rival: bool) -> bool:
@@ -178,9 +197,21 @@ def _is_identified_as_other(words: Sequence[str], language: Language, has_rival:
 
 def _scores(text: str) -> dict[str, float]:
     """The log likelihood of a text in each language that py3langid knows."""
+    return dict(load_identifier()(text[:_LONGEST_IDENTIFIED]))
+
+
+def load_identifier() -> Callable[[str], list[tuple[str, float]]]:
+    """Load py3langid's model, which takes half a second and 100 MB, in one thread alone."""
+    with _LOADING:
+        return _identifier()
+
+
+@cache
+def _identifier() -> Callable[[str], list[tuple[str, float]]]:
     import py3langid
 
-    return dict(py3langid.rank(text[:_LONGEST_IDENTIFIED]))
+    py3langid.rank("")
+    return py3langid.rank
 
 
 @cache

@@ -8,15 +8,17 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aligner.sentences.cleaning.number_words import NumberWord, number_words
-from aligner.sentences.cleaning.sides import Flags, Side
+from aligner.sentences.cleaning.sides import Flags, Side, numbered_pairs
 from bitext.languages import Language
 from bitext.text.scanner import Kind, Span, comparable_numbers, find_literals
+from bitext.text.word_array import WordIndex
 
 _DIGITS = re.compile(r"\d+")
 _WORDS = re.compile(r"[^\W\d_]+")
@@ -55,8 +57,8 @@ def numbers_disagree(source: Side, target: Side, lines: Flags) -> Flags:
     suspects = (keys != other_keys) & ((figures + other_figures > 0) | (words * other_words > 0))
     disagree = np.zeros(len(lines), bool)
     languages = source.language, target.language
-    for line in np.flatnonzero(suspects & lines).tolist():
-        disagree[line] = not numbers_agree((source.line(line), target.line(line)), languages)
+    for line, *texts in numbered_pairs(source, target, suspects & lines):
+        disagree[line] = not numbers_agree(texts, languages)
     return disagree
 
 
@@ -84,22 +86,27 @@ def numbers_agree(texts: Sequence[str], languages: Sequence[Language]) -> bool:
 
 def _tally(side: Side) -> list[NDArray[np.int64]]:
     """For each line: a hash of its numbers, its count of figures, and that of firm number words."""
-    keys, figures, words = np.zeros((3, len(side.text.types)), np.int64)
+    rows = []  # A type, and what one of its numbers adds to the three sums.
     for index, spans in side.type_literals.items():
         for span in spans:
             if span.text.isdecimal():
-                keys[index] += _hashed(Decimal(span.text))
-                figures[index] += 1
+                rows.append((index, _hashed(Decimal(span.text)), 1, 0))
             elif span.kind in (Kind.NUMBER, Kind.CODE):
-                keys[index] += sum(map(_hashed, comparable_numbers(span.text)))
-                figures[index] += _DIGITS.search(span.text) is not None
-    known = number_words(side.language).words
-    for index, plain in enumerate(side.plain if known else ()):
-        if plain in known or " " in plain:
-            for word in filter(None, map(known.get, plain.split())):
-                keys[index] += word.is_firm * _hashed(word.value)
-                words[index] += word.is_firm
-    return [side.per_line(column) for column in (keys, figures, words)]
+                key = sum(map(_hashed, _values_of(span.text)))
+                rows.append((index, key, _DIGITS.search(span.text) is not None, 0))
+    firm = {text: word for text, word in number_words(side.language).words.items() if word.is_firm}
+    words, types = side.plain_words
+    found = np.flatnonzero(WordIndex(list(firm)).find(words) < len(firm))
+    for index, text in zip(types[found].tolist(), words.take(found), strict=True):
+        rows.append((index, _hashed(firm[text].value), 0, 1))
+    table, sums = np.array(rows, np.int64).reshape(-1, 4), np.zeros((len(side.types), 3), np.int64)
+    np.add.at(sums, table[:, 0], table[:, 1:])
+    return [side.per_line(column) for column in sums.T]
+
+
+@lru_cache(1 << 14)
+def _values_of(figure: str) -> Sequence[Decimal]:
+    return comparable_numbers(figure)
 
 
 def _hashed(value: Decimal) -> int:
@@ -145,7 +152,7 @@ def _figures_and_words(text: str, language: Language) -> Iterator[_Number | str]
         if span.kind not in (Kind.NUMBER, Kind.CODE):
             continue
         is_optional = span.kind is Kind.CODE or brackets > 0 or _is_label(text, span)
-        values = [Decimal(span.text)] if span.text.isdecimal() else comparable_numbers(span.text)
+        values = [Decimal(span.text)] if span.text.isdecimal() else _values_of(span.text)
         if len(groups := span.text.split()) > 1 and all(map(str.isdecimal, groups)):
             # Right-to-left text stores such groups in either order.
             yield from (_figure(Decimal(group), group, is_optional, set()) for group in groups)

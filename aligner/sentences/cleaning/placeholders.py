@@ -7,8 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from aligner.sentences.cleaning.number_words import number_words
-from aligner.sentences.cleaning.sides import Flags, Side
-from bitext.text.scanner import Kind, Span, may_open_literals, tag_name
+from aligner.sentences.cleaning.sides import Flags, Side, numbered_pairs
+from bitext.segmenter.literals import opening_tokens
+from bitext.text.scanner import Kind, Span, find_literals, tag_name
 
 _POSITION = re.compile(r"(?<=^%)\d+\$")
 _VARIABLE = re.compile(r"[\w.]+")
@@ -18,8 +19,9 @@ _COUNTER = re.compile(r"^%.*[diu]$|count|num|^\{n\}$", re.IGNORECASE)
 def placeholders_disagree(source: Side, target: Side, lines: Flags) -> Flags:
     """Which of the flagged `lines` have a placeholder or a pair of tags on one side only."""
     disagree = np.zeros(len(lines), bool)
-    for line in np.flatnonzero(lines & (_may_have_any(source) | _may_have_any(target))).tolist():
-        left, right = (_required(side.literals(line)) for side in (source, target))
+    suspects = lines & (_may_have_any(source) | _may_have_any(target))
+    for line, *texts in numbered_pairs(source, target, suspects):
+        left, right = (_required(find_literals(text)) for text in texts)
         lost, added = left - right, right - left
         disagree[line] = not (
             _is_spelled_out(lost, target, line) and _is_spelled_out(added, source, line)
@@ -28,10 +30,11 @@ def placeholders_disagree(source: Side, target: Side, lines: Flags) -> Flags:
 
 
 def _may_have_any(side: Side) -> Flags:
-    flags = np.zeros(len(side.text.types), bool)
-    flags[may_open_literals(side.text.types)] = True
+    flags = np.zeros(len(side.types), bool)
+    flags[opening_tokens(side.types)] = True
     for index, spans in side.type_literals.items():
-        flags[index] |= any(span.kind in (Kind.PLACEHOLDER, Kind.TAG) for span in spans)
+        if any(span.kind in (Kind.PLACEHOLDER, Kind.TAG) for span in spans):
+            flags[index] = True
     return side.per_line(flags) > 0
 
 
@@ -64,7 +67,5 @@ def _is_spelled_out(missing: Counter[str], side: Side, line: int) -> bool:
         return True
     if missing.total() > 1 or not _COUNTER.search(min(missing)):
         return False
-    known, text = number_words(side.language), side.text
-    tokens = text.ids[text.bounds[line] : text.bounds[line + 1]].tolist()
-    words = (word for token in tokens for word in side.plain[token].split())
-    return any(map(known.implied_count.fullmatch, words))
+    words = " ".join(side.plain.take(side.types_in(line))).split()
+    return any(map(number_words(side.language).implied_count.fullmatch, words))

@@ -3,10 +3,11 @@
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, starmap
+from itertools import chain, compress, starmap
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aligner.sentences.cleaning.corpus import SET_SHIFT, SWAPPED_BIT, VERDICT_BITS, Part
 from aligner.sentences.cleaning.verdicts import Verdict
@@ -19,7 +20,6 @@ from bitext.languages.language import UNDETERMINED
 from bitext.parallel import PairBlock
 from bitext.storage.output import open_output
 from bitext.text.lines import PathLike
-from bitext.text.vocabulary import in_blocks
 
 Subset = Literal["train", "test", "tune"]
 SUBSETS: tuple[Subset, ...] = ("train", "test", "tune")
@@ -27,6 +27,7 @@ FORMATS = (*TABLE_FORMATS, "text", "verdicts")
 DROPPED_FORMATS = ("tsv", "csv", "xlsx", "jsonl")
 
 _OUTCOMES = range(len(SUBSETS) << SET_SHIFT)
+_PAIRS_IN_A_BLOCK = 4_096
 
 
 class DroppedPair(NamedTuple):
@@ -169,11 +170,21 @@ class CleanedText:
         for part in self._open_parts():
             lines, outcomes = part.lines(), part.outcomes()
             is_wanted = outcomes | SWAPPED_BIT == SUBSETS.index(subset) << SET_SHIFT | SWAPPED_BIT
-            for places in in_blocks(np.flatnonzero(is_wanted).tolist()):
-                pairs = lines.pairs_at(places)
-                for n in np.flatnonzero(outcomes[places] & SWAPPED_BIT).tolist():
-                    pairs[n] = pairs[n][::-1]
-                yield [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+            for first in range(0, len(outcomes), _PAIRS_IN_A_BLOCK):
+                block = slice(first, first + _PAIRS_IN_A_BLOCK)
+                source, target = (
+                    _decoded(side, bounds[first : block.stop + 1], is_wanted[block])
+                    for side, bounds in zip(lines.sides, lines.bounds, strict=True)
+                )
+                for n in np.flatnonzero(outcomes[block][is_wanted[block]] & SWAPPED_BIT).tolist():
+                    source[n], target[n] = target[n], source[n]
+                if source:
+                    yield source, target
+
+
+def _decoded(text: bytes, bounds: NDArray[np.int64], is_wanted: NDArray[np.bool_]) -> list[str]:
+    lines = text[bounds[0] : bounds[-1]].decode("utf-8", "surrogatepass").split("\n")
+    return list(compress(lines, is_wanted.tolist()))
 
 
 def _label(outcome: int) -> str:

@@ -2,31 +2,38 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import compress
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bitext.kernels.compiling import kernel
 from bitext.kernels.hashing import Keys, mix
+from bitext.kernels.wrapping import wrapping_add
 from bitext.languages import Language
-from bitext.text.code_points import Codes, decode, encode
-from bitext.text.scanner import Kind, Span, find_literals, literals_by_index
-from bitext.text.vocabulary import TokenizedText, bounds_of, lengths_of
+from bitext.languages.spelling import Orthography
+from bitext.text.code_points import LINE_FEED, TRAITS, CharacterTable, Codes, Trait, decode
+from bitext.text.scanner import Kind, Span, literals_by_index
+from bitext.text.vocabulary import TokenizedText, bounds_of, expand_ranges, lengths_of
+from bitext.text.word_array import Respelling, WordArray
 
 Flags = NDArray[np.bool_]
+Longs = NDArray[np.int64]
 
-_SPACE, _LINE_FEED = ord(" "), ord("\n")
-_MEANINGFUL_MARKS = "#%"  # Unicode counts them as punctuation, but C# is not C.
+_SPACE = ord(" ")
+_KEPT_MARKS = "#%\n"  # Unicode counts # and % as punctuation, but C# is not C.
 _NOT_PROSE = {Kind.PLACEHOLDER, Kind.TAG, Kind.ENTITY, Kind.ADDRESS, Kind.HASHTAG, Kind.HANDLE}
+_IS_DECIMAL = CharacterTable(str.isdecimal)
+_PARTS_WORDS = CharacterTable(
+    lambda c: (unicodedata.category(c)[0] == "P" or c.isspace()) and c not in _KEPT_MARKS
+)
 
 
 @dataclass(frozen=True)
 class Side:
-    """Lines that should all be in `language`."""
+    """Lines that should all be in `language`. A *type* is one of their distinct tokens."""
 
     text: TokenizedText
     language: Language
@@ -34,49 +41,75 @@ class Side:
     def __len__(self) -> int:
         return len(self.text)
 
-    def line(self, line: int) -> str:
-        return " ".join(self.text.tokens(line))
+    @property
+    def types(self) -> WordArray:
+        return self.text.type_array
 
-    def literals(self, line: int) -> list[Span]:
-        return find_literals(self.line(line))
+    def types_in(self, line: int) -> NDArray[np.int32]:
+        return self.text.ids[self.text.bounds[line] : self.text.bounds[line + 1]]
+
+    def lines(self, which: NDArray[np.intp]) -> list[str]:
+        """Write some lines, with a space between their tokens."""
+        sizes = lengths_of(self.text.bounds)[which]
+        tokens = self.types.take(self.text.ids[expand_ranges(self.text.bounds[which], sizes)])
+        text = decode(tokens.codes).replace("\n", " ")
+        edges = tokens.bounds[bounds_of(sizes)].tolist()
+        return [text[start:end][:-1] for start, end in zip(edges, edges[1:], strict=False)]
 
     def only(self, lines: Flags) -> "Side":
-        """The same side with all other lines blank, so that their tokens cost no more work."""
+        """Blank all other lines, so that their tokens cost no more work."""
         if lines.all():
             return self
         sizes = lengths_of(self.text.bounds)
-        ids = self.text.ids[lines.repeat(sizes)]
-        is_used = np.bincount(ids, minlength=len(self.text.types)) > 0
-        types = list(compress(self.text.types, is_used.tolist()))
-        new_ids = (is_used.cumsum() - 1).astype(np.int32)
-        return Side(TokenizedText(types, new_ids[ids], bounds_of(sizes * lines)), self.language)
+        ids, is_used = self.text.ids[lines.repeat(sizes)], np.zeros(len(self.types), bool)
+        is_used[ids] = True
+        types, new_ids = self.types.take(is_used.nonzero()[0]), is_used.cumsum(dtype=np.int32) - 1
+        text = TokenizedText(types, new_ids.take(ids), bounds_of(sizes * lines))
+        return Side(text, self.language)
 
-    def per_line(self, of_type: Sequence[int] | NDArray[np.generic]) -> NDArray[np.int64]:
-        """The sum over each line's tokens of a whole number for each type. It may wrap round."""
-        values = np.asarray(of_type, np.int64)
-        return lengths_of(bounds_of(values[self.text.ids])[self.text.bounds])
-
-    def count_characters(self, is_counted: Callable[[str], bool]) -> NDArray[np.int64]:
-        """For each type, how many characters of its plain form pass a test."""
-        codes, bounds = self._plain_codes
-        return lengths_of(bounds_of(_test_characters(codes, is_counted))[bounds])
+    def per_line(self, of_type: NDArray[np.integer] | Flags) -> Longs:
+        """Add up, over each line's tokens, a whole number for each type. The sum may wrap round."""
+        sums = np.zeros(len(self), np.int64)
+        _add_up_lines(of_type.astype(np.int64), self.text.ids, self.text.bounds, sums)
+        return sums
 
     @cached_property
-    def plain(self) -> list[str]:
+    def plain(self) -> WordArray:
         """Each type cleaned and folded, with spaces for the punctuation inside it."""
-        return list(map(str.strip, decode(self._plain_codes[0]).split("\n")[:-1]))
+        words = _cleaning_and_folding(self.language.spelling)(self.types)
+        is_mark, is_digit = _PARTS_WORDS[words.codes] > 0, _IS_DECIMAL[words.codes] > 0
+        is_mark[1:-1] &= ~(is_digit[:-2] & is_digit[2:])
+        kept, firsts = np.append(-1, np.flatnonzero(~is_mark)), words.bounds[:-1]
+        start = kept[kept.searchsorted(firsts)]
+        end = np.maximum(kept[kept.searchsorted(words.bounds[1:] - 1) - 1] + 1, start)
+        spaced = WordArray(np.where(is_mark, np.uint32(_SPACE), words.codes), words.bounds)
+        return spaced.cut(start - firsts, end - firsts)
+
+    @cached_property
+    def plain_words(self) -> tuple[WordArray, NDArray[np.intp]]:
+        """The words between the spaces of `plain`, and the type that each belongs to."""
+        codes = self.plain.codes
+        parts = WordArray(np.where(codes == _SPACE, np.uint32(LINE_FEED), codes))
+        filled = parts.lengths.nonzero()[0]
+        return parts.take(filled), self.plain.bounds.searchsorted(parts.bounds[filled], "right") - 1
+
+    @cached_property
+    def is_lower(self) -> Flags:
+        """For each type, whether it is in lower case."""
+        return self.types.traits.some & (Trait.LOWER | Trait.UPPER | Trait.TITLE) == Trait.LOWER
 
     @cached_property
     def type_literals(self) -> dict[int, list[Span]]:
         """The literals of the types that hold any when they are read by themselves."""
-        return literals_by_index(self.text.types)
+        return literals_by_index(self.types.strings)
 
     @cached_property
     def is_prose(self) -> Flags:
         """For each type, whether it has letters and is no markup, placeholder or address."""
-        is_prose = self.count_characters(str.isalpha) > 0
+        is_prose = holding(self.plain, TRAITS[self.plain.codes] & Trait.ALPHABETIC)
         for index, spans in self.type_literals.items():
-            is_prose[index] &= not any(span.kind in _NOT_PROSE for span in spans)
+            if any(span.kind in _NOT_PROSE for span in spans):
+                is_prose[index] = False
         return is_prose
 
     @cached_property
@@ -86,55 +119,64 @@ class Side:
         It is 0 for a line that has nothing else.
         """
         keys = np.zeros(len(self), np.int64)
-        _hash_lines(*self._plain_codes, self.text.ids, self.text.bounds, keys)
+        _hash_lines(self.plain.codes, self.plain.bounds, self.text.ids, self.text.bounds, keys)
         return keys
 
-    @cached_property
-    def _plain_codes(self) -> tuple[Codes, NDArray[np.int64]]:
-        """The plain forms, each with a line feed after it, and their bounds."""
-        language = self.language
-        codes = encode(language.fold(language.clean("\n".join([*self.text.types, ""]))))
-        is_mark, is_digit = (_test_characters(codes, test) for test in (_is_mark, str.isdecimal))
-        is_mark[1:-1] &= ~(is_digit[:-2] & is_digit[2:])
-        codes[is_mark] = _SPACE
-        return codes, np.append(0, np.flatnonzero(codes == _LINE_FEED) + 1)
+
+def numbered_pairs(source: Side, target: Side, lines: Flags) -> Iterator[tuple[int, str, str]]:
+    """Yield the number and the two texts of each flagged line."""
+    which = lines.nonzero()[0]
+    return zip(which.tolist(), source.lines(which), target.lines(which), strict=True)
 
 
-class JoinedTokens:
-    """Tokens joined by line feeds, so that one pass of a pattern searches them all."""
-
-    def __init__(self, tokens: Sequence[str]) -> None:
-        self.sizes = np.fromiter(map(len, tokens), np.int64, len(tokens))
-        self._joined, self._starts = "\n".join(tokens), bounds_of(self.sizes + 1)
-
-    def matching(self, pattern: re.Pattern[str]) -> Flags:
-        """Which tokens hold a match of a pattern that was compiled with `re.MULTILINE`."""
-        found = np.zeros(len(self.sizes), bool)
-        places = np.fromiter(map(re.Match.start, pattern.finditer(self._joined)), np.int64)
-        found[self._starts.searchsorted(places, "right") - 1] = True
-        return found
+def holding(words: WordArray, is_wanted: NDArray[np.integer]) -> Flags:
+    """Tell which words hold a wanted character, given a flag for each of their `codes`."""
+    found = np.zeros(len(words), bool)
+    _flag_words(is_wanted > 0, words.bounds, found)
+    return found
 
 
-def _is_mark(character: str) -> bool:
-    return unicodedata.category(character)[0] in "PZ" and character not in _MEANINGFUL_MARKS
+def matching(words: WordArray, patterns: Sequence[re.Pattern[str]]) -> Flags:
+    """Tell which words hold a match, in a row for each pattern. Those need `re.MULTILINE`."""
+    text, found = decode(words.codes), np.zeros((len(patterns), len(words)), bool)
+    for row, pattern in zip(found, patterns, strict=True):
+        starts = map(re.Match.start, pattern.finditer(text))
+        row[words.owners(np.fromiter(starts, np.int64))] = True
+    return found
 
 
-def _test_characters(codes: Codes, test: Callable[[str], bool]) -> Flags:
-    """The test is run once for each distinct character."""
-    table = np.zeros(int(codes.max(initial=0)) + 1, bool)
-    table[codes] = True
-    present = np.flatnonzero(table)
-    table[present] = [test(chr(code)) for code in present.tolist()]
-    return table[codes]
+@cache
+def _cleaning_and_folding(spelling: Orthography) -> Respelling:
+    sequences = "".join(old for old, _ in spelling.respelled if len(old) > 1)
+
+    def needs_context(character: str) -> bool:
+        """Marks, and the parts of a Korean syllable, combine with the letter before them."""
+        both = character + unicodedata.normalize("NFKC", character)
+        combines = any(unicodedata.category(c)[0] == "M" or "\u1160" <= c <= "\u11ff" for c in both)
+        return combines or character in sequences or spelling.folds_in_context(character)
+
+    return Respelling(lambda text: spelling.fold(spelling.clean(text)), needs_context)
+
+
+@kernel
+def _flag_words(is_wanted: Flags, bounds: Longs, found: Flags) -> None:
+    for word in range(len(found)):
+        for flag in is_wanted[bounds[word] : bounds[word + 1] - 1]:
+            found[word] |= flag
+
+
+@kernel
+def _add_up_lines(values: Longs, ids: NDArray[np.int32], bounds: Longs, sums: Longs) -> None:
+    for line in range(len(sums)):
+        total = 0
+        for token in ids[bounds[line] : bounds[line + 1]]:
+            total = wrapping_add(total, values[np.uint32(token)])
+        sums[line] = total
 
 
 @kernel
 def _hash_lines(
-    codes: Codes,
-    type_bounds: NDArray[np.int64],
-    ids: NDArray[np.int32],
-    bounds: NDArray[np.int64],
-    keys: Keys,
+    codes: Codes, type_bounds: Longs, ids: NDArray[np.int32], bounds: Longs, keys: Keys
 ) -> None:
     for line in range(len(keys)):
         key = 0

@@ -16,6 +16,7 @@ from aligner.sentences.words import SentenceWords
 from bitext.languages import ENGLISH
 from bitext.runtime.workers import Workers
 from bitext.text.vocabulary import bounds_of
+from bitext.text.word_array import WordArray
 
 ALONE = Workers(threads=1)
 WORDS = 60
@@ -24,7 +25,9 @@ WORDS = 60
 def text_of(sentences):
     bounds = bounds_of(np.array(list(map(len, sentences))))
     ids = np.concatenate(sentences).astype(np.int32)
-    return SentenceWords(list(map(str, range(WORDS))), ids, bounds, 5 * bounds, ENGLISH)
+    return SentenceWords(
+        WordArray.of(list(map(str, range(WORDS)))), ids, bounds, 5 * bounds, ENGLISH
+    )
 
 
 def spans_of(rows):
@@ -75,14 +78,14 @@ def test_word_evidence_follows_its_formula(sample, random):
         + slow_evidence(target, source, dictionary.flipped(), row[2:] + row[:2])
         for row in rows
     ]
-    found = WordEvidence.of(*sample).of_spans(spans_of(rows), ALONE)
+    found = WordEvidence.of(*sample, ALONE).of_spans(spans_of(rows), ALONE)
     assert 2 * found == pytest.approx(expected, abs=1e-3)
 
 
 def test_the_band_compares_each_pair_of_sentences_without_word_order(sample):
     source, target, dictionary = sample
     pairs = band.Band.of(np.arange(9), np.arange(9) + 4)
-    found = band._pair_evidence(WordEvidence.of(*sample), pairs, 12, ALONE)
+    found = band._pair_evidence(WordEvidence.of(*sample, ALONE), pairs, 12, ALONE)
     expected = [
         (
             slow_evidence(source, target, dictionary, (i, i + 1, j, j + 1), False),

@@ -16,6 +16,8 @@ from aligner.sentences.cleaning.repeats import equal_keys
 from aligner.sentences.dictionary import Dictionary
 from aligner.sentences.words import SentenceWords
 from bitext.languages import ENGLISH
+from bitext.runtime.workers import Workers
+from bitext.text.vocabulary import TokenizedText
 from experiments.models.cleaning_noise import spoil
 
 
@@ -154,11 +156,14 @@ def test_evidence_is_the_sum_over_words():
         [" ".join(random.choices("bcdfghjk", k=random.randrange(6))) for _ in range(20)]
         for _ in "ab"
     ]
-    left, right = (SentenceWords.of(side, ENGLISH, lemmas=False) for side in lines)
+    left, right = (
+        SentenceWords.of(TokenizedText.from_lines(side), ENGLISH, False) for side in lines
+    )
     same = np.array([right.vocabulary.index(word) for word in left.vocabulary])
     half = np.full(len(same), 0.5)
     dictionary = Dictionary(np.arange(len(same)), same, half, half)
-    found = features.pair_features((left, right), dictionary, np.ones(20, bool)).sides[:, 0, 0]
+    usual = np.ones(20, bool)
+    found = features.pair_features((left, right), dictionary, usual, Workers(1)).sides[:, 0, 0]
     all_words = " ".join(lines[1]).split()
     for value, own, other in zip(
         found, *([line.split() for line in s] for s in lines), strict=True
