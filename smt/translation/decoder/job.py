@@ -17,6 +17,8 @@ from smt.translation.phrases import PhraseTable
 
 NO_PHRASE = 0
 
+_NOTHING = Guess([], 0.012)  # It is chosen only where every translation is very unlikely.
+
 
 class Token(NamedTuple):
     word: str
@@ -27,7 +29,10 @@ class Token(NamedTuple):
     """Not 0 if the word must be in the translation as it is. See `Job.word_keys`."""
     lemma: str = ""
     is_name: bool = False
-    """These two are for the `Guesser`, if the sentence was analysed."""
+    is_definite: bool = False
+    """These three are for the `Guesser`, if the sentence was analysed."""
+    is_optional: bool = False
+    """Whether the translation may have nothing for it."""
 
 
 Guesser = Callable[[list[Token]], list[list[Guess]]]
@@ -105,6 +110,7 @@ class Job:
             for forced in demands.forced:
                 found.force(forced._replace(start=first + forced.start, end=first + forced.end))
             found.keep_within(limits[sentence], first, end)
+        found.allow_omissions()
         found.guess_the_rest(guess)
 
         rows = [row for _, guesses, _ in found.guessed for row in guesses]
@@ -186,7 +192,7 @@ class _Phrases:
         """For each phrase, old or new, the one whose pairs it has."""
         self.listed_pairs: dict[int, NDArray[np.int32]] = {}
         self.guessed: list[tuple[int, list[Guess], bool]] = []
-        self._is_forced = np.zeros(len(words), bool)
+        self._has_guesses = np.zeros(len(words), bool)
 
     def keep_within(self, limits: Limits, first: int, end: int) -> None:
         """Remove a sentence's phrases that cross the edge of a zone, or an order."""
@@ -208,11 +214,22 @@ class _Phrases:
                 self.numbers[first, max(start - first, 0) :] = NO_PHRASE
         phrase = self._new_phrase(start, end - start - 1)
         self.guessed.append((phrase, forced.guesses, False))
-        self._is_forced[start:end] |= forced.mode != "inclusive" or end == start + 1
+        self._has_guesses[start:end] |= forced.mode != "inclusive" or end == start + 1
+
+    def allow_omissions(self) -> None:
+        """Let each optional word be translated by nothing, unless it has a forced translation."""
+        is_optional = np.array([token.is_optional for token in self._tokens], bool)
+        positions = np.flatnonzero(is_optional & ~self._has_guesses)
+        phrases, which = np.unique(self.numbers[positions, 0], return_inverse=True)
+        self.numbers[positions, 0] = len(self.originals) + which
+        self._has_guesses[positions] = True
+        for phrase in phrases.tolist():
+            self.guessed.append((len(self.originals), [_NOTHING], False))
+            self.originals.append(phrase)
 
     def guess_the_rest(self, guess: Guesser) -> None:
         """Give guesses to each token that has no translation by itself."""
-        free = np.flatnonzero(~self._is_forced)
+        free = np.flatnonzero(~self._has_guesses)
         missing = free[~self._has_pairs(self.numbers[free, 0])]
         tokens = [self._tokens[position] for position in missing.tolist()]
         numbers = {token: n for n, token in enumerate(dict.fromkeys(tokens), len(self.originals))}

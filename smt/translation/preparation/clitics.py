@@ -22,8 +22,8 @@ _PROCLITICS = (Kind.CONJUNCTION, Kind.PREPOSITION, Kind.FUTURE)
 class CliticSegmentation:
     """Cuts off all clitics but the article, as the Penn Arabic Treebank does."""
 
-    def __init__(self) -> None:
-        self._clitics = load_clitics()
+    def __init__(self, spaces_numbers: bool = False) -> None:
+        self._clitics, self._spaces_numbers = load_clitics(), spaces_numbers
         self._article: str = self._clitics.rules["article"]
         self._proclitics = {f + _MARK for prefix in self._clitics.prefixes for f in prefix.forms}
         self._pronouns = {_MARK + f for suffix in self._clitics.suffixes for f in suffix.forms}
@@ -96,7 +96,8 @@ class CliticSegmentation:
     def _lean(self, clitics: str, literal: str) -> list[str]:
         """Write clitics against a number, as in بـ2018, or apart from another literal: لـ %s."""
         clitics += _TATWEEL * (clitics not in self._clitics.rules["conjunctions"][:1])
-        return [clitics + literal] if literal.startswith(START + NUMBER) else [clitics, literal]
+        is_joined = literal.startswith(START + NUMBER) and not self._spaces_numbers
+        return [clitics + literal] if is_joined else [clitics, literal]
 
     def _definite(self, pieces: set[str]) -> set[str]:
         """Return the pieces whose ال is the article, as in الكتاب but not in التزام."""

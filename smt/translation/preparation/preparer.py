@@ -47,12 +47,13 @@ from smt.translation.preparation.recipe import PreparedText, Recipe
 from smt.translation.preparation.rules import CONJUNCTION, HYPHEN, TEXT_RULES
 from smt.translation.preparation.segmentation import Segmentation, WholeWords
 from smt.translation.preparation.spelling import learn_spellings
-from smt.translation.preparation.texts import CutTypes, token_lists
+from smt.translation.preparation.texts import CutTypes
 
 SEGMENTATIONS = ("clitics", "bpe", "none")
 _KIND, _VERSION = "preparer", 1
 _SETTINGS = ("language", "tokenized", "segment", "fold_case")
-_LATER_SETTINGS = ("classes", "language_tag", "cuts_characters", "role")  # Old models lack these.
+# Older models lack these.
+_LATER_SETTINGS = ("classes", "language_tag", "cuts_characters", "role", "spaces_numbers")
 _ROLES = ("source", "target", "")
 
 
@@ -75,6 +76,8 @@ class Preparer:
     cuts_characters: bool = False
     role: str = ""
     """`source` or `target`. An older model has neither, nor any step that depends on it."""
+    spaces_numbers: bool = False
+    """Whether a clitic is written apart from a number, as in و 250."""
 
     @property
     def reads_styled_times(self) -> bool:
@@ -150,7 +153,7 @@ class Preparer:
     def prepare_lines(self, lines: Sequence[str]) -> list[list[str]]:
         """Return the model's tokens for sentences of ordinary text."""
         prepared = self.prepare(TokenizedText.from_lines(self.mark(lines)))
-        return list(token_lists(self.trimmed(prepared).text))
+        return list(self.trimmed(prepared).text.token_lists())
 
     def trimmed(self, sentences: PreparedText) -> PreparedText:
         """Leave out the conjunction that opens so many Arabic sentences, and is not translated."""
@@ -219,7 +222,9 @@ class Preparer:
             from smt.translation.preparation.bpe import BpeSegmentation
 
             return BpeSegmentation(self.bpe_codes)
-        return CliticSegmentation() if self.segment == "clitics" else WholeWords()
+        return (
+            CliticSegmentation(self.spaces_numbers) if self.segment == "clitics" else WholeWords()
+        )
 
     def save(self, path: PathLike) -> None:
         arrays = {

@@ -1,7 +1,7 @@
 """Rearranging a `TokenizedText` without going back to strings."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
+from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -43,11 +43,6 @@ def select_lines(text: TokenizedText, lines: NDArray[np.integer]) -> TokenizedTe
     lengths = lengths_of(text.bounds)[lines]
     ids = text.ids.take(expand_ranges(text.bounds[lines], lengths))
     return TokenizedText(text.types, ids, bounds_of(lengths))
-
-
-def token_lists(text: TokenizedText) -> Iterator[list[str]]:
-    tokens = list(map(text.types.__getitem__, text.ids.tolist()))
-    return (tokens[start:end] for start, end in pairwise(text.bounds.tolist()))
 
 
 def with_own_types(text: TokenizedText) -> TokenizedText:

@@ -1,6 +1,7 @@
 """From the user's text to the prepared text that a system learns from, shard by shard."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from operator import methodcaller
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,9 +17,9 @@ from bitext.runtime.workers import Workers
 from bitext.storage.model_folders import hash_lines
 from bitext.text.vocabulary import TokenizedText, expand_ranges, lengths_of
 from smt.translation.preparation import Preparer
-from smt.translation.preparation.marking import payload_of, unmark
+from smt.translation.preparation.marking import START, payload_of, unmark
 from smt.translation.preparation.recipe import PreparedText, Recipe
-from smt.translation.preparation.rules import TEXT_RULES
+from smt.translation.preparation.rules import CONJUNCTION, TEXT_RULES
 from smt.translation.preparation.texts import select_lines
 from smt.translation.training.raw import RawCorpus
 from smt.translation.training.selection import Selection
@@ -112,8 +113,27 @@ def _new_preparers(raw: RawCorpus, settings: TrainingSettings) -> tuple[Preparer
 
     return (
         preparer(source, bool(settings.source_lang), fold_case=target.is_arabic, role="source"),
-        preparer(target, bool(settings.target_lang), fold_case=False, role="target"),
+        replace(
+            preparer(target, bool(settings.target_lang), fold_case=False, role="target"),
+            spaces_numbers=target.is_arabic and _spaces_numbers(raw),
+        ),
     )
+
+
+def _spaces_numbers(raw: RawCorpus) -> bool:
+    """Whether the user's translations have و 250 more often than و250. Houses differ in this."""
+    types, conjunction = raw.target.types, CONJUNCTION.rstrip("+")
+    if conjunction not in types:
+        return False
+    is_literal, is_joined = (
+        np.fromiter(map(methodcaller("startswith", before + START), types), bool, len(types))
+        for before in ("", conjunction)
+    )
+    alone, lead = types.index(conjunction), 0
+    for lines in raw.source.lines.shards():
+        ids = raw.target.read(lines).ids
+        lead += is_literal[ids[1:][ids[:-1] == alone]].sum() - is_joined[ids].sum()
+    return bool(lead > 0)
 
 
 def _for_aligner(word: str) -> str:

@@ -20,7 +20,7 @@ from bitext.text.lines import TextSource, name_of, read_line_blocks
 from bitext.text.shifts import warn_of_shift
 from bitext.text.vocabulary import TokenizedText, bounds_of, lengths_of
 from smt.translation.preparation.marking import mark_lines, unmark, without_reserved
-from smt.translation.preparation.texts import token_lists, with_own_types
+from smt.translation.preparation.texts import with_own_types
 from smt.translation.training.settings import TrainingSettings
 
 _log = logging.getLogger(__name__)
@@ -155,7 +155,7 @@ def _languages_of(
 
 
 def _lines_of(text: TokenizedText) -> list[str]:
-    return list(map(" ".join, token_lists(text)))
+    return list(map(" ".join, text.token_lists()))
 
 
 def _turn_links(links: Links, turned: NDArray[np.bool_]) -> Links:

@@ -28,7 +28,7 @@ def add_readings(sentences: Sequence[SourceSentence], language: Language) -> lis
         *(c.tolist() for c in (*columns, is_name)), strict=True
     ):
         tokens = sentences[line].tokens
-        word, written, key, _, _ = tokens[position]
+        word, written, key, *_ = tokens[position]
         tokens[position] = Token(word, written, key, found.lemmas[lemma], named)
     persons: list[list[int]] = [[] for _ in sentences]
     # The tagger alone would take too many capitalised common words for persons.

@@ -9,6 +9,7 @@ from bitext.errors import UserError
 from smt.translation.decoder.constraints import Mode
 from smt.translation.morphology.model import FactoredModel
 from smt.translation.preparation import Preparer
+from smt.translation.preparation.rules import TEXT_RULES
 from smt.translation.translating.analysis import add_readings
 from smt.translation.translating.backing_off import offer_through_lemmas
 from smt.translation.translating.given import given_translation
@@ -56,15 +57,25 @@ class Demands:
         if self.source.is_arabic_source and self.joined_words:
             self.joined_words.part(sentences)
         scales = scale_words(self.source.rules), scale_words(self.target.rules)
+        optional = self._optional_words()
         for sentence in sentences:
+            if optional:
+                sentence.allow_omitting(optional)
+                sentence.mark_definite()
             if self.source.is_arabic_source:
                 sentence.drop_opening_conjunction()
             sentence.protect_scales(*scales)
             sentence.protect_literals(takes_pronouns=self.target.segment == "clitics")
             if not self.source.tokenized:
+                sentence.protect_initials()
                 sentence.protect_punctuation()
         if self.lemmas:
             offer_through_lemmas(sentences, self.lemmas, self.source.rules)
+
+    def _optional_words(self) -> set[str]:
+        if not (self.source.role and self.source.is_analysed and self.target.rules.is_arabic):
+            return set()
+        return set(TEXT_RULES["optional_in_arabic"].get(self.source.rules.code, ()))
 
     def _obey_markup(self, sentence: SourceSentence, name: str) -> None:
         if sentence.directives and self.xml_input != "ignore":

@@ -15,7 +15,6 @@ from smt.translation.decoder import Model, Token
 from smt.translation.preparation import Preparer
 from smt.translation.preparation.classes import KEPT
 from smt.translation.preparation.marking import START, without_reserved
-from smt.translation.preparation.texts import token_lists
 from smt.translation.preparation.units import ProtectedUnit, find_units
 from smt.translation.translating.blocks import Block
 from smt.translation.translating.quotations import with_double_quotes
@@ -89,7 +88,7 @@ class Reader:
         return sorted(units + obeyed, key=lambda unit: (unit.start, unit.end))
 
     def _tokens(self, text: TokenizedText, written: TokenizedText) -> list[list[Token]]:
-        sides = zip(token_lists(text), token_lists(written), strict=True)
+        sides = zip(text.token_lists(), written.token_lists(), strict=True)
         if self.is_from_moses:
             return [list(map(self._moses_token, *side)) for side in sides]
         kept = text.types if self.source.tokenized else KEPT

@@ -10,15 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 import aligner
-from bitext.kernels.hashing import run_keys
+from bitext.kernels.hashing import row_keys
 from bitext.languages import ARABIC, ENGLISH
 from bitext.segmenter.clitics import load_clitics
 from bitext.storage.model_folders import unpack_strings
 from smt.translation.decoder import Guess, Model, Token
 from smt.translation.decoder.job import target_keys
-from smt.translation.phrases import PhraseTable
 from smt.translation.preparation import Preparer
 from smt.translation.preparation.rules import TEXT_RULES
+from smt.translation.translating.given import ARTICLE
 
 _RULES = TEXT_RULES["relatives"]
 _MOST_RELATIVES, _MOST_TRANSLATIONS = 2, 5
@@ -39,18 +39,21 @@ class Relatives:
         forms = dict.fromkeys(self._forms(word, token.lemma.lower() or word))
         known = filter(None, map(self.in_table, forms))
         found = [guess for guesses in islice(known, _MOST_RELATIVES) for guess in guesses]
-        return found or self._recut(word) or self._in_lexicon([word, token.lemma.lower()])
+        return found or self._recut(word) or self._in_lexicon(token)
 
     def in_table(self, word: str) -> list[Guess]:
         """A word's best translations. A probability is the geometric mean of a pair's scores."""
-        if word not in self.model.table.source_ids:
+        table = self.model.table
+        if word not in table.source_ids:
             return []
-        rows = rows_of(self.model.table, [word])
+        key = row_keys(np.array([[table.source_ids[word]]], np.int32))
+        first, size = table.find(key)[0]
+        rows = np.arange(first, first + size, dtype=np.int32)
         if self.word_keys is not None:
-            rows = rows[target_keys(self.model.table, rows, self.word_keys) == 0]
-        means = self.model.table.scores[rows, :4].prod(1, np.float64) ** (1 / 4)
-        best, text = np.argsort(-means, kind="stable")[:_MOST_TRANSLATIONS], self.model.table.text
-        places = self.model.table.pairs[["target_start", "target_length"]][rows[best]].tolist()
+            rows = rows[target_keys(table, rows, self.word_keys) == 0]
+        means = table.scores[rows, :4].prod(1, np.float64) ** (1 / 4)
+        best, text = np.argsort(-means, kind="stable")[:_MOST_TRANSLATIONS], table.text
+        places = table.pairs[["target_start", "target_length"]][rows[best]].tolist()
         return [
             Guess([text.target_words[n] for n in text.target[start : start + length]], mean)
             for (start, length), mean in zip(places, means[best].tolist(), strict=True)
@@ -100,24 +103,23 @@ class Relatives:
                 ]
         return []
 
-    def _in_lexicon(self, forms: list[str]) -> list[Guess]:
+    def _in_lexicon(self, token: Token) -> list[Guess]:
         pair = self.source.rules, self.target.rules
         codes = tuple(ARABIC.code if language.is_arabic else language.code for language in pair)
         if sorted(codes) != [ARABIC.code, ENGLISH.code]:
             return []
         lexicon = _shipped_lexicon(codes[0] == ARABIC.code)
+        forms = token.written.lower(), token.lemma.lower()
         entries = next(filter(None, map(lexicon.get, forms)), [])[:_MOST_TRANSLATIONS]
         if not entries:
             return []
-        tokens = self.target.prepare_names([term for term, _ in entries])
+        terms = [term for term, _ in entries]
+        if token.is_definite:
+            terms = [
+                ARTICLE * (term.isalpha() and not term.startswith(ARTICLE)) + term for term in terms
+            ]
+        tokens = self.target.prepare_names(terms)
         return [Guess(words, weight) for words, (_, weight) in zip(tokens, entries, strict=True)]
-
-
-def rows_of(table: PhraseTable, words: list[str]) -> NDArray[np.int32]:
-    """Return the rows of the table that translate a source phrase."""
-    ids = np.array([table.source_ids.get(word, -1) for word in words], np.int32)
-    first, size = table.find(run_keys(ids, np.zeros(1, np.int32), np.array([len(ids)])))[0]
-    return np.arange(first, first + size, dtype=np.int32)
 
 
 def _may_end_a_word(left: str, right: str) -> bool:

@@ -1,6 +1,7 @@
 """From the tokens of a segment to what the decoder must know of it."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -24,6 +25,8 @@ from smt.translation.translating.segments import Segment
 NO_PARENT = -1
 
 _BRACKETS = TEXT_RULES["brackets"]
+_ITEM_LABEL = re.compile(TEXT_RULES["item_label"])
+_JOINED_INITIALS = re.compile(TEXT_RULES["joined_initials"])
 _TERMS = TEXT_RULES["terms"]
 _ARTICLES = {_TERMS["definite"], *_TERMS["indefinite"]}
 _DETERMINERS = {*_ARTICLES, *_TERMS["possessives"]}
@@ -131,6 +134,24 @@ class SourceSentence:
         if opens and self.is_free(0, 1) and not is_marked:
             self.replace_tokens(0, 1, [])
 
+    def allow_omitting(self, optional: Container[str]) -> None:
+        """Mark these words where another follows. The A of "plan A" and a tag's last word stay."""
+        tag_ends = {tag.end for tag in self.tags if tag.closing}
+        for position, (token, following) in enumerate(pairwise(self.tokens)):
+            if token.written.lower() in optional and position + 1 not in tag_ends:
+                is_label = position > 0 and token.written.isupper()
+                if not is_label and (following.written.isalpha() or position + 1 in self.literals):
+                    self.tokens[position] = token._replace(is_optional=True)
+
+    def mark_definite(self) -> None:
+        """Mark each word after "the", unless "of" follows it, when Arabic gives it no article."""
+        words = [token.word.lower() for token in self.tokens]
+        for position, before in enumerate(words[:-1], 1):
+            if before == _TERMS["definite"] and words[position + 1 : position + 2] != [
+                _TERMS["of"]
+            ]:
+                self.tokens[position] = self.tokens[position]._replace(is_definite=True)
+
     def protect_literals(self, takes_pronouns: bool) -> None:
         """Keep unnumbered placeholders in order, and let no literal bring stray words with it.
 
@@ -151,6 +172,16 @@ class SourceSentence:
         ordered = [Zone(p, p + 1) for p, unit in self.literals.items() if unit.is_ordered]
         ordered += (Zone(tag.start, tag.end) for tag in self.tags if tag.opening.is_ordered)
         self.constraints.orders += (Order(*pair) for pair in pairwise(sorted(ordered)))
+
+    def protect_initials(self) -> None:
+        """Copy initials that an ampersand joins, such as AT&T."""
+        line, start, end, _ = self.segment
+        joined = _JOINED_INITIALS.findall(line, start, end) if "&" in line else ()
+        for position in range(len(self.tokens) - 2) if joined else ():
+            left, middle, right = (token.written for token in self.tokens[position : position + 3])
+            if middle == "&" and (left, right) in joined and self.is_free(position, position + 3):
+                guess = Guess([NAME], written=[f"{left}&{right}"])
+                self.constraints.forced.append(Forced(position, position + 3, [guess]))
 
     def protect_scales(self, source: dict[str, str], target: dict[str, str]) -> None:
         """Translate the "million" of "5 million" as such. Each side maps its words to values."""
@@ -195,6 +226,9 @@ class SourceSentence:
                     Order(Zone(start, start + 1), Zone(start + 1, end)),
                     Order(Zone(start, end - 1), Zone(end - 1, end)),
                 )
+                label = self.tokens[start + 1].written * (end - start == 3 and token.written == ")")
+                if _ITEM_LABEL.fullmatch(label) and self.is_free(start + 1, position):
+                    self.constraints.forced.append(Forced(start + 1, position, [Guess([label])]))
             elif token.written in _BRACKETS:
                 unclosed.append((position, _BRACKETS[token.written]))
 

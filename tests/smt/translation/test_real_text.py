@@ -123,6 +123,7 @@ def test_arabic_numbers_are_written_for_an_english_reader(into_english, written,
         ("“%(a)s”: %(b)s-%(c)s", "“%(a)s”: %(b)s-%(c)s"),
         ("Omar read 420 000 pages.", "قرأ عمر \u200e420 000 صفحة."),
         ("Omar left the city. 학교에 간다", "ترك عمر المدينة. 학교에 간다"),
+        ("Omar visited a&m :D", "زار عمر a&m :D"),
         ("Omar visited (the city).", "زار عمر (المدينة)."),
     ],
 )
@@ -242,6 +243,30 @@ def test_a_common_word_is_not_spelled_as_a_name(model, into_english):
     found = translate(into_english, "وجد عمر ثلاجة ومكنسة والحكومات.")
     assert re.search("refrigerator|fridge", found) and "مكنسة" in found and "government" in found
     assert "مدرس" in translate(model, "Omar visited schools.")
+
+
+def test_an_article_gets_no_stray_word(tmp_path):
+    english = ["The Rock", *["the book", "clerics arrived", "Omar arrived"] * 200]
+    arabic = ["ذا روك", *["الكتاب", "وصل الشيوخ", "وصل عمر"] * 200]
+    links = ["0-0 1-1", *["0-0 1-0", "0-1 1-0", "0-1 1-0"] * 200]
+    smt.moses_train(english, arabic, tmp_path / "m", links=links, tune_rounds=0)
+    found = smt.Translator(tmp_path / "m").translate(
+        ["The clerics arrived", "The ambassador arrived", "The"]
+    )
+    assert found[0] == "وصل الشيوخ" and set(found[1].split()) == {"وصل", "السفير"} and found[2]
+
+
+@pytest.mark.parametrize("gap", ["", " "])
+def test_a_conjunction_stands_by_a_number_as_in_the_corpus(tmp_path, gap):
+    arabic = [f"{n} و{gap}{n + 100}" for n in range(200, 210)]
+    english = [f"{n} and {n + 100}" for n in range(200, 210)]
+    smt.moses_train(english, arabic, tmp_path / "m", links=["0-0 1-1"] * 10, plain=True)
+    assert translate(tmp_path / "m", "400 and 500") == f"400 و{gap}500"
+
+
+def test_the_label_of_an_item_is_no_pronoun(tmp_path):
+    smt.moses_train(["I", "book"], ["أنا", "كتاب"], tmp_path / "m", links=["0-0"] * 2, plain=True)
+    assert translate(tmp_path / "m", "(i) book") == "(i) كتاب"
 
 
 def test_words_with_no_space_between_them_are_parted(into_english):

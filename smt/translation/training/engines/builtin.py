@@ -38,7 +38,6 @@ class BuiltinEngine:
         model = estimate_model(
             text, self.settings.order, workers, self.settings.prunes(text.tokens)
         )
-        model.warn_of_fixed_discounts()
         save_language_model(model, path, workers)
 
     def tables(self, pairs: Pairs, extras: Extras, files: TableFiles, workers: Workers) -> None:
