@@ -1,10 +1,8 @@
-"""Word links for a corpus, and the files that hold them.
-
-This module must not import Numba, which would take most of the time of `score`.
-"""
+"""Word links for a corpus, and the files that hold them."""
 
 import operator
-from collections.abc import Iterable, Iterator, Sequence
+import os
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain, islice
@@ -15,7 +13,16 @@ from numpy.typing import NDArray
 
 from bitext.errors import UserError
 from bitext.formats import link_files as link_formats
-from bitext.text.lines import TextSource, name_of, read_lines
+from bitext.kernels.compiling import kernel
+from bitext.text.lines import (
+    MAX_LINE_CHARACTERS,
+    PathLike,
+    TextSource,
+    is_at_hand,
+    name_of,
+    read_bytes,
+    read_lines,
+)
 
 if TYPE_CHECKING:
     import nltk
@@ -24,6 +31,9 @@ if TYPE_CHECKING:
 
 _BITS = 17  # Of a position within a link's key.
 LINES_IN_A_BLOCK = 4_096
+
+Columns = tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]
+"""The three arrays of `Links`, as kernels take them."""
 
 
 def link_keys(
@@ -68,6 +78,10 @@ class Links:
         lengths, source, target = map(np.concatenate, zip(*columns, strict=True))
         return cls(np.append(0, lengths.cumsum()), source, target)
 
+    @property
+    def columns(self) -> Columns:
+        return self.bounds, self.source, self.target
+
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
@@ -96,9 +110,12 @@ class Links:
 
     def ordered(self) -> "Links":
         """Sort each line and drop its repeats, for links that were built in any order."""
-        (keys,), bits = _short_keys(self)
-        if (keys[1:] > keys[:-1]).all():
+        if _is_ordered(self.columns):
             return self
+        bits = int(max(self.source.max(), self.target.max())).bit_length()
+        dtype: Any = np.int32 if len(self) << 2 * bits < 2**31 else np.int64  # Twice as fast.
+        keys = (np.arange(len(self), dtype=dtype) << bits).repeat(np.diff(self.bounds))
+        keys = (keys | self.source) << bits | self.target
         keys.sort()
         bounds, position = self.bounds, (1 << bits) - 1
         if (is_repeat := keys[1:] == keys[:-1]).any():
@@ -114,15 +131,10 @@ class Links:
 
     def count_shared(self, other: "Links") -> NDArray[np.int64]:
         """Count the links of each line that the same line of `other` has too."""
-        counts = [np.empty(0, np.int64)]
-        for first in range(0, len(self), LINES_IN_A_BLOCK):
-            blocks = [links.part(first, first + LINES_IN_A_BLOCK) for links in (self, other)]
-            both, _ = _short_keys(*blocks)
-            keys = np.concatenate(both)
-            keys.sort()
-            repeats = np.flatnonzero(keys[1:] == keys[:-1])
-            counts.append(np.diff(repeats.searchsorted(blocks[0].bounds + blocks[1].bounds)))
-        return np.concatenate(counts)
+        if len(self) != len(other):
+            raise ValueError(f"cannot compare {len(self)} lines of links with {len(other)}")
+        _count_shared(self.columns, other.columns, counts := np.empty(len(self), np.int64))
+        return counts
 
     def part(self, first: int, end: int) -> "Links":
         """The lines `first:end`."""
@@ -169,22 +181,27 @@ def _labels(size: int) -> list[NDArray[np.unsignedinteger]]:
     return [np.array(labels, f"S{width}").view(f"u{width}") for labels in written]
 
 
-def _short_keys(*all_links: Links) -> tuple[list[NDArray[np.signedinteger]], int]:
-    """Number links as `link_keys` does, in 32 bits if they fit, since those sort twice as fast.
+@kernel
+def _is_ordered(links: Columns) -> bool:
+    bounds, source, target = links
+    is_ordered = True
+    for line in range(len(bounds) - 1):
+        last = -1
+        for link in range(np.uint64(bounds[line]), np.uint64(bounds[line + 1])):
+            key = np.int64(source[link]) << 32 | target[link]
+            is_ordered, last = is_ordered & (last < key), key
+    return is_ordered
 
-    Also return the number of bits that a position takes.
-    """
-    sides = (side for links in all_links for side in (links.source, links.target))
-    bits = int(max(side.max(initial=0) for side in sides)).bit_length()
-    dtype: Any = np.int32 if len(all_links[0]) << 2 * bits < 2**31 else np.int64
-    all_keys = []
-    for links in all_links:
-        keys = (np.arange(len(links), dtype=dtype) << bits).repeat(np.diff(links.bounds))
-        keys |= links.source
-        keys <<= bits
-        keys |= links.target
-        all_keys.append(keys)
-    return all_keys, bits
+
+@kernel
+def _count_shared(ours: Columns, theirs: Columns, counts: NDArray[np.int64]) -> None:
+    for line in range(len(counts)):
+        a, b, count = ours[0][line], theirs[0][line], 0
+        while a < ours[0][line + 1] and b < theirs[0][line + 1]:
+            own = np.int64(ours[1][np.uint64(a)]) << 32 | ours[2][np.uint64(a)]
+            other = np.int64(theirs[1][np.uint64(b)]) << 32 | theirs[2][np.uint64(b)]
+            a, b, count = a + (own <= other), b + (other <= own), count + (own == other)
+        counts[line] = count
 
 
 @dataclass(frozen=True)
@@ -230,6 +247,11 @@ def read_link_blocks(
     Lines of `i-j`, `i?j` and `ipj` count from `base`. The other formats have bases of their own.
     """
     name = name or name_of(source, "the links")
+    done: int | None = 0
+    if not base and encoding == "utf-8" and isinstance(source, str | os.PathLike):
+        done = (yield from _plain_blocks(source)) if is_at_hand(source) else 0
+    if done is None:
+        return
     style, lines = link_formats.format_of(read_lines(source, encoding))
     if style == "wpt":
         whole = LinkFile.of(link_formats.parse_wpt(lines, name), style)
@@ -240,7 +262,8 @@ def read_link_blocks(
     if style != "links":
         convert = link_formats.giza_as_links if style == "giza" else link_formats.jsonl_as_links
         lines, base = convert(lines, name), 0
-    for number, block in enumerate(iter(lambda: list(islice(lines, LINES_IN_A_BLOCK)), [])):
+    blocks = iter(lambda: list(islice(lines, LINES_IN_A_BLOCK)), [])
+    for number, block in islice(enumerate(blocks), done, None):
         marked = []
         if link_formats.NO_LINKS[0] in "".join(block):
             marked = [n for n, line in enumerate(block) if line.strip() == link_formats.NO_LINKS]
@@ -248,6 +271,29 @@ def read_link_blocks(
             block[line] = ""
         rows = link_formats.parse_links(block, name, base, number * LINES_IN_A_BLOCK)
         yield replace(LinkFile.of(rows, style), marked_unlinked=tuple(marked))
+
+
+def _plain_blocks(path: PathLike) -> Generator[LinkFile, None, int | None]:
+    """Read a file that holds nothing but `i-j` links, without making a string of each line.
+
+    If it holds anything else, stop there and return the number of blocks that were read.
+    """
+    text, done = b"", 0
+    for piece in chain(read_bytes(path), [b""]):
+        text += piece or b"\n" * (text[-1:] not in b"\n")
+        ends, start = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1, 0
+        for first in range(0, len(ends), LINES_IN_A_BLOCK):
+            own = ends[first : first + LINES_IN_A_BLOCK]
+            if piece and len(own) < LINES_IN_A_BLOCK:
+                break
+            rows = link_formats.parse_plain(memoryview(text)[start : own[-1]], len(own))
+            if rows is None or not (done or len(rows.source)):  # Blank lines tell no format.
+                return done
+            yield LinkFile.of(rows, "links")
+            start, done = own[-1], done + 1
+        if len(text := text[start:]) > MAX_LINE_CHARACTERS:
+            return done
+    return None
 
 
 def read_link_file(

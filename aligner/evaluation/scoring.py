@@ -15,7 +15,7 @@ from bitext.links import LinkFile, Links, check_against, link_keys, read_link_fi
 from bitext.runtime.workers import map_shards
 from bitext.text.lines import TextSource, check_one_stdin, is_at_hand, name_of
 
-if TYPE_CHECKING:  # Importing Numba would take longer than scoring does.
+if TYPE_CHECKING:
     from bitext.text.vocabulary import TokenizedText
 
 Floats = NDArray[np.float64]

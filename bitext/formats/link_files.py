@@ -5,12 +5,15 @@ import logging
 import re
 from collections.abc import Iterator
 from itertools import chain, repeat
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bitext.errors import UserError
+from bitext.kernels.compiling import kernel, lean_kernel
+from bitext.kernels.intrinsics import load_eight, trailing_zeros
+from bitext.kernels.wrapping import wrapping_add, wrapping_multiply
 from bitext.text.lines import split_tokens
 
 MAX_POSITION = 99_999
@@ -32,9 +35,10 @@ _GIZA_WORD = r"[^ \t]++[ \t]++\(\{([ \t0-9]*+)\}\)[ \t]*+"
 _GIZA_WORDS, _GIZA_LINE = re.compile(_GIZA_WORD), re.compile(rf"[ \t]*+(?=NULL)(?:{_GIZA_WORD})++")
 
 _WORD = re.compile(r"[^\s,;]+")
-_PLAIN_MARKS = bytes.maketrans(b"\t\r\f\v\x1c\x1d\x1e\x1f,;pP", b"          ??")
-_ZERO, _SURE, _POSSIBLE, _SPACE, _LINE_END = b"0-? \n"
+_SURE, _SPACE, _LINE_FEED, _RETURN = b"- \n\r"
+_POSSIBLE, _SEPARATORS = tuple(b"?pP"), tuple(b"\t,;")
 _MOST_DIGITS = len(str(MAX_POSITION))
+_EACH_BYTE = 0x0101010101010101
 
 
 class LinkRows(NamedTuple):
@@ -61,12 +65,13 @@ def format_of(lines: Iterator[str]) -> tuple[str, Iterator[str]]:
 
 def parse_links(lines: list[str], name: str, base: int, lines_before: int) -> LinkRows:
     """Parse lines of `i-j`, `i?j` and `ipj`."""
-    text = "\n".join([*lines, ""])
-    if (rows := _parse_plain(text.encode()) if text.isascii() else None) is None:
-        if not text.isascii() or "|" in text:
-            lines = [" ".join(_SCORE_AT_END.sub("", line).split()) for line in lines]
-            text = "\n".join([*lines, ""])
-        rows = _parse_plain(text.encode("ascii", "backslashreplace").translate(_PLAIN_MARKS))
+
+    def parsed() -> LinkRows | None:
+        return parse_plain("\n".join([*lines, ""]).encode("ascii", "backslashreplace"), len(lines))
+
+    if (rows := parsed()) is None:
+        lines = [" ".join(_SCORE_AT_END.sub("", line).split()) for line in lines]
+        rows = parsed()
     if rows is None:
         words = ((n, word) for n, line in enumerate(lines, 1) for word in _WORD.findall(line))
         number, word = next((n, word) for n, word in words if not _LINK.fullmatch(word))
@@ -84,42 +89,52 @@ def parse_links(lines: list[str], name: str, base: int, lines_before: int) -> Li
     return rows._replace(source=rows.source - base, target=rows.target - base)
 
 
-def _parse_plain(text: bytes) -> LinkRows | None:
-    """Parse lines that hold only `i-j`, `i?j` and spaces, or return None if one has anything else.
-
-    This is no kernel because loading Numba takes longer than reading 100,000 lines does.
-    """
-    padded = np.frombuffer(b" " * _MOST_DIGITS + text, np.uint8)
-    digits = padded - np.uint8(_ZERO)
-    is_digit = digits < 10
-    digits *= is_digit.view(np.uint8)
-
-    def before(column: NDArray[Any], steps: int) -> NDArray[Any]:
-        return column[_MOST_DIGITS - steps : len(column) - steps]
-
-    codes, follows_digit = before(padded, 0), before(is_digit, 1)
-    ends = np.flatnonzero(follows_digit > before(is_digit, 0))  # The byte after each number.
-    line_ends = np.flatnonzero(codes == _LINE_END)
-    marks = codes.take(ends)
-    joins = marks > _SPACE
-    others = len(codes) - len(line_ends) - np.count_nonzero(is_digit | (padded == _SPACE))
-    has_second = (before(padded, 1) == _SURE) | (before(padded, 1) == _POSSIBLE)
-    has_second &= before(is_digit, 0)
-    if not (
-        len(ends) == 2 * (others + _MOST_DIGITS) == 2 * np.count_nonzero(has_second)
-        and (joins.view("<u2") == 1).all()  # A mark follows the first of each two numbers.
-    ):
+def parse_plain(text: bytes | memoryview, lines: int) -> LinkRows | None:
+    """Parse so many whole lines that hold only links, or return None if one has anything else."""
+    most = len(text) // 4 + 1
+    source, target = np.empty(most, np.int32), np.empty(most, np.int32)
+    rows = LinkRows(np.zeros(lines + 1, np.int64), source, target, np.empty(most, bool))
+    if (size := _parse(np.frombuffer(b"".join([text, bytes(8)]), np.uint8), rows)) < 0:
         return None
-    numbers = (before(digits, 1) + 10 * before(digits, 2)).take(ends).astype(np.int32)
-    if (has_three := follows_digit & before(is_digit, 2) & before(is_digit, 3)).any():
-        long = np.flatnonzero(has_three.take(ends))
-        for steps in range(3, _MOST_DIGITS + 1):
-            numbers[long] += before(digits, steps)[ends[long]] * np.int32(10 ** (steps - 1))
-            long = long[is_digit[ends[long] + _MOST_DIGITS - steps - 1]]
-        if len(long):
-            return None
-    bounds = np.append(0, ends.searchsorted(line_ends, "right") // 2)
-    return LinkRows(bounds, numbers[::2].copy(), numbers[1::2].copy(), marks[::2] == _SURE)
+    return LinkRows(rows.bounds, source[:size], target[:size], rows.sure[:size])
+
+
+@kernel
+def _parse(text: NDArray[np.uint8], rows: LinkRows) -> int:
+    """Fill in `rows` and return their number, or -1 at a fault. `text` has 8 bytes to spare."""
+    size = at = line = 0
+    while line < len(rows.bounds) - 1:
+        source, digits = _number_at(text, at)
+        mark, at = text[np.uint64(at + digits)], at + digits + 1
+        if digits:
+            target, more = _number_at(text, at)
+            is_joined = mark == _SURE or mark in _POSSIBLE
+            if not (is_joined and more and max(digits, more) <= _MOST_DIGITS):
+                return -1
+            row = np.uint64(size)
+            rows.source[row], rows.target[row], rows.sure[row] = source, target, mark == _SURE
+            size, mark, at = size + 1, text[np.uint64(at + more)], at + more + 1
+        if mark == _SPACE:
+            continue
+        if mark == _LINE_FEED:
+            line += 1
+            rows.bounds[line] = size
+        elif mark not in _SEPARATORS and (mark != _RETURN or text[at] != _LINE_FEED):
+            return -1
+    return size
+
+
+@lean_kernel
+def _number_at(text: NDArray[np.uint8], at: int) -> tuple[int, int]:
+    """Read up to seven ASCII digits with no branch. Return their value and how many they are."""
+    digits = load_eight(text, at) ^ 0x30 * _EACH_BYTE
+    # Only a digit's byte stays under 16 when 6 is added. The last byte counts as no digit.
+    others = (digits | wrapping_add(digits, 6 * _EACH_BYTE)) & ~(0x0F * _EACH_BYTE) | 1 << 60
+    count = trailing_zeros(others) >> 3
+    digits = digits << 56 - 8 * count << 8
+    twos = wrapping_multiply(digits, 10 << 8 | 1) >> 8 & 0x00FF00FF00FF00FF
+    fours = wrapping_multiply(twos, 100 << 16 | 1) >> 16 & 0x0000FFFF0000FFFF
+    return wrapping_multiply(fours, 10_000 << 32 | 1) >> 32, count
 
 
 def parse_wpt(lines: Iterator[str], name: str) -> LinkRows:

@@ -1,6 +1,4 @@
 import re
-import subprocess
-import sys
 
 import pytest
 from hypothesis import given
@@ -31,13 +29,6 @@ def test_unordered_and_repeated_links_are_counted_once(lines):
     )
     assert list(ours) == [sorted(set(a)) for a, _ in lines]
     assert ours.count_shared(theirs).tolist() == [len(set(a) & set(b)) for a, b in lines]
-
-
-def test_scoring_does_not_load_numba():
-    program = (
-        "import aligner, sys; aligner.score(['0-0'], ['0-0']); sys.exit('numba' in sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 @pytest.mark.parametrize(
@@ -91,6 +82,25 @@ def test_a_long_file_is_read_in_blocks():
     assert list(read_link_file(lines).sure.lines()) == [line[:3] for line in lines]
     with pytest.raises(UserError, match="line 20001: 'x'"):
         read_links([*lines, "x"])
+
+
+@pytest.mark.parametrize(
+    "late", ["1-1", "1-1\xa02-2", "none", "\ufeff1-1", "1-1\r2-2", "1-1 ||| -2"]
+)
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_file_gives_what_its_lines_do(tmp_path, late, end):
+    lines = [f"{n % 700}-{n % 5}\t9?9, 0-0" * (n % 3 > 0) for n in range(9_000)]
+    lines[5_000] = late.replace("\r", " ") if end == "\r" else late
+    (tmp_path / "links").write_bytes(end.join(lines).encode())
+    file, given = read_link_file(tmp_path / "links"), read_link_file(lines)
+    assert (file.sure.text(), file.possible.text()) == (given.sure.text(), given.possible.text())
+    assert file.marked_unlinked == given.marked_unlinked == (5_000,) * (late == "none")
+
+
+def test_a_bad_link_far_into_a_file_is_named_by_line(tmp_path):
+    (tmp_path / "links").write_text("0-0 1-1\n" * 200_000 + "123456-1\n")
+    with pytest.raises(UserError, match="line 200001: '123456-1'"):
+        read_links(tmp_path / "links")
 
 
 def test_the_scores_of_fast_align_are_passed_over():
