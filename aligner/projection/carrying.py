@@ -1,26 +1,26 @@
-"""Carrying labels from source tokens to the target tokens that they link to."""
+"""Carrying labels and spans from source tokens to the target tokens that they link to."""
 
-from collections import Counter
 from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from aligner.projection.clitics import own_starts
 from aligner.projection.linked import LinkedBatch
+from aligner.projection.placing import NO_PLACE, Phrases, place_phrases
 from aligner.projection.schemes import LabelledSpans
-from aligner.projection.sentences import folded, per_token
+from aligner.projection.sentences import Flags, SpanTable, folded, per_token, token_lengths
 from bitext.kernels.compiling import kernel
 from bitext.kernels.grouping import best_in_groups
-from bitext.kernels.hashing import number_keys
-from bitext.languages import ARABIC, Language
+from bitext.kernels.hashing import KeyIndex, number_keys
+from bitext.languages import Language
 from bitext.languages.language import read_rules
 from bitext.text.vocabulary import (
     TokenizedText,
     bounds_of,
     expand_ranges,
     join_keys,
-    number_strings,
 )
 
 UNLINKED = ""
@@ -94,13 +94,33 @@ def _continues(bounds: NDArray[np.int64], sources: NDArray[np.integer], last: in
     return foreign <= 1
 
 
+def carry_characters(spans: SpanTable, batch: LinkedBatch, may_cut_words: Flags) -> SpanTable:
+    """Carry spans of characters, which may nest and cross. One that is lost becomes empty.
+
+    In the lines that `may_cut_words`, a span leaves out the clitics that are not its own.
+    """
+    first, end = batch.source.tokens_of(spans)
+    order = np.flatnonzero(first < end)
+    order = order[np.lexsort((-end[order], first[order]))]
+    phrases = Phrases.nested(spans.line[order], first[order], end[order])
+    places, parent = place_phrases(phrases, batch, keep_unlinked=False), phrases.parent
+    skipped = own_starts(phrases, places, batch) * may_cut_words[phrases.line]
+    for child in np.flatnonzero((parent >= 0) & (places[0] == places[0, parent.clip(0)])):
+        skipped[child] = max(skipped[child], skipped[parent[child]])
+    placed, target = places[0] != NO_PLACE, batch.target
+    start, stop = np.zeros((2, len(first)), np.int64)
+    start[order[placed]] = target.starts[places[0, placed]] + skipped[placed]
+    stop[order[placed]] = target.ends[places[1, placed] - 1]
+    return target.spans(spans.line, start, stop, spans.labels)
+
+
 def carry_tags(tags: TokenizedText, batch: LinkedBatch) -> TokenizedText:
     """Of several linked words a content word wins, then the surest link, then the longest word."""
     i, j, probability = batch.i[::-1], batch.j[::-1], batch.probability[::-1]  # The last wins ties.
     is_alike = batch.source.is_word[i] == batch.target.is_word[j]
     is_content = ~per_token(tags, _function_tags().__contains__, bool)[i]
     tenths = (10 * probability.astype(float)).round()
-    length = per_token(batch.source.tokens, len, np.int32)[i].clip(max=999)
+    length = token_lengths(batch.source.tokens)[i].clip(max=999)
     best = best_in_groups(j, 200_000 * is_alike + 100_000 * is_content + 1_000 * tenths + length)
     ids = np.full(len(batch.target.starts), len(tags.types), np.int32)
     ids[j[best]] = tags.ids[i[best]]
@@ -108,51 +128,52 @@ def carry_tags(tags: TokenizedText, batch: LinkedBatch) -> TokenizedText:
 
 
 class UsualTags:
-    """The tag that each word most often gets through its links, for where it has no link."""
+    """The tag that each word most often gets through its links, for where it has no link.
 
-    def __init__(self) -> None:
-        self._counts: Counter[tuple[str, str]] = Counter()
-        self._language = ARABIC
+    Tokens that differ only in case or marks count together. All are counted before any is filled.
+    """
+
+    def __init__(self, language: Language) -> None:
+        self._language, self._tags = language, {UNLINKED: 0}
+        self._words, self._numbers, self._counts = np.empty((3, 0), np.int64)
 
     @property
     def tokens(self) -> int:
         """How many tokens have been counted."""
-        return self._counts.total()
+        return int(self._counts.sum())
 
-    def count(self, tokens: TokenizedText, tags: TokenizedText, language: Language) -> None:
-        """Add a batch of the target. All must be added before any is filled."""
-        self._language = language
-        numbers, first = number_keys(join_keys(tokens.ids, tags.ids))
-        columns = (
-            tokens.ids[first].tolist(),
-            tags.ids[first].tolist(),
-            np.bincount(numbers).tolist(),
-        )
-        for token, tag, count in zip(*columns, strict=True):
-            self._counts[tokens.types[token], tags.types[tag]] += count
+    def count(self, tokens: TokenizedText, tags: TokenizedText) -> None:
+        """Add a batch of the target."""
+        numbers = np.array([self._tags.setdefault(tag, len(self._tags)) for tag in tags.types])
+        pair, first = number_keys(join_keys(tokens.ids, tags.ids))
+        words = np.append(self._words, self._keys(tokens)[tokens.ids[first]])
+        numbers = np.append(self._numbers, numbers[tags.ids[first]])
+        counts = np.append(self._counts, np.bincount(pair))
+        pair, first = number_keys(words + numbers)
+        self._words, self._numbers = words[first], numbers[first]
+        self._counts = np.bincount(pair, counts).astype(np.int64)
 
     def fill(self, tokens: TokenizedText, tags: TokenizedText) -> TokenizedText:
         """Give each token that has no tag its usual one, if it has any."""
-        usual, numbers = number_strings(self._usual.get(word, UNLINKED) for word in tokens.types)
-        ids = np.where(per_token(tags, bool, bool), tags.ids, len(tags.types) + numbers[tokens.ids])
-        return TokenizedText(tags.types + usual, ids, tags.bounds)
+        index, numbers = self._usual
+        usual = len(tags.types) + numbers[index.find(self._keys(tokens))]
+        ids = np.where(per_token(tags, bool, bool), tags.ids, usual.astype(np.int32)[tokens.ids])
+        return TokenizedText([*tags.types, *self._tags], ids, tags.bounds)
 
     def count_untagged(self, filled: bool) -> int:
         """Count the tokens without a tag, before or after filling."""
-        known = self._usual if filled else {}
-        return sum(n for (word, tag), n in self._counts.items() if not tag and word not in known)
+        stays = self._usual[0].find(self._words) < 0 if filled else True
+        return int(self._counts[(self._numbers == 0) & stays].sum())
+
+    def _keys(self, tokens: TokenizedText) -> NDArray[np.int64]:
+        return folded(tokens.type_array, self._language).keys()
 
     @cached_property
-    def _usual(self) -> dict[str, str]:
-        """The usual tag of each token. Tokens that differ only in case or marks count together."""
-        tokens = list(dict.fromkeys(token for token, _ in self._counts))
-        keys = dict(zip(tokens, folded(tokens, self._language), strict=True))
-        counts: Counter[tuple[str, str]] = Counter()
-        for (token, tag), count in self._counts.items():
-            if tag:
-                counts[keys[token], tag] += count
-        usual = dict(tagged for tagged, _ in reversed(counts.most_common()))
-        return {token: usual[key] for token, key in keys.items() if key in usual}
+    def _usual(self) -> tuple[KeyIndex, NDArray[np.int64]]:
+        """The words that ever have a tag, and the usual tag of each. The last is that of others."""
+        tagged = np.flatnonzero(self._numbers)
+        best = tagged[best_in_groups(self._words[tagged], self._counts[tagged])]
+        return KeyIndex(self._words[best]), np.append(self._numbers[best], 0)
 
 
 @cache

@@ -1,52 +1,78 @@
 """Links that the user brings to a projection."""
 
 import logging
-from array import array
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aligner.projection.conll import ColumnFile
-from aligner.projection.sentences import Flags, Ints, SentenceBatch, is_word
+from aligner.projection.linked import LinkQueue, WeightedLinks
+from aligner.projection.sentences import Flags, SentenceBatch, are_words
+from aligner.projection.splicing import Ints
+from aligner.projection.spool import SpooledItems
 from bitext.errors import UserError
-from bitext.links import Links, check_against, read_link_file
-from bitext.segmenter.treebank import read_treebank
-from bitext.text.lines import TextSource, name_of
+from bitext.links import Links, check_against, read_link_blocks
+from bitext.segmenter.treebank import TreebankToken, read_treebank
+from bitext.text.lines import PathLike, TextSource, name_of
 from bitext.text.vocabulary import bounds_of, expand_ranges, lengths_of
+from bitext.text.word_array import WordArray
 
 # If this many links should lie past their last token, none does once in about 150 files.
 _ENOUGH_LINKS_PAST_END = 5.0
+_PAIRS_IN_A_BLOCK = 1_000
 
 _log = logging.getLogger(__name__)
 
 
-class GivenLinks(NamedTuple):
-    """A line of links for each pair, and what messages call them."""
+@dataclass(frozen=True)
+class GivenLinks:
+    """The links of so many `pairs`, in blocks that wait on disk, and what messages call them."""
 
-    links: Links
+    blocks: Iterable[Links]
+    pairs: int
     name: str
+    temp_dir: PathLike
 
     @classmethod
-    def read(cls, links: Links | TextSource, count: int, encoding: str) -> "GivenLinks":
-        """Read the links of `count` pairs, in any format."""
+    def read(
+        cls, links: Links | TextSource, pairs: int, encoding: str, temp_dir: PathLike
+    ) -> "GivenLinks":
+        """Read links in any format. Empty lines may follow those of the `pairs`."""
         name, is_open_ended = "the links", False
-        if not isinstance(links, Links):
-            name, file = name_of(links, name), read_link_file(links, encoding=encoding)
-            links, is_open_ended = file.possible, file.numbered
-        is_short = len(links) < count and not is_open_ended
-        if is_short or len(links.resized(count).source) < len(links.source):
-            raise UserError(f"{name} has {len(links)} lines but the text has {count} sentences")
-        return cls(links.resized(count), name)
 
-    def of_batch(
-        self, first: int, source: SentenceBatch, target: SentenceBatch, by_spaces: bool
+        def read_blocks(source: TextSource) -> Iterator[Links]:
+            nonlocal is_open_ended
+            for block in read_link_blocks(source, encoding=encoding):
+                is_open_ended = block.numbered
+                yield block.possible
+
+        blocks: Iterable[Links]
+        if isinstance(links, Links):
+            blocks = [links]
+        else:
+            name, blocks = name_of(links, name), SpooledItems(read_blocks(links), temp_dir)
+        lines = surplus = 0
+        for block in blocks:
+            surplus += len(block.part(max(pairs - lines, 0), len(block)).source)
+            lines += len(block)
+        if surplus or (lines < pairs and not is_open_ended):
+            raise UserError(f"{name} has {lines} lines but the text has {pairs} sentences")
+        return cls(blocks, pairs, name, temp_dir)
+
+    def queue(self) -> LinkQueue:
+        return LinkQueue(map(WeightedLinks.certain, self.blocks))
+
+    def checked(
+        self, links: Links, first: int, sides: tuple[SentenceBatch, SentenceBatch], by_spaces: bool
     ) -> Links:
-        """Take the links of the pairs from line `first`, counted from 0.
+        """Check the `links` of the pairs from line `first`, and make them count those tokens.
 
         With `by_spaces` the given links count what lies between spaces, not the batches' tokens.
         """
-        links, sides = self.links.part(first, first + len(source)), (source, target)
         counted = [SentenceBatch.at_spaces(side.texts) if by_spaces else side for side in sides]
         check_against(links, counted[0].tokens, counted[1].tokens, self.name, first)
         return _between_words(links, *map(_Tokens.of_texts, counted, sides)) if by_spaces else links
@@ -57,22 +83,34 @@ class GivenLinks(NamedTuple):
         Its links count the tokens between spaces, which are fewer. Links that count words reach
         past the last token sooner or later, and those of `align` never do.
         """
-        links, lines = self.links, self.links.line_numbers()
-        tables = source, target
-        sides = [_Tokens.of_conllu(it) if it and it.is_conllu else None for it in tables]
-        expected_past_end, names = 0.0, []
-        for table, side, positions in zip(tables, sides, (links.source, links.target), strict=True):
-            if table is None or side is None:
-                continue
-            counts = lengths_of(side.token_bounds)
-            if len(counts) != len(links) or (positions >= counts[lines]).any():
-                return self
-            expected_past_end += float(side.share_past_end()[lines].sum())
-            names += [table.name] * (len(side.is_word) > len(side.first))
-        converted = _between_words(links, *sides) if names else links
-        if np.array_equal(converted.keys(), links.keys()):
+        tables = {n: it for n, it in enumerate((source, target)) if it and it.is_conllu}
+        treebanks = {side: read_treebank(table.lines) for side, table in tables.items()}
+        expected_past_end, names, differs, fits = 0.0, set(), False, True
+
+        def converted() -> Iterator[Links]:
+            nonlocal expected_past_end, differs, fits
+            queue = self.queue()
+            for first in range(0, self.pairs, _PAIRS_IN_A_BLOCK):
+                links = queue.take(min(self.pairs - first, _PAIRS_IN_A_BLOCK)).links
+                lines, sides = links.line_numbers(), dict[int, _Tokens]()
+                for side, sentences in treebanks.items():
+                    tokens = sides[side] = _Tokens.of_conllu(list(islice(sentences, len(links))))
+                    counts, positions = (
+                        lengths_of(tokens.token_bounds),
+                        (links.source, links.target),
+                    )
+                    if len(counts) < len(links) or (positions[side] >= counts[lines]).any():
+                        fits = False
+                        return
+                    expected_past_end += float(tokens.share_past_end()[lines].sum())
+                    names.update([side] * (len(tokens.is_word) > len(tokens.first)))
+                yield (new := _between_words(links, sides.get(0), sides.get(1)))
+                differs |= not np.array_equal(new.keys(), links.keys())
+
+        blocks = SpooledItems(converted() if tables else (), self.temp_dir)
+        if not (fits and differs):
             return self
-        files = " and ".join(names)
+        files = " and ".join(tables[side].name for side in sorted(names))
         if expected_past_end < _ENOUGH_LINKS_PAST_END:
             _log.warning(
                 f"these links are too few to show what they count, so they are taken to count the "
@@ -80,7 +118,7 @@ class GivenLinks(NamedTuple):
             )
             return self
         _log.info(f"{self.name} counts the tokens between the spaces of {files}, as `align` does")
-        return self._replace(links=converted)
+        return replace(self, blocks=blocks)
 
 
 class _Tokens(NamedTuple):
@@ -96,20 +134,15 @@ class _Tokens(NamedTuple):
     is_word: Flags
 
     @classmethod
-    def of_conllu(cls, table: ColumnFile) -> "_Tokens":
-        counts, sizes, are_words = array("q"), array("q"), bytearray()
-        for tokens in read_treebank(table.lines):
-            counts.append(len(tokens))
-            sizes.extend(len(token.words) for token in tokens)
-            are_words.extend(is_word(word.form) for token in tokens for word in token.words)
-        bounds, edges = bounds_of(np.array(counts)), bounds_of(np.array(sizes))
-        return cls(bounds, edges[bounds], edges[:-1], edges[1:], np.array(are_words, bool))
+    def of_conllu(cls, sentences: list[list[TreebankToken]]) -> "_Tokens":
+        words = [token.words for tokens in sentences for token in tokens]
+        bounds, edges = (bounds_of(np.array([*map(len, it)], int)) for it in (sentences, words))
+        forms = WordArray.of([word.form for some in words for word in some])
+        return cls(bounds, edges[bounds], edges[:-1], edges[1:], are_words(forms))
 
     @classmethod
     def of_texts(cls, spaced: SentenceBatch, cut: SentenceBatch) -> "_Tokens":
-        starts, ends = spaced.character_ranges()
-        word_starts, word_ends = cut.character_ranges()
-        first, end = word_ends.searchsorted(starts, "right"), word_starts.searchsorted(ends)
+        first, end = cut.tokens_within(spaced.starts, spaced.ends)
         return cls(spaced.tokens.bounds, cut.tokens.bounds, first, end, cut.is_word)
 
     def share_past_end(self) -> NDArray[np.floating]:

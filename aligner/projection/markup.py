@@ -1,155 +1,153 @@
-"""Taking the inline tags off a sentence, and putting them round the words of its translation."""
+"""Putting the inline tags of sentences round the words of their translations."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from aligner.projection.clitics import own_start
-from aligner.projection.linked import LinkedPair
-from aligner.projection.placing import Phrase, place_phrases
-from aligner.projection.records import CharacterSpan
-from bitext.text.scanner import Kind, Span, find_literals, pair_tags, tag_name
+import numpy as np
 
-
-class Element(NamedTuple):
-    """A pair of tags round the characters `start:end` of the plain text, or a tag by itself."""
-
-    opening: Span
-    closing: str
-    start: int
-    end: int
-    parent: int  # The index of the element that holds it, or -1.
-
-
-@dataclass(eq=False)
-class _Placed(Phrase):
-    element: Element | None = None
-    start: int = 0
-    stop: int = 0
-
-
-def find_tags(line: str) -> list[Span]:
-    """List the tags of a line."""
-    return [span for span in find_literals(line) if span.kind is Kind.TAG]
-
-
-def take_tags_off(line: str) -> tuple[str, list[Element]]:
-    """Return a line's plain text, and its elements in the order in which they open."""
-    tags = find_tags(line)
-    closing_of = dict(pair_tags(tags))
-    closings = set(closing_of.values())
-    parts, offsets, size, done, last_character = [], [], 0, 0, " "
-    for n, tag in enumerate(tags):
-        between = line[done : tag.start]
-        offsets.append(size + len(between))
-        done, last_character = tag.end, between[-1:] or last_character
-        # `one<br>two` and `one</li><li>two` are two words, but `<u>S</u>ave` is one.
-        next_opens = n + 1 in closing_of and tags[n + 1].start == done
-        parts_words = next_opens if n in closings else n not in closing_of
-        if parts_words and not last_character.isspace() and line[done : done + 1].strip():
-            between, last_character = f"{between} ", " "
-        parts.append(between)
-        size += len(between)
-    elements: list[Element] = []
-    holders = [(-1, len(tags))]  # Each open element's index, and that of its closing tag.
-    for n, tag in enumerate(tags):
-        if n == holders[-1][1]:
-            holders.pop()
-            continue
-        last = closing_of.get(n, n)
-        closing = tags[last].text if last > n else ""
-        elements.append(Element(tag, closing, offsets[n], offsets[last], holders[-1][0]))
-        if closing:
-            holders.append((len(elements) - 1, last))
-    return "".join([*parts, line[done:]]), elements
+from aligner.projection.clitics import own_starts
+from aligner.projection.elements import Elements
+from aligner.projection.linked import LinkedBatch
+from aligner.projection.placing import Indices, Phrases, place_phrases
+from aligner.projection.sentences import Flags, SentenceBatch, SpanTable
+from aligner.projection.splicing import Ints, splice
+from bitext.kernels.compiling import kernel
+from bitext.text.code_points import encode
+from bitext.text.scanner import Span, find_literals, pair_tags, tags_of_lines
+from bitext.text.vocabulary import bounds_of, lengths_of
 
 
 class MarkedUp(NamedTuple):
-    """A translation with tags, the spans of its paired tags, and how many pairs hold no word."""
+    """Translations with tags, the spans of their paired tags, and the lines that need a look."""
 
-    line: str
-    spans: list[CharacterSpan]
-    emptied: int
+    lines: list[str]
+    spans: SpanTable
+    doubtful_lines: Ints  # Some pair of tags lost its words there.
 
 
-def put_tags_on(elements: Sequence[Element], pair: LinkedPair) -> MarkedUp:
-    """Put each element into the target once. Not a character of the target is changed.
+def put_tags_on(elements: Elements, batch: LinkedBatch) -> MarkedUp:
+    """Put each element into its translation once. Not a character of the target is changed.
 
     Tags that the target has already are not added again.
     """
-    source, target = pair.source, pair.target
-    if not elements or (source.tokens and not target.tokens):  # An empty translation stays empty.
-        return MarkedUp(target.text, [], 0)
-    own = find_tags(target.text)
-    present = Counter(tag.text for tag in own)
-    root = _Placed(0, len(source.tokens), stop=len(target.text))
-    phrases: list[_Placed] = []
-    for element in elements:
-        holder = root if element.parent < 0 else phrases[element.parent]
-        present[element.opening.text] -= 1
-        if present[element.opening.text] >= 0 or _is_translated(element, target.text):
-            phrases.append(holder)
-            continue
-        first, end = source.tokens_within(element.start, element.end)
-        # Where tags cut a word, each would claim the whole of it.
-        first = max(first, holder.children[-1].end if holder.children else holder.first)
-        first = min(first, holder.end)
-        phrases.append(_Placed(first, min(max(first, end), holder.end), element=element))
-        holder.children.append(phrases[-1])
-    place_phrases(root.children, pair, keep_unlinked=True)
-    pieces = list(_in_order(root, pair))
-    edges = pairwise([0, *(offset for offset, _ in pieces)])
-    line = "".join(target.text[a:b] + tag for (a, b), (_, tag) in zip(edges, pieces, strict=True))
-    line += target.text[pieces[-1][0] if pieces else 0 :]
-    paired = [it for it in dict.fromkeys(phrases) if it.element and it.element.closing]
-    if own and len(pair_tags(find_tags(line))) != len(pair_tags(own)) + len(paired):
-        return MarkedUp(target.text, [], len(paired))  # Ours would cross the translator's.
-    spans = [
-        CharacterSpan(it.start, it.stop, tag_name(it.element.opening))
-        for it in paired
-        if it.element and it.start < it.stop
-    ]
-    return MarkedUp(line, spans, sum(it.first < it.end and it.start == it.stop for it in paired))
+    target, own = batch.target, _own_tags(batch.target)
+    wanted = _are_wanted(elements, batch, own)
+    tokens = batch.source.tokens_within(elements.start, elements.end)
+    phrases = Phrases(*(it.astype(np.int64) for it in (elements.line, *tokens, elements.parent)))
+    _keep_apart(phrases, wanted, np.zeros(len(wanted) + 1, np.int64))
+    phrases = phrases._replace(parent=np.append(bounds_of(wanted), -1)[phrases.parent])
+    phrases = Phrases(*(column[wanted] for column in phrases))
+    places, line = place_phrases(phrases, batch, keep_unlinked=True), phrases.line
+    edges = _character_edges(phrases, places, elements.follows_space[wanted], batch)
+
+    positions, order = (
+        np.empty_like(edges),
+        np.lexsort((places[1], places[0], phrases.parent, line)),
+    )
+    _order_tags(phrases.parent, order, edges, positions, np.zeros((2, len(line) + 1), np.int64))
+    opening, closing = elements.opening[wanted], elements.closing[wanted]
+    offsets, tags = np.empty((2, edges.size), np.int64)
+    offsets[positions], tags[positions] = edges, np.stack([opening, closing])
+    lines = _inserted(target, np.maximum.accumulate(offsets), elements.tags, tags)
+
+    is_paired, crossing = closing > 0, np.zeros(len(target), bool)
+    pairs_added = np.bincount(line[is_paired], minlength=len(target))
+    for n, theirs in own.items():
+        pairs = len(pair_tags(theirs)) + pairs_added[n]
+        if lines[n] != target.texts[n] and len(pair_tags(find_literals(lines[n]))) != pairs:
+            lines[n], crossing[n] = target.texts[n], True  # Ours would cross the translator's.
+    has_words = (edges[0] < edges[1]) & ~crossing[line]
+    spans = target.spans(line, *edges, [elements.names[tag] for tag in opening.tolist()])
+    is_emptied = is_paired & ~has_words & ((phrases.first < phrases.end) | crossing[line])
+    return MarkedUp(lines, spans.only(is_paired & has_words), np.unique(line[is_emptied]))
 
 
-def _is_translated(element: Element, target: str) -> bool:
-    """Words in angle brackets, such as `<no name>`, look like a tag that is never closed."""
-    is_unclosed = element.opening.form == "opening" and not element.closing
-    return is_unclosed and "<" in target and not find_tags(target)
+def _own_tags(target: SentenceBatch) -> dict[int, list[Span]]:
+    """Find the tags that some translations have already."""
+    found, own = tags_of_lines(target.texts), dict[int, list[Span]]()
+    lines = target.text_starts.searchsorted([at for at, _ in found], "right") - 1
+    for line, (_, tag) in zip(lines.tolist(), found, strict=True):
+        own.setdefault(line, []).append(tag)
+    return own
 
 
-def _in_order(root: _Placed, pair: LinkedPair) -> Iterator[tuple[int, str]]:
-    """Yield each tag with its offset in the target, from left to right."""
-    waiting: list[_Placed | tuple[int, str]] = [root]
-    done = 0
-    while waiting:
-        phrase = waiting.pop()
-        if isinstance(phrase, tuple):
-            yield (done := max(done, phrase[0])), phrase[1]
-            continue
-        if phrase.element:
-            yield (done := max(done, phrase.start)), phrase.element.opening.text
-            waiting.append((phrase.stop, phrase.element.closing))
-        children = [child for child in phrase.children if isinstance(child, _Placed)]
-        for child in children:
-            _set_offsets(child, phrase, pair)
-        waiting += sorted(children, key=lambda child: child.place or ())[::-1]
+def _are_wanted(elements: Elements, batch: LinkedBatch, own: dict[int, list[Span]]) -> Flags:
+    """Tell which elements the translations lack. An empty translation stays empty."""
+    sources, targets = (lengths_of(side.tokens.bounds) for side in (batch.source, batch.target))
+    wanted = ((targets > 0) | (sources == 0))[elements.line]
+    bounds = elements.line.searchsorted(np.arange(len(targets) + 1)).tolist()
+    for line, tags in own.items():
+        present = Counter(tag.text for tag in tags)
+        for element in range(bounds[line], bounds[line + 1]):
+            present[tag := elements.tags[elements.opening[element]]] -= 1
+            wanted[element] &= present[tag] < 0
+    # Words in angle brackets, such as `<no name>`, look like a tag that is never closed.
+    for element in np.flatnonzero(elements.is_unclosed).tolist():
+        line = int(elements.line[element])
+        wanted[element] &= line in own or "<" not in batch.target.texts[line]
+    return wanted
 
 
-def _set_offsets(phrase: _Placed, parent: _Placed, pair: LinkedPair) -> None:
-    assert phrase.place is not None and phrase.element is not None
-    (first, end), element = phrase.place, phrase.element
-    source, target = pair.source, pair.target
-    if first < end:
-        start = target.starts[first] + own_start(phrase, pair, only_conjunctions=True)
-        stop = target.end(end - 1)
-    elif not target.tokens:
-        start = stop = 0
-    else:
-        # It clings to the word before it or to the word after it, as it does in the source.
-        follows_space = source.text[element.start - 1 : element.start].isspace()
-        opens = first == 0 or (follows_space and first < len(target.tokens))
-        start = stop = target.starts[first] if opens else target.end(first - 1)
-    phrase.start, phrase.stop = (min(max(at, parent.start), parent.stop) for at in (start, stop))
+@kernel
+def _keep_apart(phrases: Phrases, wanted: Flags, free_from: Indices) -> None:
+    """Give each phrase a parent that is `wanted`, and tokens that no earlier sibling has.
+
+    Where tags cut a word, each would claim the whole of it.
+    """
+    _, first, end, parent = phrases
+    for phrase in range(len(wanted)):
+        if parent[phrase] >= 0 and not wanted[parent[phrase]]:
+            parent[phrase] = parent[parent[phrase]]
+        if wanted[phrase]:
+            holder = parent[phrase]
+            first[phrase] = max(first[phrase], free_from[holder])
+            end[phrase] = max(first[phrase], end[phrase])
+            if holder >= 0:
+                first[phrase] = min(first[phrase], end[holder])
+                end[phrase] = min(end[phrase], end[holder])
+            free_from[phrase], free_from[holder] = first[phrase], end[phrase]
+
+
+def _character_edges(
+    phrases: Phrases, places: Indices, follows_space: Flags, batch: LinkedBatch
+) -> Indices:
+    """Turn the places of phrases into characters, as two rows."""
+    target, (first, end), line = batch.target, places, phrases.line
+    starts, ends = np.append(target.starts, 0), np.append(target.ends, 0)
+    low, high = target.tokens.bounds[line], target.tokens.bounds[line + 1]
+    # An empty place clings to the word before it or to the word after it, as in the source.
+    opens = (first == low) | (follows_space & (first < high))
+    gap = np.select(
+        [low == high, opens], [target.text_starts[line], starts[first]], ends[first - 1]
+    )
+    start = starts[first] + own_starts(phrases, places, batch, only_conjunctions=True)
+    return np.where(first < end, [start, ends[end - 1]], gap)
+
+
+@kernel
+def _order_tags(
+    parent: Indices, order: Indices, edges: Indices, positions: Indices, buffers: Indices
+) -> None:
+    """Number the opening and closing tags from left to right, and keep each within its parent's.
+
+    The `order` has parents before their children, and siblings from left to right.
+    """
+    tags_within, next_position = buffers[0], buffers[1]
+    for phrase in range(len(parent) - 1, -1, -1):
+        tags_within[parent[phrase]] += tags_within[phrase] + 2
+    for phrase in order:
+        holder = parent[phrase]
+        positions[0, phrase] = next_position[holder]
+        positions[1, phrase] = positions[0, phrase] + tags_within[phrase] + 1
+        next_position[phrase] = positions[0, phrase] + 1
+        next_position[holder] = positions[1, phrase] + 1
+        for edge in range(2 if holder >= 0 else 0):
+            edges[edge, phrase] = min(max(edges[edge, phrase], edges[0, holder]), edges[1, holder])
+
+
+def _inserted(target: SentenceBatch, offsets: Ints, tags: list[str], which: Ints) -> list[str]:
+    text = splice(encode(" ".join([*target.texts, ""])), offsets, offsets, tags, which)
+    added = bounds_of(np.fromiter(map(len, tags), np.int64)[which])
+    starts = target.text_starts + added[offsets.searchsorted(target.text_starts)]
+    return [text[start : end - 1] for start, end in pairwise(starts.tolist())]

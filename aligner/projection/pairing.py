@@ -4,7 +4,7 @@ In a file of columns, a second blank line may be an empty sentence or mere spaci
 read both ways, and the reading that fits the other file is taken.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from itertools import product
 
@@ -27,17 +27,22 @@ class AmbiguousGaps(Exception):
     """Both files have gaps, and the pairs depend on whether those are sentences."""
 
 
-def count_sentences(places: Sequence[int]) -> int:
+def places_of_texts(texts: Iterable[str]) -> bytes:
+    """Tell of each running text whether it is an empty sentence."""
+    return bytes(not text or text.isspace() for text in texts)  # True is `EMPTY_SENTENCE`.
+
+
+def count_sentences(places: bytes) -> int:
     """Count the places that are certainly sentences."""
-    return sum(place <= Place.EMPTY_SENTENCE for place in places)
+    return places.count(Place.SENTENCE) + places.count(Place.EMPTY_SENTENCE)
 
 
-def pair_places(source: Sequence[int], target: Sequence[int]) -> tuple[Chosen, Chosen] | None:
+def pair_places(source: bytes, target: bytes) -> tuple[Chosen, Chosen] | None:
     """Choose equally many places of each file as its sentences, or None if no reading fits.
 
     Empty sentences at the end of the longer file are left out.
     """
-    sides = np.fromiter(source, np.uint8), np.fromiter(target, np.uint8)
+    sides = np.frombuffer(source, np.uint8), np.frombuffer(target, np.uint8)
     fits = []
     for readings in product(*map(_readings, sides)):
         size = min(map(len, readings))
@@ -57,7 +62,7 @@ def pair_places(source: Sequence[int], target: Sequence[int]) -> tuple[Chosen, C
     pairings = {b"".join(side[full].tobytes() for side in chosen) for _, chosen, full in fits}
     if cost >= 0 and len(pairings) > 1 and all(Place.GAP in side for side in sides):
         raise AmbiguousGaps
-    masks = [np.isin(np.arange(len(side)), at) for side, at in zip(sides, best, strict=True)]
+    masks = [np.bincount(at, minlength=len(side)) > 0 for side, at in zip(sides, best, strict=True)]
     return masks[0], masks[1]
 
 

@@ -31,9 +31,8 @@ def passage_bounds(
     long = np.flatnonzero((sizes.min(axis=0) > 0) & (sizes.max(axis=0) > _LONGEST_WHOLE))
     found = [bounds]
     for block in in_blocks(long.tolist(), _PAIRS_IN_A_BLOCK):
-        for n, cuts in _sentence_cuts(
-            {n: (source[n], target[n]) for n in block}, languages
-        ).items():
+        pairs = {n: (source[n], target[n]) for n in block}
+        for n, cuts in _sentence_cuts(pairs, languages).items():
             found.append((bounds[:, n] + np.array(cuts, np.int64).reshape(-1, 2)).T)
     return np.sort(np.hstack(found))  # Both rows rise together.
 

@@ -12,26 +12,26 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.projection.sentences import Flags, Ints, folded, is_word, per_token
+from aligner.projection.linked import LinkedBatch
+from aligner.projection.sentences import Flags, are_words, folded, token_lengths
+from aligner.projection.splicing import Ints
 from bitext.kernels.compiling import kernel
 from bitext.kernels.grouping import find_keys
 from bitext.languages import Language
 from bitext.languages.language import read_rules
-from bitext.text.vocabulary import (
-    TokenizedText,
-    bounds_of,
-    distinct,
-    join_keys,
-    lengths_of,
-    number_strings,
-    split_keys,
-)
+from bitext.text.code_points import Trait
+from bitext.text.vocabulary import TokenizedText, bounds_of, distinct, join_keys, split_keys
+from bitext.text.word_array import Respelling, WordArray, WordIndex
 
 Floats = NDArray[np.float64]
+
+BUFFERS = 7
+"""How many rows of working space the kernels need. Each is one longer than the target."""
 
 _COST_OF_TAKEN = 1e6
 _REACH = 50  # Tokens.
 _PUNCTUATION, _FUNCTION_WORD, _LIGHT_VERB, _CONTENT_WORD = range(4)
+_CASE_FOLDED = Respelling(str.casefold, lambda character: False)
 
 
 class _Weights(NamedTuple):
@@ -53,7 +53,7 @@ class _Weights(NamedTuple):
 
 
 class _Side(NamedTuple):
-    """What each token is, and how many characters come before it and after all."""
+    """What each token is, and the character at which each starts and the last ends."""
 
     kinds: NDArray[np.uint8]
     offsets: NDArray[np.int64]
@@ -62,15 +62,15 @@ class _Side(NamedTuple):
     def of(cls, tokens: TokenizedText, language: Language) -> "_Side":
         listed = (rules()[key].get(language.code, "") for key in ("function_words", "light_verbs"))
         function_words, light_verbs = (language.fold(words).split() for words in listed)
-        known = dict.fromkeys(light_verbs, _LIGHT_VERB)
-        known |= dict.fromkeys([*function_words, *language.common_words], _FUNCTION_WORD)
-        keys = zip(folded(tokens.types, language), tokens.types, strict=True)
-        kinds = [known.get(key) or _CONTENT_WORD * is_word(token) for key, token in keys]
-        sizes = per_token(tokens, len, np.int64) + 1
-        return cls(np.array(kinds, np.uint8)[tokens.ids], bounds_of(sizes))
-
-    def part(self, first: int, end: int) -> "_Side":
-        return _Side(self.kinds[first:end], self.offsets[first : end + 1] - self.offsets[first])
+        function_words += language.common_words
+        index = WordIndex(function_words + light_verbs)
+        found = index.find(folded(tokens.type_array, language))
+        kinds = np.select(
+            [found < len(function_words), found < len(index), are_words(tokens.type_array)],
+            [_FUNCTION_WORD, _LIGHT_VERB, _CONTENT_WORD],
+            _PUNCTUATION,
+        )
+        return cls(kinds.astype(np.uint8).take(tokens.ids), bounds_of(token_lengths(tokens) + 1))
 
 
 class _Links(NamedTuple):
@@ -82,105 +82,88 @@ class _Links(NamedTuple):
     is_main: Flags
 
 
-class PlaceEvidence(NamedTuple):
-    """What the links and punctuation of a batch of pairs say about places."""
+class Evidence(NamedTuple):
+    """What the links and punctuation of a batch of pairs, or of one pair, say about places."""
 
     source: _Side
     target: _Side
     links: _Links
-    starts: list[list[int]]  # Each pair's first source token, target token and link; then the ends.
+    weights: _Weights
+    starts: NDArray[np.int64]  # Each pair's first source token, target token and link, as 3 rows.
 
     @classmethod
-    def of(
-        cls,
-        texts: tuple[TokenizedText, TokenizedText],
-        i: Ints,
-        j: Ints,
-        probability: NDArray[np.float32],
-        languages: tuple[Language, Language],
-    ) -> "PlaceEvidence":
-        """The links join running tokens, and are in order."""
-        source, target = map(_Side.of, texts, languages)
-        i, j, strength = _with_copies_linked(texts, join_keys(i, j), probability, languages)
+    def of(cls, batch: LinkedBatch) -> "Evidence":
+        texts, weights = (batch.source.tokens, batch.target.tokens), _weights()
+        source, target = map(_Side.of, texts, batch.languages)
+        i, j, strength = _with_copies_linked(batch)
         # A stray link between a word and a comma must not stretch a phrase.
         is_mixed = (source.kinds[i] == _PUNCTUATION) != (target.kinds[j] == _PUNCTUATION)
-        strength[is_mixed] *= _weights().word_to_punctuation
+        strength[is_mixed] *= weights.word_to_punctuation
         strongest = np.zeros(len(source.kinds))
         np.maximum.at(strongest, i, strength)
         is_main = (strength == strongest[i]) & (source.kinds[i] != _FUNCTION_WORD)
         starts = np.stack([texts[0].bounds, texts[1].bounds, i.searchsorted(texts[0].bounds)])
-        firsts = starts[:2, :-1].repeat(lengths_of(starts[2]), axis=1)
+        firsts = starts[:2, :-1].repeat(np.diff(starts[2]), axis=1)
         links = _Links(i - firsts[0], j - firsts[1], strength, is_main)
-        return cls(source, target, links, starts.T.tolist())
-
-
-class PlaceScorer:
-    """The evidence of one pair."""
-
-    def __init__(self, evidence: PlaceEvidence, line: int) -> None:
-        first, end = evidence.starts[line : line + 2]
-        self._source = evidence.source.part(first[0], end[0])
-        self._target = evidence.target.part(first[1], end[1])
-        self._links = _Links._make(column[first[2] : end[2]] for column in evidence.links)
-        self.target_size = end[1] - first[1]
-
-    def support(self, phrase: range) -> float:
-        """Measure how surely the phrase's tokens are linked."""
-        total = _strength(self._links, phrase.start, phrase.stop, 0, self.target_size)
-        return total / (len(phrase) + 1)
-
-    def is_linked(self, phrase: range, first: int, end: int) -> bool:
-        """Tell whether the phrase has links enough to the target's tokens `first:end`."""
-        total = _strength(self._links, phrase.start, phrase.stop, first, end)
-        return total >= _weights().least_evidence
-
-    def follows_punctuation(self, gap: int) -> bool:
-        return bool(self._target.kinds[gap - 1] == _PUNCTUATION)
-
-    def best_place(
-        self, phrase: range, low: int, high: int, taken: Flags
-    ) -> tuple[int, int] | None:
-        """Find the best place among the target's tokens `low:high` that are not `taken`."""
-        buffers = np.zeros((7, self.target_size + 1))
-        sides, tokens = (self._source, self._target), (phrase.start, phrase.stop)
-        first, end = _best_place(*sides, self._links, _weights(), tokens, low, high, taken, buffers)
-        return (first, end) if first < end else None
-
-    def gap_scores(self, gap: int) -> Floats:
-        """Score each gap of the target as the match of the gap before the source's token `gap`."""
-        source, target, links, weights = self._source, self._target, self._links, _weights()
-        # Moving the gap past a target token mends its links from before, and breaks the others.
-        signed = np.where(links.i < gap, 1, -1) * links.strength
-        scores = np.concatenate([[0.0], np.bincount(links.j, signed, self.target_size).cumsum()])
-        is_alike = (target.kinds == _PUNCTUATION) == (source.kinds[gap - 1] == _PUNCTUATION)
-        scores[1:] += weights.same_edge / 2 * is_alike
-        shifts = target.offsets / target.offsets[-1] - source.offsets[gap] / source.offsets[-1]
-        return scores - weights.distance * np.abs(shifts)
+        return cls(source, target, links, weights, starts)
 
 
 @kernel
-def _strength(links: _Links, start: int, stop: int, first: int, end: int) -> float:
-    """Add up the links between the source's tokens `start:stop` and the target's `first:end`."""
-    total = 0.0
+def pair_at(batch: Evidence, line: int) -> Evidence:
+    """Take one pair's evidence. The other kernels count tokens within such a pair."""
+    source, target, links, weights, starts = batch
+    a, b = starts[0, line], starts[0, line + 1]
+    source = _Side(source.kinds[a:b], source.offsets[a : b + 1])
+    a, b = starts[1, line], starts[1, line + 1]
+    target = _Side(target.kinds[a:b], target.offsets[a : b + 1])
+    a, b = starts[2, line], starts[2, line + 1]
+    links = _Links(links.i[a:b], links.j[a:b], links.strength[a:b], links.is_main[a:b])
+    return Evidence(source, target, links, weights, starts)
+
+
+@kernel
+def link_strength(pair: Evidence, phrase: tuple[int, int], first: int, end: int) -> float:
+    """Add up the links between a phrase's tokens and the target's `first:end`."""
+    links, total = pair.links, 0.0
     for link in range(len(links.i)):
-        if start <= links.i[link] < stop and first <= links.j[link] < end:
+        if phrase[0] <= links.i[link] < phrase[1] and first <= links.j[link] < end:
             total += links.strength[link]
     return total
 
 
 @kernel
-def _best_place(
-    source: _Side,
-    target: _Side,
-    links: _Links,
-    weights: _Weights,
-    phrase: tuple[int, int],
-    low: int,
-    high: int,
-    taken: Flags,
-    buffers: Floats,
+def follows_punctuation(side: _Side, gap: int) -> bool:
+    return side.kinds[gap - 1] == _PUNCTUATION  # type: ignore[no-any-return]
+
+
+@kernel
+def score_gaps(pair: Evidence, gap: int, scores: Floats) -> None:
+    """Score each gap of the target as the match of the gap before the source's token `gap`."""
+    source, target, links, weights, _ = pair
+    scores[: len(target.offsets)] = 0
+    # Moving the gap past a target token mends its links from before, and breaks the others.
+    for link in range(len(links.i)):
+        scores[links.j[link] + 1] += (1 if links.i[link] < gap else -1) * links.strength[link]
+    total, wanted = 0.0, _offset(source, gap) / _offset(source, -1)
+    for at in range(len(target.offsets)):
+        total += scores[at]
+        is_alike = at > 0 and follows_punctuation(target, at) == follows_punctuation(source, gap)
+        shift = _offset(target, at) / _offset(target, -1) - wanted
+        scores[at] = total + weights.same_edge / 2 * is_alike - weights.distance * abs(shift)
+
+
+@kernel
+def _offset(side: _Side, token: int) -> int:
+    return side.offsets[token] - side.offsets[0]  # type: ignore[no-any-return]
+
+
+@kernel
+def best_place(
+    pair: Evidence, phrase: tuple[int, int], low: int, high: int, taken: Flags, buffers: Floats
 ) -> tuple[int, int]:
-    """Return the best stretch of free tokens, or an empty one. `buffers` starts as zeros."""
+    """Return the best stretch of the tokens `low:high` that are not `taken`, or an empty one."""
+    source, target, links, weights, _ = pair
+    buffers[:, : len(target.offsets)] = 0
     # For each target token, its strongest link and main link to the phrase, and to other words.
     own, own_main, foreign, foreign_main = buffers[0], buffers[1], buffers[2], buffers[3]
     sums, opening, closing = buffers[4], buffers[5], buffers[6]
@@ -198,17 +181,19 @@ def _best_place(
         unlinked, stray = weights.unlinked_edge * (1 - own[j]), 1 - own_main[j]
         opening[j] = _edge_score(source, target, weights, phrase[0], j, -1, stray) - unlinked
         closing[j] = _edge_score(source, target, weights, phrase[1] - 1, j, 1, stray) - unlinked
-    offsets, slack = target.offsets, weights.length_slack
-    scale = offsets[-1] / source.offsets[-1]
-    start, end = source.offsets[phrase[0]] * scale, source.offsets[phrase[1]] * scale
-    near_first, near_last, reach = _likely_edges(sums, offsets, start, end, low, high)
+    size, slack = _offset(target, -1), weights.length_slack
+    scale = size / _offset(source, -1)
+    start, end = _offset(source, phrase[0]) * scale, _offset(source, phrase[1]) * scale
+    near_first, near_last, reach = _likely_edges(sums, target, start, end, low, high)
     best, best_first, best_end = -np.inf, 0, 0
     for first in range(max(near_first - reach, low), min(near_first + reach, high)):
         for last in range(max(near_last - reach, first), min(near_last + reach, high)):
-            left, right = offsets[first], offsets[last + 1]
+            left, right = _offset(target, first), _offset(target, last + 1)
             score = (opening[first] - sums[first]) + (closing[last] + sums[last + 1])
+            if score <= best:  # The costs below could only lower it, and a logarithm is slow.
+                continue
             score -= weights.length * abs(math.log((right - left + slack) / (end - start + slack)))
-            score -= weights.distance * abs(left + right - start - end) / offsets[-1]
+            score -= weights.distance * abs(left + right - start - end) / size
             if score > best:
                 best, best_first, best_end = score, first, last + 1
     for j in range(best_first, best_end):
@@ -238,7 +223,7 @@ def _is_break(side: _Side, token: int) -> bool:
 
 @kernel
 def _likely_edges(
-    sums: Floats, offsets: NDArray[np.int64], start: float, end: float, low: int, high: int
+    sums: Floats, target: _Side, start: float, end: float, low: int, high: int
 ) -> tuple[int, int, int]:
     """Return the two tokens near which a place's edges are sought, and how near.
 
@@ -252,40 +237,37 @@ def _likely_edges(
         lowest = j if sums[j] <= sums[lowest] else lowest
         if sums[j] - sums[lowest] > sums[last] - sums[first]:
             first, last = lowest, j
-        near_start += j < high and offsets[j] < start
-        near_end += j < high and offsets[j] < end
+        near_start += j < high and _offset(target, j) < start
+        near_end += j < high and _offset(target, j) < end
     return (first, last, _REACH) if first < last else (near_start, near_end, _REACH)
 
 
-def _with_copies_linked(
-    texts: tuple[TokenizedText, TokenizedText],
-    links: NDArray[np.int64],
-    probability: NDArray[np.float32],
-    languages: tuple[Language, Language],
-) -> tuple[Ints, Ints, Floats]:
+def _with_copies_linked(batch: LinkedBatch) -> tuple[Ints, Ints, Floats]:
     """A placeholder, number or name that the translation repeats links to its copy alone."""
-    spellings, numbers = number_strings(map(str.casefold, texts[0].types + texts[1].types))
-    size = len(texts[0].types)
-    source, target = numbers[texts[0].ids], numbers[size + texts[1].ids]
-    is_shared, is_telling = np.zeros((2, len(spellings)), bool)
-    for number in np.intersect1d(numbers[:size], numbers[size:]).tolist():
-        is_shared[number] = is_word(spellings[number])
-        # Between languages of one script, a short word may be the same by chance.
-        by_chance = languages[0].script == languages[1].script and spellings[number].isalpha()
-        is_telling[number] = is_shared[number] and not by_chance
+    texts, (first, second) = (batch.source.tokens, batch.target.tokens), batch.languages
+    size = len(texts[0].type_array)
+    spellings, numbers = _CASE_FOLDED(WordArray.joined([it.type_array for it in texts])).numbered()
+    source, target = numbers.take(texts[0].ids), numbers[size:].take(texts[1].ids)
+    is_shared = are_words(spellings)
+    for own in numbers[:size], numbers[size:]:
+        is_shared &= np.bincount(own, minlength=len(spellings)) > 0
+    # Between languages of one script, a short word may be the same by chance.
+    by_chance = (spellings.traits.every & Trait.ALPHABETIC > 0) & (first.script == second.script)
     unique = []
     for text, running in zip(texts, (source, target), strict=True):
-        tokens = np.flatnonzero(is_telling[running])
+        tokens = np.flatnonzero((is_shared & ~by_chance).take(running))
         keys = join_keys(text.bounds.searchsorted(tokens, "right"), running[tokens])
-        keys, first, counts = np.unique(keys, return_index=True, return_counts=True)
-        unique.append((keys[counts == 1], tokens[first[counts == 1]]))
-    _, left, right = np.intersect1d(unique[0][0], unique[1][0], return_indices=True)
-    i, j = split_keys(links)
+        keys, places, counts = np.unique(keys, return_index=True, return_counts=True)
+        unique.append((keys[counts == 1], tokens[places[counts == 1]]))
+    _, left, right = np.intersect1d(unique[0][0], unique[1][0], True, return_indices=True)
+    i, j, links = batch.i, batch.j, join_keys(batch.i, batch.j)
     linked_copies = links[(source[i] == target[j]) & is_shared[source[i]]]
     copies = np.append(linked_copies, join_keys(unique[0][1][left], unique[1][1][right]))
-    in_source, in_target = split_keys(copies)
-    kept = distinct(np.append(links[~(np.isin(i, in_source) | np.isin(j, in_target))], copies))
-    return *split_keys(kept), np.append(probability, 1.0)[find_keys(links, kept)].astype(float)
+    in_source, in_target = np.zeros(len(source), bool), np.zeros(len(target), bool)
+    in_source[split_keys(copies)[0]] = in_target[split_keys(copies)[1]] = True
+    kept = distinct(np.append(links[~(in_source[i] | in_target[j])], copies))
+    strength = np.append(batch.probability, 1.0)[find_keys(links, kept)]
+    return *split_keys(kept), strength.astype(float)
 
 
 @cache

@@ -2,16 +2,17 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import cached_property
 from itertools import chain, count, pairwise
 
 import numpy as np
 
 from aligner.projection import records, schemes
-from aligner.projection.conll import DOCUMENT_START, new_conllu_rows
-from aligner.projection.records import CharacterSpan
-from aligner.projection.sentences import per_token, token_lists
+from aligner.projection.carrying import UsualTags
+from aligner.projection.column_batches import DOCUMENT_START
+from aligner.projection.conll import new_conllu_rows
+from aligner.projection.record_files import json_lines
+from aligner.projection.sentences import CharacterSpan, SentenceBatch, SpanTable, per_token
 from aligner.projection.sources import (
     NO_TAG,
     Carried,
@@ -20,17 +21,22 @@ from aligner.projection.sources import (
     RecordSource,
     Source,
 )
+from aligner.projection.spool import SpooledItems
 from aligner.projection.targets import Target
 from bitext.errors import UserError
 from bitext.formats.registry import output_format
+from bitext.languages import Language
 from bitext.storage.output import write_lines
+from bitext.text.code_points import decode
 from bitext.text.lines import PathLike
 from bitext.text.vocabulary import TokenizedText, number_strings
+from bitext.text.word_array import WordArray
 
 TOOLS = ("spacy", "doccano", "label-studio")
 STYLES = ("columns", "conllu", *TOOLS, "markup")
 SUFFIX_FORMATS = ("text", "tsv", "conllu", "jsonl", "json", "html", "xml", "markdown")
 """The formats whose suffixes an output may have, if it is in a style that suits them."""
+_TAB = ord("\t")
 _STYLES_OF_SUFFIX = {"tsv": ("columns",), "conllu": ("conllu",), "json": TOOLS, "jsonl": TOOLS}
 
 _log = logging.getLogger(__name__)
@@ -39,8 +45,27 @@ _log = logging.getLogger(__name__)
 class Projected:
     """The translation with its annotations. A long one stays on disk until a list is asked for."""
 
-    def __init__(self, batches: Iterable[Carried], source: Source, target: Target, fill: bool):
-        self._batches, self._source, self._target, self._fill = batches, source, target, fill
+    def __init__(
+        self,
+        batches: Iterable[Carried],
+        source: Source,
+        target: Target,
+        language: Language,
+        fill: bool,
+    ) -> None:
+        self._source, self._table, self._size = source, target.table, int(target.chosen.sum())
+        usual = UsualTags(language)
+        self._usual = usual if fill and source.scheme == "tags" else None
+
+        def counted(batch: Carried) -> Carried:
+            if source.scheme == "tags" and isinstance(batch.annotations, TokenizedText):
+                usual.count(batch.sentences.tokens, batch.annotations)
+            return batch
+
+        self._batches = SpooledItems(map(counted, batches), target.blocks.temp_dir)
+        source.report()
+        if missing := usual.count_untagged(fill):
+            _log.info(f"{missing:,} of {usual.tokens:,} tokens have no link, and get {NO_TAG}")
 
     @cached_property
     def texts(self) -> list[str]:
@@ -50,12 +75,12 @@ class Projected:
     @cached_property
     def tokens(self) -> list[list[str]]:
         """Each sentence's tokens."""
-        return [it for batch in self._batches for it in token_lists(batch.sentences.tokens)]
+        return [it for batch in self._batches for it in batch.sentences.tokens.token_lists()]
 
     @cached_property
     def labels(self) -> list[list[str]]:
         """A label for each token. Of spans that overlap, the first and longest gives it."""
-        return [it for batch in self._batches for it in token_lists(self._labels_of(batch))]
+        return [it for batch in self._batches for it in self._labels_of(batch).token_lists()]
 
     @cached_property
     def spans(self) -> list[list[CharacterSpan]]:
@@ -93,7 +118,7 @@ class Projected:
         write_lines(path, _as_array(lines) if named == "json" else lines)
 
     def __len__(self) -> int:
-        return int(self._target.chosen.sum())
+        return self._size
 
     def __repr__(self) -> str:
         return f"<Projected: {len(self)} sentences>"
@@ -101,13 +126,13 @@ class Projected:
     def _as_plain_file(self, style: str | None) -> Iterator[str]:
         source = self._source
         is_array = style == "label-studio" or (
-            not style and isinstance(source, RecordSource) and source.is_one_array
+            not style and isinstance(source, RecordSource) and source.file.is_one_array
         )
         return _as_array(self._lines(style)) if is_array else self._lines(style)
 
     def _lines(self, style: str | None) -> Iterator[str]:
-        """Yield the output by lines. Those of new columns come many in one string."""
-        table, has_columns = self._target.table, isinstance(self._source, ColumnSource)
+        """Yield the output by lines. Many may come in one string."""
+        table, has_columns = self._table, isinstance(self._source, ColumnSource)
         if style not in (None, *STYLES):
             raise UserError(f"--format must be one of {', '.join(STYLES)}")
         if style == "markup" and not isinstance(self._source, MarkupSource):
@@ -115,36 +140,43 @@ class Projected:
         if style in TOOLS:
             return self._new_records(style)
         if style == "markup" or not (style or has_columns):
-            return (line for batch in self._batches for line in batch.lines)
+            return ("\n".join(batch.lines) for batch in self._batches if batch.lines)
         if table and (style is None or table.is_conllu == (style == "conllu")):
-            labelled = (token_lists(self._labels_of(batch)) for batch in self._batches)
-            labels = chain.from_iterable(chain.from_iterable(labelled))
-            return table.with_labels(labels, self._conllu_column)
+            pieces = table.with_labels(map(self._labels_of, self._batches), self._conllu_column)
+            return (piece[:-1] for piece in pieces)
         return self._new_conllu() if style == "conllu" else self._new_columns()
 
     def _new_records(self, tool: str) -> Iterator[str]:
         for batch in self._batches:
-            for sentence, spans in zip(batch.sentences, self._spans_of(batch), strict=True):
-                yield records.json_line(records.new_record(tool, sentence, spans))
+            tools = [tool] * len(batch.sentences)
+            yield from json_lines(
+                map(records.new_record, tools, batch.sentences, self._spans_of(batch))
+            )
 
     def _new_columns(self) -> Iterator[str]:
         for batch in self._batches:
             tokens, labels = batch.sentences.tokens, self._labels_of(batch)
-            pieces = [token.replace("\t", " ") for token in tokens.types]
-            pieces += [f"\t{label}\n" for label in labels.types]
-            pieces += ["\n", f"{DOCUMENT_START}\t{schemes.OUTSIDE}\n\n"]
-            rows = np.column_stack([tokens.ids, len(tokens.types) + labels.ids]).ravel()
-            # The blank line after sentence n, and the opening of a document that follows it.
-            documents = np.array(batch.document_starts, int)
-            order = np.sort(np.append(2 * np.arange(1, len(tokens) + 1), 2 * documents + 1))
-            rows = np.insert(rows, 2 * tokens.bounds[order // 2], len(pieces) - 2 + order % 2)
+            words, lines = (
+                tokens.type_array,
+                [*labels.types, f"{DOCUMENT_START}\t{schemes.OUTSIDE}", ""],
+            )
+            pieces = WordArray.joined([words, WordArray.of(lines)])
+            own = pieces.codes[: len(words.codes)]
+            own[own == _TAB] = ord(" ")
+            own[words.bounds[1:] - 1] = _TAB
+            rows = np.column_stack([tokens.ids, len(words) + labels.ids]).ravel()
+            # A blank line ends each sentence. Two more lines follow it if a document opens there.
+            documents = 3 * np.array(batch.document_starts, int)
+            ends = 3 * np.arange(1, len(tokens) + 1)
+            order = np.sort(np.concatenate([ends, documents + 1, documents + 2]))
+            rows = np.insert(rows, 2 * tokens.bounds[order // 3], len(pieces) - 1 - order % 3 % 2)
             if len(rows):
-                yield "".join(np.array(pieces, object)[rows].tolist())[:-1]
+                yield decode(pieces.take(rows).codes[:-1])
 
     def _new_conllu(self) -> Iterator[str]:
         numbers = count(1)
         for batch in self._batches:
-            labelled = zip(batch.sentences, token_lists(self._labels_of(batch)), strict=True)
+            labelled = zip(batch.sentences, self._labels_of(batch).token_lists(), strict=True)
             documents = set(batch.document_starts)
             for line, (sentence, labels) in enumerate(labelled):
                 yield from ["# newdoc"] * (line in documents)
@@ -158,49 +190,47 @@ class Projected:
         return self._source.conllu_column if isinstance(self._source, ColumnSource) else "NER"
 
     def _labels_of(self, batch: Carried) -> TokenizedText:
-        tokens, labels, source = batch.sentences.tokens, batch.labels, self._source
-        if labels is not None:
-            if self._fill and isinstance(source, ColumnSource) and source.scheme == "tags":
-                labels = source.usual_tags.fill(tokens, labels)
-            return replace(labels, types=[label or NO_TAG for label in labels.types])
-        edges, names = [(0, 0)], []
-        for sentence, spans, before in zip(
-            batch.sentences, batch.spans, tokens.bounds.tolist(), strict=False
-        ):
-            for start, end, label in sorted(spans, key=lambda it: (it.start, -it.end)):
-                first, last = sentence.tokens_within(start, end)
-                if edges[-1][1] <= before + first and first < last:
-                    edges.append((before + first, before + last))
-                    names.append("-" * (source.scheme != "io") + "_".join(label.split()))
-        (firsts, ends), (kinds, kind) = np.array(edges)[1:].T, number_strings(names)
-        found = schemes.LabelledSpans(firsts, ends, kind, kinds)
-        return schemes.labels_of(found, tokens.bounds, source.scheme)
+        labels = batch.annotations
+        if isinstance(labels, SpanTable):
+            return _as_labels(labels, batch.sentences, self._source.scheme)
+        if self._usual:
+            labels = self._usual.fill(batch.sentences.tokens, labels)
+        return TokenizedText([label or NO_TAG for label in labels.types], labels.ids, labels.bounds)
 
-    def _spans_of(self, batch: Carried) -> Iterable[list[CharacterSpan]]:
-        if batch.labels is None:
-            return batch.spans
-        sentences, scheme, labels = batch.sentences, self._source.scheme, self._labels_of(batch)
-        if scheme == "tags":
-            first = np.flatnonzero(per_token(labels, NO_TAG.__ne__, bool))
-            found = schemes.LabelledSpans(first, first + 1, labels.ids[first], labels.types)
-        else:
-            found = schemes.spans_of(labels, scheme)
-        names = [kind[scheme not in ("io", "tags") :] for kind in found.kinds]
-        ends = sentences.starts + per_token(sentences.tokens, len, np.int32)
-        columns = sentences.starts[found.first].tolist(), ends[found.end - 1].tolist()
-        spans = list(map(CharacterSpan, *columns, map(names.__getitem__, found.kind.tolist())))
-        return (spans[a:b] for a, b in pairwise(found.first.searchsorted(labels.bounds).tolist()))
-
-    def report_untagged(self) -> None:
-        """Log how many tokens are left without a tag."""
-        if self._source.scheme == "tags" and isinstance(self._source, ColumnSource):
-            usual = self._source.usual_tags
-            if missing := usual.count_untagged(self._fill):
-                _log.info(f"{missing:,} of {usual.tokens:,} tokens have no link, and get {NO_TAG}")
+    def _spans_of(self, batch: Carried) -> Iterator[list[CharacterSpan]]:
+        spans = batch.annotations
+        if not isinstance(spans, SpanTable):
+            spans = _as_spans(self._labels_of(batch), batch.sentences, self._source.scheme)
+        return spans.by_line(len(batch.sentences))
 
 
-def _as_array(lines: Iterator[str]) -> Iterator[str]:
+def _as_labels(spans: SpanTable, sentences: SentenceBatch, scheme: str) -> TokenizedText:
+    (first, end), kept, done = sentences.tokens_of(spans), [], 0
+    for span in np.lexsort((-spans.end, spans.start, spans.line)).tolist():
+        if done <= first[span] < end[span]:
+            kept.append(span)
+            done = end[span]
+    names = ("-" * (scheme != "io") + "_".join(spans.labels[span].split()) for span in kept)
+    kinds, kind = number_strings(names)
+    found = schemes.LabelledSpans(first[kept], end[kept], kind, kinds)
+    return schemes.labels_of(found, sentences.tokens.bounds, scheme)
+
+
+def _as_spans(labels: TokenizedText, sentences: SentenceBatch, scheme: str) -> SpanTable:
+    if scheme == "tags":
+        first = np.flatnonzero(per_token(labels, NO_TAG.__ne__, bool))
+        found = schemes.LabelledSpans(first, first + 1, labels.ids[first], labels.types)
+    else:
+        found = schemes.spans_of(labels, scheme)
+    names = [kind[scheme not in ("io", "tags") :] for kind in found.kinds]
+    line = labels.bounds.searchsorted(found.first, "right") - 1
+    start, end = sentences.starts[found.first], sentences.ends[found.end - 1]
+    return sentences.spans(line, start, end, [names[kind] for kind in found.kind.tolist()])
+
+
+def _as_array(pieces: Iterator[str]) -> Iterator[str]:
+    """Each piece is one line of JSON or more."""
     yield "["
-    for line, following in pairwise(chain(lines, [""])):
-        yield line + "," * bool(following)
+    for piece, following in pairwise(chain(pieces, [""])):
+        yield piece.replace("\n", ",\n") + "," * bool(following)
     yield "]"

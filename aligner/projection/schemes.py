@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.projection.sentences import Flags, Ints, per_token
+from aligner.projection.sentences import Flags, per_token
+from aligner.projection.splicing import Ints
 from bitext.text.vocabulary import TokenizedText, bounds_of, expand_ranges, number_strings
 
 OUTSIDE = "O"

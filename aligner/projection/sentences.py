@@ -1,7 +1,5 @@
-"""The sentences of either side, and cutting running text into their tokens."""
+"""The sentences of either side, with their tokens and spans."""
 
-import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,20 +9,44 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.analysis.words import renumber
-from aligner.corpus.shards import ShardSide
-from aligner.corpus.written_words import WrittenWords
+from aligner.projection.splicing import Ints
 from bitext.languages import Language, detect_language
-from bitext.text.code_points import encode
-from bitext.text.scanner import literals_by_index
-from bitext.text.segmented import segment_text
-from bitext.text.vocabulary import TokenizedText, bounds_of, lengths_of
+from bitext.segmenter.characters import clean_tokens
+from bitext.text.code_points import LINE_FEED, Trait, decode, encode
+from bitext.text.folding import fold_words
+from bitext.text.vocabulary import TokenizedText, bounds_of, join_lines, lengths_of
+from bitext.text.word_array import WordArray
 
 Flags = NDArray[np.bool_]
-Ints = NDArray[np.integer]
 
-_BLANK = re.compile("[ \t\r\n]")
 _SAMPLE_TEXTS = 2_000
+_BLANKS = encode(" \t\r")
+
+
+class CharacterSpan(NamedTuple):
+    """The characters `start:end` of a text, counted in code points, and their label."""
+
+    start: int
+    end: int
+    label: str
+
+
+class SpanTable(NamedTuple):
+    """The `CharacterSpan`s of a batch of texts, in the order of the texts that they lie in."""
+
+    line: Ints
+    start: Ints
+    end: Ints
+    labels: list[str]
+
+    def only(self, chosen: Flags) -> "SpanTable":
+        labels = list(compress(self.labels, chosen))
+        return SpanTable(self.line[chosen], self.start[chosen], self.end[chosen], labels)
+
+    def by_line(self, lines: int) -> Iterator[list[CharacterSpan]]:
+        spans = list(map(CharacterSpan, self.start.tolist(), self.end.tolist(), self.labels))
+        bounds = self.line.searchsorted(np.arange(lines + 1)).tolist()
+        return (spans[first:end] for first, end in pairwise(bounds))
 
 
 class TokenizedSentence(NamedTuple):
@@ -38,20 +60,13 @@ class TokenizedSentence(NamedTuple):
         """Return the offset just after a token."""
         return self.starts[token] + len(self.tokens[token])
 
-    def tokens_within(self, start: int, end: int) -> tuple[int, int]:
-        """Return the range of tokens that the characters `start:end` touch. It may be empty."""
-        first = bisect_right(self.starts, start)
-        first -= bool(first) and start < end and start < self.end(first - 1)
-        if start == end:
-            return (bisect_left(self.starts, start),) * 2
-        return first, max(first, bisect_left(self.starts, end))
-
 
 @dataclass(frozen=True)
 class SentenceBatch:
     """Some thousands of texts and their tokens, which may hold spaces.
 
-    A *running* token is an index into `tokens.ids`. `starts` has its offset within its text.
+    A *running* token is an index into `tokens.ids`. Characters are counted through all the texts,
+    as if one stood between each text and the next. `starts` has that at which each token begins.
     """
 
     texts: list[str]
@@ -59,80 +74,91 @@ class SentenceBatch:
     starts: Ints
 
     @classmethod
-    def of_tokens(cls, tokens: TokenizedText) -> "SentenceBatch":
-        """Make one whose texts are the tokens with spaces between them."""
-        offsets = bounds_of(per_token(tokens, len, np.int32) + 1)
-        starts = offsets[:-1] - offsets[tokens.bounds[:-1]].repeat(lengths_of(tokens.bounds))
-        return cls(list(map(" ".join, token_lists(tokens))), tokens, starts.astype(np.int32))
+    def of_tokens(cls, tokens: TokenizedText, texts: list[str]) -> "SentenceBatch":
+        """Make one whose `texts` are the `spaced_lines` of its tokens."""
+        offsets = bounds_of(token_lengths(tokens) + 1)
+        shifts = text_starts(texts)[:-1] - offsets[tokens.bounds[:-1]]
+        starts = offsets[:-1] + shifts.repeat(lengths_of(tokens.bounds))
+        return cls(texts, tokens, starts.astype(np.int32))
 
     @classmethod
     def at_spaces(cls, texts: list[str]) -> "SentenceBatch":
         """Cut texts that are already tokenised."""
-        lines = [text.replace("\n", " ").replace("\r", " ") for text in texts]
-        tokens, codes = TokenizedText.from_lines(lines), encode(" ".join(["", *lines]))
-        is_space = (codes == ord(" ")) | (codes == ord("\t"))
+        utf8 = join_lines(texts).replace(b"\r", b" ")
+        codes = encode(" ".join(["", *texts]))
+        is_space = (codes == LINE_FEED) | _is_blank(codes)
         starts = np.flatnonzero(is_space[:-1] & ~is_space[1:])
-        starts -= _text_starts(texts).repeat(lengths_of(tokens.bounds))
-        return cls(texts, tokens, starts.astype(np.int32))
+        return cls(texts, TokenizedText.from_utf8(utf8), starts.astype(np.int32))
 
     def __len__(self) -> int:
         return len(self.texts)
 
-    def __iter__(self) -> Iterator[TokenizedSentence]:
-        starts = self.starts.tolist()
-        by_text = (starts[first:end] for first, end in pairwise(self.tokens.bounds.tolist()))
-        return map(TokenizedSentence, self.texts, token_lists(self.tokens), by_text)
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the batch without what is cached."""
+        return SentenceBatch, (self.texts, self.tokens, self.starts)
 
     def __getitem__(self, line: int) -> TokenizedSentence:
-        starts = self.starts[slice(*self.tokens.bounds[line : line + 2])].tolist()
-        return TokenizedSentence(self.texts[line], self.tokens.tokens(line), starts)
+        starts = self.starts[slice(*self.tokens.bounds[line : line + 2])] - self.text_starts[line]
+        return TokenizedSentence(self.texts[line], self.tokens.tokens(line), starts.tolist())
+
+    def __iter__(self) -> Iterator[TokenizedSentence]:
+        return map(self.__getitem__, range(len(self)))
+
+    @cached_property
+    def ends(self) -> Ints:
+        """The character just after each running token."""
+        return self.starts + token_lengths(self.tokens)
+
+    @cached_property
+    def text_starts(self) -> Ints:
+        return text_starts(self.texts)
 
     @cached_property
     def is_word(self) -> Flags:
         """Whether each running token has a letter or a digit."""
-        return per_token(self.tokens, is_word, bool)
+        return are_words(self.tokens.type_array).take(self.tokens.ids)
 
-    def character_ranges(self) -> tuple[Ints, Ints]:
-        """Return where each running token starts and ends, if the texts are joined by spaces."""
-        starts = self.starts + _text_starts(self.texts).repeat(lengths_of(self.tokens.bounds))
-        return starts, starts + per_token(self.tokens, len, np.int32)
+    def tokens_within(self, start: Ints, end: Ints) -> tuple[Ints, Ints]:
+        """Return the running tokens that the characters `start:end` touch. There may be none."""
+        after = self.starts.searchsorted(end.astype(self.starts.dtype))
+        first = np.where(start < end, self.ends.searchsorted(start, "right"), after)
+        return first, np.maximum(first, after)
 
-    def only(self, chosen: Flags) -> "SentenceBatch":
-        """Keep the texts that have a flag."""
-        starts = self.starts[chosen.repeat(lengths_of(self.tokens.bounds))]
-        return SentenceBatch(
-            [*compress(self.texts, chosen)], only_lines(self.tokens, chosen), starts
-        )
+    def tokens_of(self, spans: SpanTable) -> tuple[Ints, Ints]:
+        """As `tokens_within`, for spans whose characters are counted within their own texts."""
+        before = self.text_starts[spans.line]
+        return self.tokens_within(before + spans.start, before + spans.end)
+
+    def spans(self, line: Ints, start: Ints, end: Ints, labels: list[str]) -> SpanTable:
+        """Make spans of characters that are counted through the batch."""
+        return SpanTable(line, start - self.text_starts[line], end - self.text_starts[line], labels)
 
     def aligner_lines(self, bounds: NDArray[np.int64]) -> list[str]:
         """Write the running tokens between these bounds, with spaces between and not in them."""
-        types = self.tokens.types
-        if _BLANK.search("".join(types)):
-            types = [_BLANK.sub("\u00a0", token) for token in types]
-        return list(map(" ".join, token_lists(TokenizedText(types, self.tokens.ids, bounds))))
-
-
-def token_lists(text: TokenizedText) -> Iterator[list[str]]:
-    """Yield each line's tokens. This is much faster than `text.tokens(line)` for each."""
-    running = np.array(text.types, object)[text.ids].tolist()
-    return (running[first:end] for first, end in pairwise(text.bounds.tolist()))
+        types = self.tokens.type_array
+        codes = np.where(_is_blank(types.codes), np.uint32(ord("\u00a0")), types.codes)
+        return spaced_lines(TokenizedText(WordArray(codes, types.bounds), self.tokens.ids, bounds))
 
 
 def per_token(text: TokenizedText, function: Callable[[str], object], dtype: type) -> NDArray[Any]:
     """Give each running token the function's value, which is worked out once for each type."""
-    return np.fromiter(map(function, text.types), dtype, len(text.types))[text.ids]
+    return np.fromiter(map(function, text.types), dtype, len(text.types)).take(text.ids)
+
+
+def token_lengths(text: TokenizedText) -> Ints:
+    return text.type_array.lengths.take(text.ids)
 
 
 def only_lines(text: TokenizedText, chosen: Flags) -> TokenizedText:
     """Keep the lines that have a flag."""
     sizes = lengths_of(text.bounds)
-    return TokenizedText(text.types, text.ids[chosen.repeat(sizes)], bounds_of(sizes[chosen]))
+    return TokenizedText(text.type_array, text.ids[chosen.repeat(sizes)], bounds_of(sizes[chosen]))
 
 
-def folded(tokens: Sequence[str], language: Language) -> list[str]:
-    """Clean and fold many tokens in one pass."""
-    joined = "\n".join([*(token.replace("\n", " ") for token in tokens), ""])
-    return language.fold(language.clean(joined)).split("\n")[:-1]
+def folded(tokens: WordArray, language: Language) -> WordArray:
+    """Clean and fold tokens as they were written."""
+    clean = clean_tokens(tokens, language.spelling)
+    return fold_words(WordArray(clean.codes, clean.bounds), language)
 
 
 def language_of(texts: Iterable[str], count: int) -> Language:
@@ -140,59 +166,24 @@ def language_of(texts: Iterable[str], count: int) -> Language:
     return detect_language(islice(texts, 0, None, count // _SAMPLE_TEXTS + 1))
 
 
-def is_word(token: str) -> bool:
-    """Tell a token that has a letter or a digit from punctuation."""
-    return token.isalnum() or any(map(str.isalnum, token))
+def are_words(tokens: WordArray) -> Flags:
+    """Tell the tokens that have a letter or a digit from punctuation."""
+    return tokens.traits.some & Trait.ALPHANUMERIC > 0
 
 
-def cut_texts(texts: list[str], language: Language, for_columns: bool) -> SentenceBatch:
-    """Cut raw texts into words and punctuation as the aligner does, so no literal is cut.
-
-    Clitics stay on their words. Unless the tokens are `for_columns`, clitics part from a Latin
-    word, number or placeholder, and a literal that holds spaces is one token.
-    """
-    spaced = SentenceBatch.at_spaces(texts)
-    text = segment_text(spaced.tokens, language)
-    segments, types = text.segments, text.text.types
-    type_of_row = np.arange(len(types)).repeat(lengths_of(segments.bounds))
-    everything = ShardSide(np.arange(len(text.rows), dtype=np.int32), text.bounds)
-    opens = np.zeros(len(text.rows) + 1, bool)
-    opens[WrittenWords.of(text, everything).first] = True
-    if not for_columns:
-        type_starts = bounds_of(np.fromiter(map(len, types), np.int64, len(types)))
-        initials = encode("".join([*types, " "]))[type_starts[type_of_row] + segments.start]
-        opens[:-1] |= (initials < 128)[text.rows]
-    edges = np.flatnonzero(opens)
-    first_rows, bounds = text.rows[edges[:-1]], edges.searchsorted(text.bounds)
-    # A word is known by the row of its first segment, so each is cut out of its token only once.
-    word_ends = np.zeros(len(type_of_row), np.int32)
-    word_ends[first_rows] = segments.end[text.rows[edges[1:] - 1]]
-    rows, ids = renumber(first_rows, len(type_of_row))
-    places = (column[rows].tolist() for column in (type_of_row, segments.start, word_ends))
-    words = [types[token][start:end] for token, start, end in zip(*places, strict=True)]
-    holders = spaced.tokens.bounds[:-1].repeat(lengths_of(bounds)) + text.token[edges[:-1]]
-    starts = spaced.starts[holders] + segments.start[first_rows]
-    batch = SentenceBatch(texts, TokenizedText(words, ids, bounds), starts)
-    return batch if for_columns else _with_whole_literals(batch)
+def text_starts(texts: Sequence[str]) -> NDArray[np.int64]:
+    """Return where each text starts, and where another would, if one character follows each."""
+    return bounds_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
 
 
-def _with_whole_literals(batch: SentenceBatch) -> SentenceBatch:
-    """Join the tokens of each literal that holds spaces."""
-    types, ids, bounds = list(batch.tokens.types), batch.tokens.ids.copy(), batch.tokens.bounds
-    kept = np.ones(len(ids), bool)
-    for line, literals in literals_by_index(batch.texts).items():
-        if not (spaced := [literal for literal in literals if " " in literal.text]):
-            continue
-        sentence = batch[line]
-        for literal in spaced:
-            first, end = sentence.tokens_within(literal.start, literal.end)
-            if first < end:
-                ids[bounds[line] + first] = len(types)
-                types.append(sentence.text[sentence.starts[first] : sentence.end(end - 1)])
-                kept[bounds[line] + first + 1 : bounds[line] + end] = False
-    tokens = TokenizedText(types, ids[kept], bounds_of(kept)[bounds])
-    return SentenceBatch(batch.texts, tokens, batch.starts[kept])
+def _is_blank(codes: NDArray[np.uint32]) -> Flags:
+    return (codes == _BLANKS[0]) | (codes == _BLANKS[1]) | (codes == _BLANKS[2])
 
 
-def _text_starts(texts: Sequence[str]) -> NDArray[np.int64]:
-    return bounds_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)[:-1]
+def spaced_lines(tokens: TokenizedText, space: str = " ") -> list[str]:
+    """Write each line's tokens with a `space` between each two."""
+    running = tokens.type_array.take(tokens.ids)
+    running.codes[running.bounds[1:] - 1] = ord(space)
+    text, edges = decode(running.codes), running.bounds[tokens.bounds]
+    ends = np.maximum(edges[1:] - 1, edges[:-1])
+    return list(map(text.__getitem__, map(slice, edges.tolist(), ends.tolist())))

@@ -1,81 +1,79 @@
 """The three kinds of source: labels in columns, spans in JSON records, and inline tags."""
 
 import logging
+import pickle
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import compress, islice
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
 from aligner.analysis import UPOS
-from aligner.projection import markup, records, schemes
-from aligner.projection.carrying import UsualTags, carry_spans, carry_tags
-from aligner.projection.clitics import own_start
-from aligner.projection.conll import CONLLU_COLUMNS, Column, ColumnBatch, ColumnFile
-from aligner.projection.linked import LinkedBatch, LinkedPair
-from aligner.projection.pairing import Place
-from aligner.projection.placing import Phrase, nest, place_phrases
-from aligner.projection.records import CharacterSpan
+from aligner.projection import records, schemes
+from aligner.projection.carrying import carry_characters, carry_spans, carry_tags
+from aligner.projection.column_batches import ColumnBatch
+from aligner.projection.conll import CONLLU_COLUMNS, Column, ColumnFile, column_of
+from aligner.projection.cutting import cut_texts
+from aligner.projection.elements import Elements, take_tags_off
+from aligner.projection.linked import LinkedBatch
+from aligner.projection.markup import put_tags_on
+from aligner.projection.pairing import places_of_texts
+from aligner.projection.record_files import RecordFile, is_json, json_lines
 from aligner.projection.sentences import (
     Flags,
     SentenceBatch,
-    cut_texts,
-    language_of,
+    SpanTable,
     only_lines,
     per_token,
+    spaced_lines,
 )
 from aligner.projection.spool import SpooledLines
 from bitext.errors import UserError
 from bitext.languages import Language
 from bitext.runtime.workers import Workers
 from bitext.text.lines import split_tokens
-from bitext.text.vocabulary import TokenizedText
+from bitext.text.scanner import tags_of_lines
+from bitext.text.vocabulary import TokenizedText, in_blocks
+
+Item = TypeVar("Item")
 
 NO_TAG = "_"
 
 _log = logging.getLogger(__name__)
 
 _CHARACTERS_IN_A_BATCH = 1_500_000
-_TEXT_WEIGHT = 30  # What a text costs besides its characters.
+_LINE_WEIGHT = 30  # What a line costs besides its characters.
 _SAMPLE_ROWS = 2_000
 _SHARE_OF_REGULAR_ROWS = 0.9
+_LINES_NAMED = 10
 
 
 class Annotated(NamedTuple):
-    """A batch of the source, with what its kind of file says about it."""
+    """A batch of the source. Only the `Source` that read it can read its `annotations`."""
 
     places: bytes  # Each sentence's `Place`.
-    sentences: SentenceBatch
-    annotations: list[Any]  # Of each sentence. In columns, whether it starts a document.
-    labels: TokenizedText | None = None
-
-    def only(self, chosen: Flags) -> "Annotated":
-        """Keep the sentences that have a flag."""
-        if chosen.all():
-            return self
-        return Annotated(
-            bytes(compress(self.places, chosen)),
-            self.sentences.only(chosen),
-            list(compress(self.annotations, chosen)),
-            None if self.labels is None else only_lines(self.labels, chosen),
-        )
+    texts: list[str]
+    annotations: Any
 
 
 class Carried(NamedTuple):
-    """A batch of the target with its annotations, as token labels or as each sentence's spans."""
+    """A batch of the target with its annotations.
+
+    Attributes:
+        annotations: A label for each token, or spans of characters.
+        lines: Each sentence in the source's format, if that has a line for each.
+        document_starts: The sentences that open a document.
+    """
 
     sentences: SentenceBatch
-    labels: TokenizedText | None = None
-    spans: Sequence[list[CharacterSpan]] = ()
-    lines: Sequence[
-        str
-    ] = ()  # As the source's format has them, if it has a line for each sentence.
+    annotations: TokenizedText | SpanTable
+    lines: Sequence[str] = ()
     document_starts: Sequence[int] = ()
 
 
 class Source(Protocol):
-    """A kind of annotated file."""
+    """A kind of annotated file. Several threads may `tokenize` and `carry` at once."""
 
     name: str
     scheme: str
@@ -83,7 +81,12 @@ class Source(Protocol):
     def read(self, workers: Workers) -> Iterator[Annotated]:
         """Yield the file's sentences in batches, and refuse bad ones."""
 
-    def carry(self, source: Annotated, batch: LinkedBatch) -> Carried:
+    def tokenize(
+        self, batch: Annotated, chosen: Flags, language: Language
+    ) -> tuple[SentenceBatch, Any]:
+        """Return the `chosen` sentences and their annotations. Only empty ones are left out."""
+
+    def carry(self, annotations: Any, batch: LinkedBatch) -> Carried:
         """Carry one batch's annotations to its translation."""
 
     def report(self) -> None:
@@ -97,10 +100,10 @@ def open_source(
     if scheme not in (None, *schemes.SCHEMES):
         raise UserError(f"unknown scheme '{scheme}'. Choose from {', '.join(schemes.SCHEMES)}")
     source: Source
-    if scheme != "markup" and records.is_json(lines):
+    if scheme != "markup" and is_json(lines):
         if scheme == "tags":
             raise UserError(f"{name} has spans, so --scheme cannot be tags")
-        source = RecordSource(lines, name, scheme or "bio")
+        source = RecordSource(RecordFile(lines, name), scheme or "bio")
     elif scheme == "markup" or (not scheme and column is None and _is_markup(lines, target_lines)):
         source = MarkupSource(lines, name)
     else:
@@ -118,37 +121,33 @@ def _is_markup(lines: SpooledLines, target_lines: int) -> bool:
     width, count = max(widths.items(), key=lambda item: item[1], default=(0, 0))
     if width > 1 and count >= _SHARE_OF_REGULAR_ROWS * len(rows):
         has_tabs = 2 * sum("\t" in row.strip() for row in rows) > len(rows)
-        has_tag_for_label = any(markup.find_tags(row.split()[-1]) for row in rows)
+        has_tag_for_label = bool(tags_of_lines([row.split()[-1] for row in rows]))
         if has_tabs or not (has_tag_for_label or len(lines) == target_lines == len(rows)):
             return False
-    return any(map(markup.find_tags, lines))
+    return any(map(tags_of_lines, in_blocks(lines)))
 
 
-def _with_tokens(
-    texts: Iterable[tuple[str, Any]], language: Language, workers: Workers
-) -> Iterator[Annotated]:
-    """Cut texts, each of which comes with its annotations."""
-
-    def batches() -> Iterator[list[tuple[str, Any]]]:
-        batch, size = [], 0
-        for text in texts:
-            batch.append(text)
-            if (size := size + len(text[0]) + _TEXT_WEIGHT) >= _CHARACTERS_IN_A_BATCH:
-                yield batch
-                batch, size = [], 0
-        yield from [batch] * bool(batch)
-
-    def cut(batch: list[tuple[str, Any]]) -> Annotated:
-        plain, annotations = map(list, zip(*batch, strict=True))
-        sentences = cut_texts(plain, language, for_columns=False)
-        return Annotated(bytes(map(place_of_text, plain)), sentences, annotations)
-
-    return workers.map("reading", cut, batches())
+def _in_batches(items: Iterable[Item], length: Callable[[Item], int]) -> Iterator[list[Item]]:
+    batch, size = [], 0
+    for item in items:
+        batch.append(item)
+        if (size := size + length(item) + _LINE_WEIGHT) >= _CHARACTERS_IN_A_BATCH:
+            yield batch
+            batch, size = [], 0
+    yield from [batch] * bool(batch)
 
 
-def _report_lost(lost: int, total: int) -> None:
-    if lost:
+def _report_lost(counts: Sequence[tuple[int, int]]) -> None:
+    """Each batch has its numbers of given and of carried spans."""
+    total = sum(given for given, _ in counts)
+    if lost := total - sum(carried for _, carried in counts):
         _log.info(f"{lost:,} of {total:,} spans have no linked word of their own, and are left out")
+
+
+class _Columns(NamedTuple):
+    tokens: TokenizedText
+    labels: TokenizedText
+    starts_document: Flags
 
 
 class ColumnSource:
@@ -160,9 +159,8 @@ class ColumnSource:
         self.scheme = scheme or shown
         # Bare classes are converted to the scheme that is asked for.
         self._read_as = "io" if shown == "io" and self.scheme != "tags" else self.scheme
-        self.usual_tags = UsualTags()
         self._labels_seen: set[str] = set()
-        self._lost = self._total = 0
+        self._span_counts: list[tuple[int, int]] = []
 
     @property
     def conllu_column(self) -> Column:
@@ -175,95 +173,108 @@ class ColumnSource:
         return CONLLU_COLUMNS["upos" if self._labels_seen <= {*UPOS, NO_TAG} else "xpos"]
 
     def read(self, workers: Workers) -> Iterator[Annotated]:
-        for batch in self.table.batches():
-            labels = batch.column(self.column)
-            self._labels_seen.update(labels.types)
-            if self._read_as not in ("io", "tags"):
-                self._check_prefixes(labels, batch)
-            sentences = SentenceBatch.of_tokens(batch.column(self.table.token_column))
-            yield Annotated(
-                batch.places.tobytes(), sentences, batch.starts_document.tolist(), labels
-            )
+        return workers.map("reading", self._annotated, self.table.batches())
 
-    def _check_prefixes(self, labels: TokenizedText, batch: ColumnBatch) -> None:
-        for row in np.flatnonzero(~per_token(labels, schemes.fits_prefixes, bool)):
-            label = labels.types[labels.ids[row]]
-            cause = f"'{label[:40]}' is not a label such as B-PER or O. See --scheme"
-            raise UserError.at(self.name, batch.line_of(int(row)), cause)
+    def _annotated(self, batch: ColumnBatch) -> Annotated:
+        tokens, labels = batch.column(self.table.token_column), column_of(batch, self.column)
+        self._labels_seen.update(labels.types)
+        if self._read_as not in ("io", "tags"):
+            for row in np.flatnonzero(~per_token(labels, schemes.fits_prefixes, bool)):
+                label = labels.types[labels.ids[row]]
+                cause = f"'{label[:40]}' is not a label such as B-PER or O. See --scheme"
+                raise UserError.at(self.name, batch.line_of(int(row)), cause)
+        columns = _Columns(tokens, labels, batch.starts_document)
+        return Annotated(batch.places.tobytes(), spaced_lines(tokens), columns)
 
-    def carry(self, source: Annotated, batch: LinkedBatch) -> Carried:
-        assert source.labels is not None
+    def tokenize(
+        self, batch: Annotated, chosen: Flags, language: Language
+    ) -> tuple[SentenceBatch, _Columns]:
+        tokens, labels = (only_lines(column, chosen) for column in batch.annotations[:2])
+        sentences = SentenceBatch.of_tokens(tokens, list(compress(batch.texts, chosen.tolist())))
+        return sentences, _Columns(tokens, labels, batch.annotations.starts_document[chosen])
+
+    def carry(self, annotations: _Columns, batch: LinkedBatch) -> Carried:
         if self.scheme == "tags":
-            labels = carry_tags(source.labels, batch)
-            self.usual_tags.count(batch.target.tokens, labels, batch.languages[1])
+            labels = carry_tags(annotations.labels, batch)
         else:
-            given = schemes.spans_of(source.labels, self._read_as)
+            given = schemes.spans_of(annotations.labels, self._read_as)
             spans = carry_spans(given, batch)
-            self._lost += len(given.first) - len(spans.first)
-            self._total += len(given.first)
+            self._span_counts.append((len(given.first), len(spans.first)))
             if self._read_as != self.scheme:
                 spans = spans._replace(kinds=[f"-{kind}" for kind in spans.kinds])
             labels = schemes.labels_of(spans, batch.target.tokens.bounds, self.scheme)
-        return Carried(
-            batch.target, labels, document_starts=np.flatnonzero(source.annotations).tolist()
-        )
+        documents = np.flatnonzero(annotations.starts_document).tolist()
+        return Carried(batch.target, labels, document_starts=documents)
 
     def report(self) -> None:
-        _report_lost(self._lost, self._total)
+        _report_lost(self._span_counts)
+
+
+class _Records(NamedTuple):
+    """A batch of records. They are needed only at the end, so they stay pickled until then."""
+
+    spans: SpanTable
+    pickled: bytes  # Each record with its slots.
+    may_be_stale: bool
 
 
 class RecordSource:
     """Spans by character offsets, in JSON Lines or one JSON array."""
 
-    def __init__(self, lines: SpooledLines, name: str, scheme: str) -> None:
-        self._lines, self.name, self.scheme = lines, name, scheme
-        self.is_one_array = records.is_one_array(lines)
-        self._lost = self._total = 0
+    def __init__(self, file: RecordFile, scheme: str) -> None:
+        self.file, self.name, self.scheme = file, file.name, scheme
+        self._span_counts: list[tuple[int, int]] = []
 
     def read(self, workers: Workers) -> Iterator[Annotated]:
-        found = records.read_records(self._lines, self.name)
-        language = language_of((records.text_of(it, at) for at, it in found), len(self._lines))
-        return _with_tokens(self._annotated_texts(), language, workers)
+        batches = _in_batches(self.file.numbered(), lambda numbered: len(numbered[1]))
+        return map(self._annotated, batches)
 
-    def _annotated_texts(self) -> Iterator[tuple[str, Any]]:
-        for where, record in records.read_records(self._lines, self.name):
-            text = records.text_of(record, where)
-            yield text, (record, records.spans_in(record, text, where))
+    def _annotated(self, lines: list[tuple[int, str]]) -> Annotated:
+        texts, parsed, spans = [], [], []
+        for number, line in lines:
+            record = self.file.parse(line, number)
+            try:
+                texts.append(text := records.text_of(record))
+                parsed.append((record, slots := records.find_slots(record)))
+                for slot in slots:
+                    spans.append(records.span_in(slot, text))
+            except records.BadRecord as fault:
+                raise self.file.error(number, fault) from None
+        starts, ends, labels = zip(*spans, strict=True) if spans else ((), (), ())
+        holders = np.arange(len(texts)).repeat([len(slots) for _, slots in parsed])
+        table = SpanTable(holders, np.array(starts, int), np.array(ends, int), list(labels))
+        is_stale = records.may_have_stale_keys("".join(line for _, line in lines))
+        annotations = _Records(table, pickle.dumps(parsed), is_stale)
+        return Annotated(places_of_texts(texts), texts, annotations)
 
-    def carry(self, source: Annotated, batch: LinkedBatch) -> Carried:
-        carried = list(map(self._carry_record, source.annotations, batch.pairs()))
-        return Carried(
-            batch.target, None, [spans for spans, _ in carried], [it for _, it in carried]
-        )
+    def tokenize(
+        self, batch: Annotated, chosen: Flags, language: Language
+    ) -> tuple[SentenceBatch, _Records]:
+        given, count = batch.annotations, int(chosen.sum())  # The others are all at the end.
+        sentences = cut_texts(batch.texts[:count], language, for_columns=False)
+        return sentences, given._replace(spans=given.spans.only(given.spans.line < count))
 
-    def _carry_record(
-        self, annotations: tuple[Any, list[CharacterSpan]], pair: LinkedPair
-    ) -> tuple[list[CharacterSpan], str]:
-        (record, given), target = annotations, pair.target
-        phrases = [Phrase(*pair.source.tokens_within(start, end)) for start, end, _ in given]
-        for outermost in nest(phrase for phrase in phrases if phrase.first < phrase.end):
-            place_phrases(outermost, pair, keep_unlinked=False)
+    def carry(self, annotations: _Records, batch: LinkedBatch) -> Carried:
+        given, target = annotations.spans, batch.target
+        parsed = pickle.loads(annotations.pickled)[: len(target)]
         # spaCy cuts the text of a bare [text, annotations] itself, and drops spans within words.
-        may_cut_words = isinstance(record, dict)
-        starts = {p: own_start(p, pair) * may_cut_words for p in phrases if p.place}
-        for holder in sorted(starts, key=lambda phrase: (phrase.first, -phrase.end)):
-            for child in holder.children:
-                if holder.place and child.place and child.place[0] == holder.place[0]:
-                    starts[child] = max(starts[child], starts[holder])
-        spans = [
-            CharacterSpan(target.starts[p.place[0]] + starts[p], target.end(p.place[1] - 1), label)
-            if p.place
-            else None
-            for p, (_, _, label) in zip(phrases, given, strict=True)
-        ]
-        self._lost, self._total = self._lost + spans.count(None), self._total + len(spans)
-        line = records.json_line(records.translate_record(record, target, spans))
-        return list(filter(None, spans)), line
+        may_cut_words = np.array([type(record) is dict for record, _ in parsed], bool)
+        spans = carry_characters(given, batch, may_cut_words)
+        is_kept = spans.start < spans.end
+        edges = zip(spans.start.tolist(), spans.end.tolist(), strict=True)
+        found, done = [it if it[0] < it[1] else None for it in edges], 0
+        for line, (record, slots) in enumerate(parsed):
+            own = found[done : (done := done + len(slots))]
+            records.translate_record(record, slots, own, target, line)
+            if annotations.may_be_stale:
+                records.drop_stale(record)
+        self._span_counts.append((len(is_kept), int(is_kept.sum())))
+        return Carried(target, spans.only(is_kept), json_lines(record for record, _ in parsed))
 
     def report(self) -> None:
-        if not self._total:
+        if not any(given for given, _ in self._span_counts):
             _log.warning(f"{self.name} has no spans with a start and an end, so none are carried")
-        _report_lost(self._lost, self._total)
+        _report_lost(self._span_counts)
 
 
 class MarkupSource:
@@ -273,28 +284,26 @@ class MarkupSource:
 
     def __init__(self, lines: SpooledLines, name: str) -> None:
         self._lines, self.name = lines, name
-        self._lines_done = 0
         self._doubtful_lines: list[int] = []
 
     def read(self, workers: Workers) -> Iterator[Annotated]:
-        language = language_of(self._lines, len(self._lines))
-        return _with_tokens(map(markup.take_tags_off, self._lines), language, workers)
+        found = workers.map("reading", take_tags_off, _in_batches(self._lines, len))
+        return (Annotated(places_of_texts(texts), texts, elements) for texts, elements in found)
 
-    def carry(self, source: Annotated, batch: LinkedBatch) -> Carried:
-        marked = list(map(markup.put_tags_on, source.annotations, batch.pairs()))
-        numbered = enumerate(marked, self._lines_done + 1)
-        self._doubtful_lines += [number for number, each in numbered if each.emptied]
-        self._lines_done += len(marked)
-        return Carried(batch.target, None, [it.spans for it in marked], [it.line for it in marked])
+    def tokenize(
+        self, batch: Annotated, chosen: Flags, language: Language
+    ) -> tuple[SentenceBatch, Elements]:
+        count = int(chosen.sum())  # The others are all at the end.
+        sentences = cut_texts(batch.texts[:count], language, for_columns=False)
+        return sentences, batch.annotations.of_first(count)
+
+    def carry(self, annotations: Elements, batch: LinkedBatch) -> Carried:
+        lines, spans, doubtful = put_tags_on(annotations, batch)
+        self._doubtful_lines.extend((batch.first_line + 1 + doubtful).tolist())
+        return Carried(batch.target, spans, lines)
 
     def report(self) -> None:
-        if lines := self._doubtful_lines:
-            named = ", ".join(map(str, lines[:10])) + f" and {len(lines) - 10:,} more" * (
-                len(lines) > 10
-            )
+        if lines := sorted(self._doubtful_lines):
+            named, more = ", ".join(map(str, lines[:_LINES_NAMED])), len(lines) - _LINES_NAMED
+            named += f" and {more:,} more" * (more > 0)
             _log.warning(f"some tags found no words to hold. Check these lines: {named}")
-
-
-def place_of_text(text: str) -> Place:
-    """Tell whether running text is an empty sentence."""
-    return Place.SENTENCE if text.strip() else Place.EMPTY_SENTENCE

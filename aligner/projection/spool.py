@@ -1,10 +1,15 @@
-"""Data that is written once and read in order, and that lies on disk if there is much of it."""
+"""Data that is written once and read in order, and that lies on disk if there is much of it.
+
+Unlike the files of `bitext.runtime.spooling`, it outlives a job's temporary folder. So a result can
+stay on disk for as long as its caller holds it.
+"""
 
 import pickle
 import tempfile
+import threading
 import weakref
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, pairwise
+from itertools import chain
 from typing import Generic, TypeVar
 
 from bitext.errors import UserError
@@ -22,23 +27,34 @@ class SpooledItems(Generic[Item]):
     """
 
     def __init__(self, items: Iterable[Item], temp_dir: PathLike | None = None) -> None:
-        folder = None if temp_dir is None else str(temp_dir)
+        self.temp_dir, folder = temp_dir, None if temp_dir is None else str(temp_dir)
         self._file = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY, dir=folder)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
-        self._bounds = [0]
+        self._bounds, self._reading = [0], threading.Lock()
         for item in items:
-            try:
-                self._bounds.append(self._bounds[-1] + self._file.write(pickle.dumps(item)))
-            except OSError as error:
-                raise UserError(
-                    f"cannot write a temporary file: {error.strerror or error}. "
-                    "Name another folder with --temp-dir"
-                ) from error
+            self.append(item)
+
+    @property
+    def nbytes(self) -> int:
+        return self._bounds[-1]
+
+    def append(self, item: Item) -> None:
+        """Add an item. None may have been read yet."""
+        try:
+            pickle.dump(item, self._file, protocol=5)
+            self._file.flush()
+        except OSError as error:
+            cause = f"cannot write a temporary file: {error.strerror or error}"
+            raise UserError(f"{cause}. Name another folder with --temp-dir") from error
+        self._bounds.append(self._file.tell())
 
     def __iter__(self) -> Iterator[Item]:
-        for start, end in pairwise(self._bounds):
+        return map(self._read, self._bounds[:-1])
+
+    def _read(self, start: int) -> Item:
+        with self._reading:
             self._file.seek(start)
-            yield pickle.loads(self._file.read(end - start))
+            return pickle.load(self._file)  # type: ignore[no-any-return]
 
 
 class SpooledLines(Collection[str]):
@@ -49,8 +65,18 @@ class SpooledLines(Collection[str]):
     """
 
     def __init__(self, blocks: Iterable[list[str]], temp_dir: PathLike | None = None) -> None:
-        self._length = 0
-        self.texts = SpooledItems(map(self._joined, blocks), temp_dir)
+        self.texts, self.temp_dir, self._length = SpooledItems[str]((), temp_dir), temp_dir, 0
+        for lines in blocks:
+            self.extend(lines)
+
+    @property
+    def nbytes(self) -> int:
+        """About how large a file of these lines would be. The aligner sizes its work by this."""
+        return self.texts.nbytes
+
+    def extend(self, lines: list[str]) -> None:
+        self._length += len(lines)
+        self.texts.append("\n".join([*lines, ""]))
 
     def __len__(self) -> int:
         return self._length
@@ -60,7 +86,3 @@ class SpooledLines(Collection[str]):
 
     def __contains__(self, line: object) -> bool:
         return any(line == own for own in self)
-
-    def _joined(self, lines: list[str]) -> str:
-        self._length += len(lines)
-        return "\n".join([*lines, ""])

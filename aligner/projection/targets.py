@@ -1,83 +1,96 @@
 """The translation that annotations are carried to, in whichever form fits the source."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, compress, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from aligner.projection import records
-from aligner.projection.conll import DOCUMENT_START, ColumnFile
-from aligner.projection.pairing import AmbiguousGaps, Chosen, Place, count_sentences, pair_places
-from aligner.projection.sentences import SentenceBatch, language_of
-from aligner.projection.sources import place_of_text
-from aligner.projection.spool import SpooledLines
+from aligner.projection.column_batches import DOCUMENT_START, ColumnBatch
+from aligner.projection.conll import ColumnFile
+from aligner.projection.pairing import (
+    AmbiguousGaps,
+    Chosen,
+    Place,
+    count_sentences,
+    pair_places,
+    places_of_texts,
+)
+from aligner.projection.record_files import RecordFile, is_json
+from aligner.projection.sentences import SentenceBatch, language_of, spaced_lines
+from aligner.projection.spool import SpooledItems, SpooledLines
 from bitext.errors import UserError
 from bitext.languages import Language
-from bitext.runtime.workers import Workers
-from bitext.text.vocabulary import TokenizedText, number_strings
+from bitext.text.code_points import encode
+from bitext.text.vocabulary import TokenizedText, bounds_of, in_blocks
+from bitext.text.word_array import WordArray
+
+# A cell may hold spaces, but no tab.
+_BETWEEN_CELLS = "\t"
 
 
 class Target(NamedTuple):
-    """Running texts, or a file of columns, and which of their places face the source's."""
+    """Running texts, or a file of columns, and which of their places face the source's.
 
-    name: str
-    texts: Callable[[], Iterator[str]]
+    `blocks` has the text of each place. That of columns is their tokens, with tabs between them.
+    """
+
+    blocks: SpooledItems[list[str]]
     table: ColumnFile | None
     chosen: Chosen
     chosen_in_source: Chosen
 
     def language(self) -> Language:
         """Tell the translation's language."""
-        if self.table is None:
-            return language_of(self.texts(), len(self.chosen))
-        return language_of(
-            map(" ".join, filter(None, self.table.sentences(self.table.token_column))),
-            len(self.chosen),
-        )
+        texts = chain.from_iterable(self.blocks)
+        return language_of(filter(None, texts) if self.table else texts, len(self.chosen))
 
-    def batches(
-        self, sizes: Iterable[int], cut: Callable[[list[str]], SentenceBatch], workers: Workers
-    ) -> Iterator[SentenceBatch]:
-        """Yield the sentences that face the source's, so many at a time, in tokens from `cut`."""
-        if self.table is None:
-            texts = compress(self.texts(), self.chosen)
-            return workers.map("reading", cut, ([*islice(texts, size)] for size in sizes))
-        sentences = compress(self.table.sentences(self.table.token_column), self.chosen)
-        return (_batch_of([*islice(sentences, size)]) for size in sizes)
+    def batches(self, sizes: Iterable[int]) -> Iterator[list[str]]:
+        """Yield the texts that face the source's sentences, so many at a time."""
+        texts = compress(chain.from_iterable(self.blocks), self.chosen.tobytes())
+        return ([*islice(texts, size)] for size in sizes)
 
 
-def _batch_of(sentences: list[list[str]]) -> SentenceBatch:
-    bounds = np.cumsum([0, *map(len, sentences)])
-    tokens = TokenizedText(*number_strings(chain.from_iterable(sentences)), bounds)
-    return SentenceBatch.of_tokens(tokens)
+def cut_cells(texts: list[str]) -> SentenceBatch:
+    """Take back the tokens of a `Target` in columns."""
+    cells = "".join(text + _BETWEEN_CELLS for text in texts if text)
+    types, ids = WordArray(encode(cells.replace(_BETWEEN_CELLS, "\n"))).numbered()
+    sizes = np.array([text.count(_BETWEEN_CELLS) + bool(text) for text in texts], np.int64)
+    spaced = [text.replace(_BETWEEN_CELLS, " ") for text in texts]
+    return SentenceBatch.of_tokens(TokenizedText(types, ids, bounds_of(sizes)), spaced)
 
 
 def open_target(lines: SpooledLines, name: str, source: bytes, source_name: str) -> Target:
     """Read a target in the form in which it has as many sentences as `source` has places for."""
-    is_json = records.is_json(lines)
-
-    def texts() -> Iterator[str]:
-        if is_json:
-            return (records.text_of(it, where) for where, it in records.read_records(lines, name))
-        return (line for line in lines if not line.startswith(DOCUMENT_START))
-
-    places = bytes(map(place_of_text, texts()))
+    has_records = is_json(lines)
+    texts = _record_texts(RecordFile(lines, name)) if has_records else _running_texts(lines)
+    blocks = SpooledItems(in_blocks(texts), lines.temp_dir)
+    places = b"".join(map(places_of_texts, blocks))
     if paired := pair_places(source, places):
-        return Target(name, texts, None, paired[1], paired[0])
-    wanted, found = count_sentences(source), f"{len(places)} {'records' if is_json else 'lines'}"
+        return Target(blocks, None, paired[1], paired[0])
+    wanted, found = (
+        count_sentences(source),
+        f"{len(places)} {'records' if has_records else 'lines'}",
+    )
     # Columns have tabs, or else a blank line after each sentence.
     runs = (bytes([Place.EMPTY_SENTENCE]) + places).count(bytes([Place.EMPTY_SENTENCE, 0]))
-    has_tabs = any("\t" in line for line in islice(texts(), 1000))
-    if not is_json and (has_tabs or source.count(Place.SENTENCE) <= runs <= len(source)):
-        table = ColumnFile(lines, name)
-        places = b"".join(batch.places.tobytes() for batch in table.batches())
+    has_tabs = any("\t" in line for line in islice(lines, 1000))
+    if not has_records and (has_tabs or source.count(Place.SENTENCE) <= runs <= len(source)):
+        table, found_places = ColumnFile(lines, name), list[bytes]()
+
+        def token_lines(batch: ColumnBatch) -> list[str]:
+            found_places.append(batch.places.tobytes())
+            return spaced_lines(batch.column(table.token_column), _BETWEEN_CELLS)
+
+        blocks = SpooledItems(map(token_lines, table.batches()), lines.temp_dir)
+        places = b"".join(found_places)
         try:
             if paired := pair_places(source, places):
-                return Target(name, texts, table, paired[1], paired[0])
+                return Target(blocks, table, paired[1], paired[0])
         except AmbiguousGaps:
             batch = next(batch for batch in table.batches() if Place.GAP in batch.places)
-            end = int(batch.lines.bounds[1:][batch.places == Place.GAP][0])
+            end = int(batch.blocks[1:][batch.places == Place.GAP][0])
             cause = (
                 f"this blank line may be an empty sentence or spacing, and {source_name} has such "
                 "lines in other places. Delete spacing, or write '# text =' for an empty sentence"
@@ -85,3 +98,17 @@ def open_target(lines: SpooledLines, name: str, source: bytes, source_name: str)
             raise UserError.at(name, batch.first_line + end - 1, cause) from None
         found = f"{count_sentences(places)}" if runs > 1 else found
     raise UserError(f"{source_name} has {wanted} sentences but {name} has {found}")
+
+
+def _running_texts(lines: SpooledLines) -> Iterable[str]:
+    if not any(DOCUMENT_START in text for text in lines.texts):
+        return lines
+    return (line for line in lines if not line.startswith(DOCUMENT_START))
+
+
+def _record_texts(file: RecordFile) -> Iterator[str]:
+    for number, line in file.numbered():
+        try:
+            yield records.text_of(file.parse(line, number))
+        except records.BadRecord as fault:
+            raise file.error(number, fault) from None

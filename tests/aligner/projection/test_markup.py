@@ -1,12 +1,17 @@
 import re
+from random import Random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import smt
-from aligner.projection.markup import find_tags, take_tags_off
-from bitext.text.scanner import pair_tags
+from aligner.projection.elements import take_tags_off
+from bitext.text.scanner import Kind, find_literals, pair_tags, tags_of_lines
+
+
+def find_tags(line):
+    return [span for span in find_literals(line) if span.kind is Kind.TAG]
 
 
 def carried(source, target, links=None, **options):
@@ -107,7 +112,7 @@ def test_each_tag_comes_through_once_and_well_nested(cases):
     for source, size, random in cases:
         sources.append(source)
         targets.append(" ".join(random.choices(["والبيت", "في", "%s", "نعم،", "."], k=size)))
-        words = range(len(take_tags_off(source)[0].split()))
+        words = range(len(take_tags_off([source])[0][0].split()))
         links.append(
             " ".join(f"{i}-{random.randrange(size)}" for i in words if random.random() < 0.7)
         )
@@ -117,3 +122,15 @@ def test_each_tag_comes_through_once_and_well_nested(cases):
         assert sorted(tag.text for tag in after) == sorted(tag.text for tag in before)
         assert len(pair_tags(after)) == len(pair_tags(before))
         assert re.sub("<[^>]*>", "", line) == target
+
+
+def test_the_tags_of_many_lines_are_those_of_each():
+    pieces = """<b> </b> <a_href="x>y"> <br/> < > _ a 1_ { } ` ** [a](b) [b] [/b] <!-- --> <script>
+        </script> <STYLE> </style> http://a.b/ % &amp; <1> <3_> " \x1b[0m <?x?> <a_b>"""
+    random, pieces = Random(0), [piece.replace("_", " ") for piece in pieces.split()]
+    lines = ["".join(random.choices(pieces, k=random.randrange(7))) for _ in range(3_000)]
+    wanted, before = [], 0
+    for line in lines:
+        wanted += [(before + tag.start, tag.text, tag.form) for tag in find_tags(line)]
+        before += len(line) + 1
+    assert [(at, tag.text, tag.form) for at, tag in tags_of_lines(lines)] == wanted

@@ -3,7 +3,7 @@
 import pytest
 
 import smt
-from aligner.projection import conll, spool
+from aligner.projection import column_batches, spool
 from bitext import UserError
 
 EMPTY_NODE = "\t".join(["0.1", *"_" * 9])
@@ -83,5 +83,5 @@ def test_the_analysers_output_with_a_blank_line(run, write, tmp_path):
 def test_many_batches_on_disk_give_what_one_in_memory_does(monkeypatch, source, target):
     ours, theirs = "AB-C" * 20, "ab-c" * 20
     monkeypatch.setattr(spool, "_BYTES_IN_MEMORY", 100)
-    monkeypatch.setattr(conll, "_CHARACTERS_IN_A_BATCH", 150 if source is conllu else 10)
+    monkeypatch.setattr(column_batches, "_CHARACTERS_IN_A_BATCH", 150 if source is conllu else 10)
     assert labels(iter(source(ours)), iter(target(theirs)), (ours, theirs)) == ours
