@@ -12,10 +12,9 @@ from pathlib import Path
 
 import smt
 from aligner.projection.conll import ColumnFile
-from aligner.projection.markup import take_tags_off
+from aligner.projection.elements import take_tags_off
 from aligner.projection.spool import SpooledLines
 from bitext.text.lines import read_line_blocks, read_lines
-from bitext.text.scanner import tag_name
 from experiments.benchmarks.test_sets import prepare
 from experiments.common import data_and_work, print_table
 
@@ -64,13 +63,11 @@ def measure_labels(data: Path, work: Path) -> None:
 
 def words_in_tags(line: str) -> dict[str, list[list[str]]]:
     """List the words that each pair of tags holds, by the tags' name."""
-    text, elements = take_tags_off(line)
+    (text,), elements = take_tags_off([line])
     held = defaultdict(list)
-    for element in elements:
-        if element.closing:
-            held[tag_name(element.opening)].append(
-                re.findall(r"\w+", text[element.start : element.end])
-            )
+    for start, end, tag in zip(elements.start, elements.end, elements.closing, strict=True):
+        if tag:
+            held[elements.names[tag]].append(re.findall(r"\w+", text[start:end]))
     return held
 
 
@@ -80,7 +77,7 @@ def measure_markup(data: Path) -> None:
     rows = []
     for label, chosen in ("all", pairs), ("tagged only", [p for p in pairs if words_in_tags(p[0])]):
         english, arabic = zip(*chosen, strict=True)
-        plain = [take_tags_off(line)[0] for line in arabic]
+        plain = take_tags_off(arabic)[0]
         right = total = 0
         for line, wanted in zip(smt.project(english, plain).lines(), arabic, strict=True):
             found = words_in_tags(line)
