@@ -173,9 +173,9 @@ class Alignment:
             partial_links = PartialLinks(shard, analyses)
             partial_links.set_links(*shard.places(self.shards[index].cells))
             pairs = pair_compounds(partial_links)
-            whole = np.flatnonzero(~pairs.free.any(axis=0))
+            whole = np.flatnonzero(pairs.free == 0)
             whole = whole[np.argsort(pairs.source[whole], kind="stable")]
-            found.append(np.stack([pairs.source[whole], pairs.target[whole]]))
+            found.append(np.array([pairs.source[whole], pairs.target[whole]], np.int32))
         return self.corpus.as_given(*np.concatenate(found, axis=1))
 
 

@@ -25,6 +25,7 @@ from bitext.errors import UserError
 from bitext.languages import Language, language_named
 from bitext.languages.catalogue import language_of_model
 from bitext.languages.scripts import UNKNOWN
+from bitext.runtime.lazy import one_at_a_time
 from bitext.segmenter.features import KeyTable
 from bitext.storage.model_checks import (
     check_indices,
@@ -131,20 +132,20 @@ class Analyzer:
             path, _KIND, _VERSION, settings, arrays, self.inputs, overwrite, features=_features()
         )
 
-    def analyze(self, text: Text, encoding: str = "utf-8", threads: int | None = 1) -> Analysis:
-        """Each line is analysed by itself, whatever else is in the text."""
+    def analyze(
+        self, text: Text, encoding: str = "utf-8", threads: int | None = 1, quick: bool = False
+    ) -> Analysis:
+        """Analyse each line by itself. A `quick` analysis has no name classes and no compounds."""
         words = Words.of(_segmented(text, self.language, encoding, threads))
         tagged = TaggedWords.of(self.language, self.word_list, self.tagger, words, threads)
-        name_class = self.name_tagger.tag(tagged.facts, tagged.reading, words.bounds, threads)
-        lemmas = self.lemmatizer.lemmatize(
-            self.word_list,
-            words.forms,
-            tagged.spellings,
-            tagged.form,
-            tagged.facts[:-1, TAG],
-            threads,
-        )
-        return assemble(self.language, words, tagged.tags, name_class, lemmas, tagged.reading)
+        readings = words.forms, tagged.spellings, tagged.form, tagged.facts[:-1, TAG]
+        lemmas = self.lemmatizer.lemmatize(self.word_list, *readings, threads)
+        if quick:
+            names = np.zeros_like(tagged.tags)
+        else:
+            names = self.name_tagger.tag(tagged.facts, tagged.reading, words.bounds, threads)
+        found = tagged.tags, names, lemmas, tagged.reading
+        return assemble(self.language, words, *found, threads, with_compounds=not quick)
 
 
 def analyze(
@@ -171,9 +172,10 @@ def analyze(
     return Analyzer.of(named or text.language).analyze(text, threads=threads)
 
 
+@one_at_a_time
 @cache
 def _opener(language: Language) -> Callable[[Path], Analyzer]:
-    return cache_by_folder(partial(Analyzer.load, language=language))
+    return one_at_a_time(cache_by_folder(partial(Analyzer.load, language=language)))
 
 
 def _segmented(

@@ -1,13 +1,12 @@
 """Putting an analysis together from what is known of each word."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aligner.analysis.compounds import find_compounds
-from aligner.analysis.result import UPOS, Analysis, NameClass
+from aligner.analysis.result import UPOS, Analysis, Compounds, NameClass
 from aligner.analysis.words import Words
 from bitext.languages import Language
 from bitext.segmenter import Kind
@@ -25,11 +24,13 @@ def assemble(
     name_class: NDArray[np.uint8],
     lemmas: Sequence[str],
     lemma_of_word: NDArray[np.int32],
+    threads: int | None = 1,
+    with_compounds: bool = True,
 ) -> Analysis:
     """The arrays have an entry for each word, and `lemmas` may repeat. Articles are filled in."""
     text = words.text
     has_articles = len(words.rows) < len(text.rows)
-    literal = np.flatnonzero(text.segments.literal.take(text.rows))  # Each is its own lemma.
+    literal = (text.segments.literal > 0).take(text.rows).nonzero()[0]  # Each is its own lemma.
     literal_forms = words.forms.take(words.row_form[literal])
     article = WordArray.of([load_clitics().rules["article"]] * has_articles)
     distinct, lemma_ids = WordArray.joined(
@@ -37,7 +38,8 @@ def assemble(
     ).numbered()
     row_lemmas = words.spread(lemma_ids.take(lemma_of_word), lemma_ids[-1] if has_articles else 0)
     row_class = words.spread(name_class, 0)
-    definite = words.rows[words.definite.take(words.entry) > 0]
+    named = name_class.nonzero()[0]  # The article of a name is a part of it.
+    definite = words.rows[named[words.definite[words.entry[named]] > 0]]
     row_class[definite - 1] = row_class[definite]
     row_tags = words.spread(tags, _DETERMINER)
     if len(literal):
@@ -53,12 +55,14 @@ def assemble(
         end=text.segments.end.take(text.rows),
         kind=words.row_kind,
         form_ids=words.row_form,
-        forms=words.forms.strings,
+        form_array=words.forms,
         lemma_ids=row_lemmas,
-        lemmas=distinct.strings,
+        lemma_array=distinct,
         tags=row_tags,
         name_class=row_class,
-        compounds=find_compounds(language, words, tags),
+        compounds=find_compounds(language, words, tags, threads)
+        if with_compounds
+        else Compounds.none(len(text)),
     )
 
 
@@ -68,6 +72,5 @@ def untagged(text: SegmentedText) -> Analysis:
     tag_of_kind = np.full(len(Kind), _OTHER, np.uint8)
     tag_of_kind[[Kind.NUMBER, Kind.PUNCTUATION]] = UPOS.index("NUM"), UPOS.index("PUNCT")
     tags, forms = tag_of_kind[words.row_kind[words.rows]], words.row_form[words.rows]
-    analysis = assemble(text.language, words, tags, np.zeros_like(tags), words.forms, forms)
-    none = find_compounds(text.language, words, np.full_like(tags, _SYMBOL))
-    return replace(analysis, compounds=none)
+    names = np.zeros_like(tags)
+    return assemble(text.language, words, tags, names, words.forms, forms, with_compounds=False)

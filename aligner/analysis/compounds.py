@@ -15,9 +15,12 @@ from aligner.analysis.shared_rules import model_for
 from aligner.analysis.spelling import lower_case
 from aligner.analysis.words import Words
 from bitext.languages import Language, language_named
+from bitext.runtime.workers import map_shards
 from bitext.segmenter import Kind
+from bitext.text.vocabulary import runs_of_lines
 from bitext.text.word_array import WordIndex
 
+_BATCH = 1 << 17  # In words.
 _SLOT = re.compile(r"(\*?)([\w|-]+)(?:\{(\d),(\d)\})?")
 
 
@@ -70,25 +73,29 @@ def _grammar(language: Language) -> _Grammar:
     )
 
 
-def find_compounds(language: Language, words: Words, tags: NDArray[np.uint8]) -> Compounds:
+def find_compounds(
+    language: Language, words: Words, tags: NDArray[np.uint8], threads: int | None = 1
+) -> Compounds:
     """`tags` has an entry for each word."""
     grammar = _grammar(language)
     of_form = grammar.of_form.take(grammar.forms.find(lower_case(words.forms)))
-    of_entry = grammar.of_tag[:, words.kind, words.definite] & (
-        of_form[words.form] | grammar.any_form
-    )
-    categories = of_entry[tags, words.entry]
-    found = np.empty((len(categories) // 2 + 8, 4), np.int32)
-    while (
-        count := kernels.match_sequences(categories, words.bounds, grammar.sequences, found)
-    ) > len(found):
-        found = np.empty((count, 4), np.int32)
-    first, last, head, kind = found[:count].T
-    return Compounds(
-        bounds=first.searchsorted(words.bounds),
-        first=words.rows[first] - words.definite[words.entry[first]],
-        end=words.rows[last] + 1,
-        head=words.rows[head],
-        kind=kind.astype(np.uint8),
-        kinds=grammar.kinds,
-    )
+    allowed, column = of_form.take(words.form) | grammar.any_form, 2 * words.kind + words.definite
+
+    def find(lines: NDArray[np.int64]) -> tuple[NDArray[np.int32], ...]:
+        entry, rows = words.entry[lines[0] : lines[-1]], words.rows[lines[0] : lines[-1]]
+        cells = tags[lines[0] : lines[-1]] * np.int32(2 * len(Kind)) + column.take(entry)
+        given = (
+            grammar.of_tag.take(cells) & allowed.take(entry),
+            lines - lines[0],
+            grammar.sequences,
+        )
+        found = np.empty((len(entry) // 2 + 8, 4), np.int32)
+        while (count := kernels.match_sequences(*given, found)) > len(found):
+            found = np.empty((count, 4), np.int32)
+        first, last, head, kind = found[:count].T
+        return rows[first] - words.definite[entry[first]], rows[last] + 1, rows[head], kind
+
+    found = map_shards(find, runs_of_lines(words.bounds, _BATCH), threads)
+    first, end, head, kind = map(np.concatenate, zip(*found, strict=True))
+    bounds = first.searchsorted(words.text.bounds.astype(np.int32))
+    return Compounds(bounds, first, end, head, kind.astype(np.uint8), grammar.kinds)

@@ -1,6 +1,5 @@
 """Choosing a lemma among those that the patterns propose."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -80,7 +79,7 @@ class Lemmatizer:
     def lemmatize(
         self,
         word_list: WordList,
-        names: Sequence[str],
+        names: WordArray,
         spellings: Spellings,
         forms: NDArray[np.int32],
         tags: NDArray[np.int32],
@@ -103,7 +102,7 @@ class Lemmatizer:
             listed < 0, len(names) + len(irregular) + np.arange(len(forms)), len(names) + listed
         )
         chosen = np.where(tags == _KEEP_CASE, forms, chosen)
-        return WordArray.joined([WordArray.of(names), irregular, *regular]).take(chosen)
+        return WordArray.joined([names, irregular, *regular]).take(chosen)
 
     @cached_property
     def _irregular_table(self) -> tuple[WordIndex, WordArray, NDArray[np.int32]]:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.languages import Language
+from bitext.text.word_array import WordArray
 
 UPOS = (
     *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"),
@@ -37,6 +38,11 @@ class Compounds:
     kind: NDArray[np.uint8]
     kinds: tuple[str, ...]
 
+    @classmethod
+    def none(cls, lines: int) -> "Compounds":
+        first, end, head = np.empty((3, 0), np.int32)
+        return cls(np.zeros(lines + 1, np.int64), first, end, head, np.empty(0, np.uint8), ())
+
 
 @dataclass(frozen=True)
 class Analysis:
@@ -53,9 +59,9 @@ class Analysis:
     end: NDArray[np.int32]
     kind: NDArray[np.uint8]
     form_ids: NDArray[np.int32]
-    forms: list[str]
+    form_array: WordArray
     lemma_ids: NDArray[np.int32]
-    lemmas: list[str]
+    lemma_array: WordArray
     tags: NDArray[np.uint8]
     name_class: NDArray[np.uint8]
     compounds: Compounds
@@ -64,6 +70,16 @@ class Analysis:
     def language(self) -> str:
         """The code of the language that the text was analysed as."""
         return self.written_in.code
+
+    @property
+    def forms(self) -> list[str]:
+        """The distinct forms, which `form_ids` indexes."""
+        return self.form_array.strings
+
+    @property
+    def lemmas(self) -> list[str]:
+        """The distinct lemmas, which `lemma_ids` indexes."""
+        return self.lemma_array.strings
 
     def __len__(self) -> int:
         return len(self.bounds) - 1

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +14,7 @@ from bitext.kernels.simd import LANES
 from bitext.languages import Language
 from bitext.runtime.workers import for_each
 from bitext.segmenter.features import Keys, KeyTable, compile_templates, hash_features
+from bitext.text.vocabulary import runs_of_lines
 
 _BATCH = 16_384
 _PLACES = 2 * kernels.REACH + 1
@@ -107,11 +107,5 @@ class Tagger:
             kernels.best_labels(window, lines, scores, features, weights, lattice, own)
 
         for_each(score_entries, range(0, len(facts), _BATCH), threads)
-        for_each(label, _batches(bounds), threads)
+        for_each(label, runs_of_lines(bounds, _BATCH), threads)
         return labels
-
-
-def _batches(bounds: NDArray[np.int64]) -> list[NDArray[np.int64]]:
-    """The bounds of runs of whole lines that have about `_BATCH` words."""
-    firsts = bounds.searchsorted(np.arange(0, bounds[-1], _BATCH)).tolist()
-    return [bounds[first : last + 1] for first, last in pairwise([*firsts, len(bounds) - 1])]

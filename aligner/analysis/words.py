@@ -6,9 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from bitext.kernels.compiling import kernel
 from bitext.segmenter import Kind
 from bitext.text.segmented import SegmentedText
 from bitext.text.word_array import WordArray
+
+Ints = NDArray[np.int32]
+Bounds = NDArray[np.int64]
 
 _ARTICLE = int(Kind.ARTICLE)
 _KINDS = len(Kind)
@@ -16,11 +20,9 @@ _KINDS = len(Kind)
 
 def renumber(values: NDArray[np.int32], limit: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """The distinct values in order, and each value's place among them. All are below `limit`."""
-    places = np.zeros(limit, np.int32)
-    places[values] = 1
-    distinct = places.nonzero()[0].astype(np.int32)
-    places[distinct] = np.arange(len(distinct))
-    return distinct, places.take(values)
+    distinct, places = np.empty(min(limit, len(values)), np.int32), np.empty(len(values), np.int32)
+    values = values.astype(np.int32, copy=False)
+    return distinct[: _renumber(values, np.zeros(limit, np.int32), distinct, places)], places
 
 
 @dataclass(frozen=True)
@@ -44,31 +46,17 @@ class Words:
 
     @classmethod
     def of(cls, text: SegmentedText) -> "Words":
-        row_form, row_kind = (
-            text.segments.form_ids.take(text.rows),
-            text.segments.kind.take(text.rows),
+        table = text.segments
+        row_form, row_kind = table.form_ids.take(text.rows), table.kind.take(text.rows)
+        rows, combined = (
+            np.empty(np.count_nonzero(row_kind != _ARTICLE), np.int32) for _ in range(2)
         )
-        is_article = row_kind == _ARTICLE
-        after_article = np.zeros(len(row_kind) + 1, np.uint8)
-        after_article[1:] = is_article
-        after_article[text.bounds] = 0
-        rows = (~is_article).nonzero()[0].astype(np.int32)
-        combined = ((row_form * _KINDS + row_kind) * 2 + after_article[:-1])[rows]
-        distinct, entry = renumber(combined, len(text.segments.form_array) * _KINDS * 2)
+        bounds = np.zeros_like(text.bounds)
+        _list_words(row_form, row_kind, text.bounds, rows, combined, bounds)
+        distinct, entry = renumber(combined, len(table.form_array) * _KINDS * 2)
         form, kind = np.divmod(distinct >> 1, _KINDS)
-        bounds = rows.searchsorted(text.bounds.astype(np.int32))
-        return cls(
-            text,
-            text.segments.form_array,
-            row_form,
-            row_kind,
-            bounds,
-            rows,
-            entry,
-            form,
-            kind,
-            distinct & 1,
-        )
+        forms, definite = table.form_array, distinct & 1
+        return cls(text, forms, row_form, row_kind, bounds, rows, entry, form, kind, definite)
 
     def with_others_at(
         self, places: NDArray[np.int64], others: "Words", picks: NDArray[np.int64]
@@ -90,3 +78,32 @@ class Words:
         spread = np.full(len(self.row_kind), for_articles, values.dtype)
         spread[self.rows] = values
         return spread
+
+
+@kernel
+def _list_words(
+    form: Ints, kind: NDArray[np.uint8], lines: Bounds, rows: Ints, combined: Ints, bounds: Bounds
+) -> None:
+    """List the rows that are no articles, each with one number for its form, kind and article."""
+    size = 0
+    for line in range(len(lines) - 1):
+        definite = False
+        for row in range(lines[line], lines[line + 1]):
+            if kind[row] != _ARTICLE:
+                rows[size], combined[size] = row, (form[row] * _KINDS + kind[row]) * 2 + definite
+                size += 1
+            definite = kind[row] == _ARTICLE
+        bounds[line + 1] = size
+
+
+@kernel
+def _renumber(values: Ints, table: Ints, distinct: Ints, places: Ints) -> int:
+    size = 0
+    for value in values:
+        table[value] = 1
+    for value in range(len(table)):
+        if table[value]:
+            table[value], distinct[size], size = size, value, size + 1
+    for at, value in enumerate(values):
+        places[at] = table[value]
+    return size

@@ -1,15 +1,15 @@
 """Deciding which candidates are cognates, and how surely."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate, chain, pairwise
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from aligner.analysis.words import renumber
 from aligner.cognates.candidates import CognateCandidates, SkeletonIndex
 from aligner.cognates.initialisms import match_initialisms
 from aligner.cognates.similarity import CognateTests, Likeness, compare, strength_of_odds
@@ -18,14 +18,14 @@ from aligner.cognates.split_names import SplitNames
 from aligner.corpus.evidence import Evidence
 from aligner.corpus.shards import Cells, Corpus
 from bitext.kernels.grouping import greatest_in_group
+from bitext.kernels.hashing import number_keys
 from bitext.runtime.workers import Workers
 from bitext.text.code_points import Trait, encode
-from bitext.text.vocabulary import bounds_of, distinct, expand_ranges, join_keys, split_keys
+from bitext.text.vocabulary import bounds_of, distinct, expand_ranges
 from bitext.text.word_array import WordArray
 from fsa_translit import Transliterator
 
 Floats = NDArray[np.float32]
-Result = TypeVar("Result")
 
 _SETTLED = 0.5
 _LEAST_STRENGTH = 0.02
@@ -33,7 +33,7 @@ _SAME_START_STRENGTH = 0.5
 _BEST_MATCH_STRENGTH = 0.5
 
 _SHORTEST_WORD = 4  # Jaro-Winkler says little about shorter words.
-_SCORED_AT_A_TIME, _SPELLED_AT_A_TIME = 8_000, 1_000
+_SCORED_AT_A_TIME, _SPELLED_AT_A_TIME = 8_000, 500
 _NOT_LETTERS = re.compile(r"[- 'ʿʾ]")
 _ARTICLE = re.compile("^[AEae][a-z]h?-", re.MULTILINE)
 
@@ -59,7 +59,7 @@ def find_cognates(
 
     if not corpus.shard_indices:
         return []
-    searched = workers.map("finding cognates", search, corpus.shard_indices)
+    searched = workers.gather("finding cognates", search, corpus.shard_indices)
     shards, split_names, initialisms = zip(*searched, strict=True)
     pairs, pair_ids = _distinct_pairs(skeleton_index, shards)
     odds_strength, split_odds = np.zeros(len(pairs.source), np.float32), []
@@ -74,7 +74,7 @@ def find_cognates(
             skeleton_index, index, shards[index], pairs, pair_ids[index], odds_strength
         )
 
-    undecided = list(workers.map("finding cognates", open_cells, corpus.shard_indices))
+    undecided = workers.gather("finding cognates", open_cells, corpus.shard_indices)
     wanted = distinct(np.concatenate([ids[o] for ids, o in zip(pair_ids, undecided, strict=True)]))
     likeness = pairs.likeness(wanted, transliterator, tests, workers)
 
@@ -91,7 +91,7 @@ def find_cognates(
             parts += [names.evidence(split_odds[index]), *initialisms[index]]
         return Evidence.merged(parts)
 
-    return list(workers.map("finding cognates", decide, corpus.shard_indices))
+    return workers.gather("finding cognates", decide, corpus.shard_indices)
 
 
 @dataclass(frozen=True)
@@ -106,13 +106,12 @@ class _Pairs:
     long_enough: NDArray[np.bool_]
 
     def spell(self, chosen: NDArray[np.intp]) -> tuple[WordArray, WordArray]:
-        return self.source_words.take(self.source[chosen]), self.target_words.take(
-            self.target[chosen]
-        )
+        source, target = self.source[chosen], self.target[chosen]
+        return self.source_words.take(source), self.target_words.take(target)
 
     def likeness(
         self,
-        wanted: NDArray[np.intp],
+        wanted: NDArray[np.int32],
         transliterator: Transliterator | None,
         tests: CognateTests,
         workers: Workers,
@@ -127,7 +126,11 @@ class _Pairs:
         if transliterator is not None:
             arabic = distinct(self.target[wanted[self.across_scripts[wanted]]])
             romanise = partial(_romanise, transliterator, self.target_words, tests.spellings)
-            for chunk, (found, counts) in _in_chunks(romanise, arabic, _SPELLED_AT_A_TIME, workers):
+            chunks = (
+                np.array_split(arabic, len(arabic) // _SPELLED_AT_A_TIME + 1) if len(arabic) else []
+            )
+            spelled = workers.gather("comparing names", romanise, chunks)
+            for chunk, (found, counts) in zip(chunks, spelled, strict=True):
                 first[chunk] = sum(map(len, spellings)) + bounds_of(counts)[:-1]
                 sizes[chunk] = counts
                 spellings.append(found)
@@ -149,26 +152,27 @@ def _score(
     """The log odds of each group's pairs of words. A few large calls cost less than many."""
     latin, arabic = map(WordArray.joined, zip(*groups, strict=True))
 
-    def score(chunk: NDArray[np.intp]) -> Floats:
-        return transliterator.score_pairs(latin.take(chunk).strings, arabic.take(chunk).strings)
+    def score(first: int) -> Floats:
+        sides = (words.part(first, first + _SCORED_AT_A_TIME).strings for words in (latin, arabic))
+        return transliterator.score_pairs(*sides)
 
-    chunks = _in_chunks(score, np.arange(len(latin)), _SCORED_AT_A_TIME, workers)
-    odds = np.concatenate([np.empty(0, np.float32), *(found for _, found in chunks)])
+    scored = workers.gather("comparing names", score, range(0, len(latin), _SCORED_AT_A_TIME))
+    odds = np.concatenate([np.empty(0, np.float32), *scored])
     edges = accumulate((len(words) for words, _ in groups), initial=0)
     return [odds[first:end] for first, end in pairwise(edges)]
 
 
 def _distinct_pairs(
     skeleton_index: SkeletonIndex, shards: Sequence[CognateCandidates]
-) -> tuple[_Pairs, list[NDArray[np.intp]]]:
+) -> tuple[_Pairs, list[NDArray[np.int32]]]:
     """The distinct pairs, and for each shard the pair of each similar cell."""
     forms = np.concatenate([found.source_form for found in shards])
-    readings, reading_ids = np.unique(
-        np.concatenate([found.target_reading for found in shards]), return_inverse=True
-    )
+    readings = np.concatenate([found.target_reading for found in shards])
+    readings, reading_ids = renumber(readings, skeleton_index.target.skeletons.size)
     target_words, word_ids = skeleton_index.target.spell(readings).numbered()
-    keys, pair_ids = np.unique(join_keys(forms, word_ids[reading_ids]), return_inverse=True)
-    source, target = split_keys(keys)
+    words = word_ids.take(reading_ids)
+    pair_ids, firsts = number_keys(forms, words)
+    source, target = forms.take(firsts), words.take(firsts)
     source_words = skeleton_index.source.segments.form_array
     source_arabic, target_arabic = (
         words.traits.some & Trait.ARABIC > 0 for words in (source_words, target_words)
@@ -185,7 +189,7 @@ def _still_open(
     index: int,
     found: CognateCandidates,
     pairs: _Pairs,
-    pair_ids: NDArray[np.intp],
+    pair_ids: NDArray[np.int32],
     odds_strength: Floats,
 ) -> NDArray[np.bool_]:
     """The similar cells that go to the paper's tests: neither word has a sure partner yet."""
@@ -240,13 +244,3 @@ def _romanise(
     counts = np.fromiter(map(len, ranked), np.int64, len(ranked))
     order = np.arange(2 * counts.sum()).reshape(2, -1).T.ravel()
     return WordArray(encode(both)).take(order), 2 * counts
-
-
-def _in_chunks(
-    function: Callable[[NDArray[np.intp]], Result],
-    items: NDArray[np.integer],
-    size: int,
-    workers: Workers,
-) -> list[tuple[NDArray[np.intp], Result]]:
-    chunks = [items[at : at + size].astype(np.intp) for at in range(0, len(items), size)]
-    return list(zip(chunks, workers.map("comparing names", function, chunks), strict=True))

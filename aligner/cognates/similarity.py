@@ -41,7 +41,7 @@ class Likeness(NamedTuple):
     same_start: NDArray[np.bool_]
     similarity: NDArray[np.float32]
 
-    def take(self, which: NDArray[np.intp]) -> "Likeness":
+    def take(self, which: NDArray[np.integer]) -> "Likeness":
         return Likeness(self.same_start[which], self.similarity[which])
 
 

@@ -67,7 +67,7 @@ def consonant_counts(skeletons: Ints) -> NDArray[np.intp]:
 @cache
 def _consonants() -> tuple[NDArray[np.uint8], dict[str, str]]:
     table = tomllib.loads(Path(__file__).with_name("consonants.toml").read_text("utf-8"))
-    classes = np.resize(np.arange(1, _END, dtype=np.uint8), sys.maxunicode + 1)
+    classes = np.tile(np.arange(1, _END, dtype=np.uint8), sys.maxunicode // (_END - 1) + 1)
     classes[:128] = 0
     for number, letters in enumerate([table["silent"], *table["classes"]]):
         classes[[ord(letter) for letter in letters.replace(" ", "")]] = number

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from aligner.analysis import Analysis
 from aligner.corpus.given_text import GivenText
+from bitext.kernels.compiling import kernel
 from bitext.languages import Language
 from bitext.links import link_keys
 from bitext.text.segmented import SegmentedText
@@ -91,14 +92,14 @@ class Shard:
 
     def cells(self, source: NDArray[np.integer], target: NDArray[np.integer]) -> Cells:
         """The inverse of `places`."""
-        sentence = self.source.bounds.searchsorted(source, side="right") - 1
-        within = source - self.source.bounds[sentence], target - self.target.bounds[sentence]
-        return Cells(*(column.astype(np.int32) for column in (sentence, *within)))
+        cells, places = np.empty((3, len(source)), np.int32), np.array([source, target], np.int64)
+        _locate(self.source.bounds, self.target.bounds, places, cells)
+        return Cells(*cells)
 
     def rows(self, cells: Cells) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """The two running segments of each cell."""
         source, target = self.places(cells)
-        return self.source.rows[source], self.target.rows[target]
+        return self.source.rows.take(source), self.target.rows.take(target)
 
 
 @dataclass(frozen=True)
@@ -200,3 +201,18 @@ def _span(text: SegmentedText, lines: NDArray[np.int64]) -> ShardSide:
         return ShardSide(np.arange(bounds[0], bounds[-1], dtype=np.int32), bounds - bounds[0])
     lengths = text.bounds[lines + 1] - text.bounds[lines]
     return ShardSide(expand_ranges(text.bounds[lines], lengths), bounds_of(lengths))
+
+
+@kernel
+def _locate(
+    sources: NDArray[np.int64],
+    targets: NDArray[np.int64],
+    places: NDArray[np.int64],
+    cells: NDArray[np.int32],
+) -> None:
+    """Walk from each cell's sentence to the next's, since cells come nearly in order."""
+    n = 0
+    for k, place in enumerate(places[0]):
+        while not sources[n] <= place < sources[n + 1]:
+            n += 1 if place >= sources[n] else -1
+        cells[0, k], cells[1, k], cells[2, k] = n, place - sources[n], places[1, k] - targets[n]

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from bitext.kernels.compiling import kernel
 from bitext.languages import Language
 from bitext.text.code_points import letters_of
 from bitext.text.folding import fold_words
@@ -28,9 +29,9 @@ def wrong_way_round(texts: Texts, languages: tuple[Language, Language]) -> NDArr
         return np.zeros(len(texts[0]), bool)
 
     def votes_of(text: TokenizedText, lines: NDArray[np.intp]) -> NDArray[np.int64]:
-        lengths = lengths_of(text.bounds)[lines]
-        ids = text.ids.take(expand_ranges(text.bounds[lines], lengths))
-        return lengths_of(bounds_of(vote(text.type_array, languages).take(ids))[bounds_of(lengths)])
+        sums = np.zeros(len(lines), np.int64)
+        _add_votes(vote(text.type_array, languages), text.ids, text.bounds, lines, sums)
+        return sums
 
     turned = votes_of(texts[0], np.arange(len(texts[0]))) <= -lead
     if len(lines := turned.nonzero()[0]):
@@ -81,3 +82,16 @@ def _common_words(first: Language, second: Language) -> tuple[WordIndex, NDArray
     words = sorted(first.common_words ^ second.common_words)
     votes = [1 if word in first.common_words else -1 for word in words]
     return WordIndex(words), np.array([*votes, 0], np.int8)
+
+
+@kernel
+def _add_votes(
+    votes: NDArray[np.int8],
+    ids: NDArray[np.int32],
+    bounds: NDArray[np.int64],
+    lines: NDArray[np.intp],
+    sums: NDArray[np.int64],
+) -> None:
+    for at, line in enumerate(lines):
+        for word in ids[bounds[line] : bounds[line + 1]]:
+            sums[at] += votes[word]

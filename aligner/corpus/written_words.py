@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.corpus.shards import ShardSide
+from bitext.kernels.compiling import kernel
 from bitext.segmenter import Kind
 from bitext.segmenter.segments import IS_PROCLITIC
 from bitext.text.segmented import SegmentedText
-from bitext.text.vocabulary import bounds_of, expand_ranges
+from bitext.text.vocabulary import expand_ranges
 from bitext.text.word_array import WordArray
 
 
@@ -26,17 +27,11 @@ class WrittenWords(NamedTuple):
 
     @classmethod
     def of(cls, text: SegmentedText, span: ShardSide) -> "WrittenWords":
-        kind, token = text.segments.kind[text.rows[span.rows]], text.token[span.rows]
-        pronoun = kind == Kind.PRONOUN
-        opens = np.ones(len(kind) + 1, bool)
-        attached = (IS_PROCLITIC[kind[:-1]] & (kind[1:] != Kind.PUNCTUATION)) | pronoun[1:]
-        opens[1:-1] = ~attached | (token[1:] != token[:-1])
-        opens[span.bounds] = True
-        first = np.flatnonzero(opens)
-        last = first[1:] - 1
-        head = last - (pronoun[last] & (last > first[:-1]))
-        counted = bounds_of(opens[:-1])
-        return cls(counted[span.bounds], (counted[1:] - 1).astype(np.int32), first, head)
+        size = len(span.rows)
+        first, head = np.empty(size + 1, np.int64), np.empty(size, np.int64)
+        found = cls(np.zeros_like(span.bounds), np.empty(size, np.int32), first, head)
+        words = _find_words(text.segments.kind, text.rows, text.token, span, found)
+        return cls(found.bounds, found.of_place, first[: words + 1], head[:words])
 
     def spell(self, text: SegmentedText, span: ShardSide, sentence: int, line: int) -> list[str]:
         """One sentence's words as they were written."""
@@ -58,3 +53,30 @@ def spell_runs(
     ends_word = np.zeros(len(places), bool)
     ends_word[sizes.cumsum() - 1] = True
     return forms.compose(ids.take(places), ends_word=ends_word)
+
+
+@kernel
+def _find_words(
+    kinds: NDArray[np.uint8],
+    rows: NDArray[np.int32],
+    tokens: NDArray[np.int32],
+    span: ShardSide,
+    found: WrittenWords,
+) -> int:
+    """Fill `found`, and return the number of words."""
+    word = -1
+    for n in range(len(span.bounds) - 1):
+        last_token, after_proclitic = -1, False
+        for place in range(span.bounds[n], span.bounds[n + 1]):
+            kind, token = kinds[rows[span.rows[place]]], tokens[span.rows[place]]
+            is_pronoun = kind == Kind.PRONOUN
+            attached = is_pronoun or (after_proclitic and kind != Kind.PUNCTUATION)
+            if attached and token == last_token:
+                found.head[word] = place - is_pronoun
+            else:
+                word += 1
+                found.first[word] = found.head[word] = place
+            found.of_place[place], last_token, after_proclitic = word, token, IS_PROCLITIC[kind]
+        found.bounds[n + 1] = word + 1
+    found.first[word + 1] = len(span.rows)
+    return word + 1

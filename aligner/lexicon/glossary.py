@@ -1,11 +1,13 @@
 """Dictionaries and glossaries, as pairs of terms and as the rules that a translation must keep."""
 
 import logging
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bitext.errors import UserError
 from bitext.formats.concepts import Concept, read_concepts
@@ -13,9 +15,12 @@ from bitext.formats.input_files import InputFile
 from bitext.languages import main_script
 from bitext.storage.model_checks import check_shapes
 from bitext.storage.model_folders import Arrays, pack_strings, unpack_strings
+from bitext.text.code_points import encode
 from bitext.text.lines import TextSource
+from bitext.text.word_array import WordArray
 
 MOST_PAIRS_IN_A_ROW = 10_000
+_END_OF_TERM = 0xFF  # As `pack_strings` ends each.
 
 _log = logging.getLogger(__name__)
 
@@ -102,11 +107,26 @@ def pack_entries(entries: Sequence[Entry]) -> Arrays:
     return {"terms": terms, "term_weights": np.array([e.weight for e in entries], np.float32)}
 
 
+def entries_among(arrays: Arrays) -> Arrays:
+    """Take what `pack_entries` gave out of a model's arrays, and check it."""
+    check_shapes(arrays, {"terms": ("uint8", "bytes")})
+    terms = np.count_nonzero(arrays["terms"] == _END_OF_TERM)
+    check_shapes(arrays, {"term_weights": ("float32", terms // 2)})
+    return {name: arrays[name] for name in ("terms", "term_weights")}
+
+
 def unpack_entries(arrays: Arrays) -> list[Entry]:
-    terms, weights = unpack_strings(arrays["terms"]), arrays["term_weights"]
-    check_shapes(arrays, {"term_weights": ("float32", len(terms) // 2)})
-    given = np.where(np.isnan(weights), None, weights.astype(object)).tolist()  # type: ignore[call-overload]
+    packed = entries_among(arrays)
+    terms, weights = unpack_strings(packed["terms"]), packed["term_weights"].tolist()
+    given = (None if math.isnan(weight) else weight for weight in weights)
     return list(map(Entry, terms[::2], terms[1::2], given))
+
+
+def unpack_terms(packed: Arrays) -> tuple[list[WordArray], NDArray[np.float32]]:
+    """Unpack the sources, the targets and the weights, without making an object for each entry."""
+    text = packed["terms"].tobytes().replace(b"\n", b" ").replace(bytes([_END_OF_TERM]), b"\n")
+    terms, weights = WordArray(encode(text.decode("utf-8", "replace"))), packed["term_weights"]
+    return [terms.take(np.arange(side, 2 * len(weights), 2)) for side in (0, 1)], weights
 
 
 def _checked_concepts(file: InputFile) -> Iterator[Concept]:

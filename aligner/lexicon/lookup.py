@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.corpus.evidence import MOST_PARTNERS, Evidence
-from aligner.corpus.shards import Corpus, Shard, ShardSide, SpanPairs
+from aligner.corpus.shards import Cells, Corpus, Shard, ShardSide, SpanPairs
 from aligner.lexicon.glossary import Entry
 from aligner.lexicon.phrases import Ints, Occurrences, Phrases
 from aligner.rules.grammar import IS_CONTENT
@@ -17,9 +17,8 @@ from bitext.kernels.compiling import kernel
 from bitext.kernels.grouping import best_in_groups
 from bitext.languages import ARABIC, ENGLISH, Language
 from bitext.languages.scripts import LATIN
-from bitext.segmenter import Kind
 from bitext.text.code_points import letters_of
-from bitext.text.vocabulary import distinct, expand_ranges, join_keys, lengths_of, split_keys
+from bitext.text.vocabulary import distinct, join_keys, split_keys
 from bitext.text.word_array import WordArray
 
 # An entry's terms match cut or uncut in any combination, or else both by family.
@@ -31,31 +30,30 @@ _AMBIGUITY = 0.25
 
 
 class Matches(NamedTuple):
-    """The entries found in a shard."""
+    """The entries found in a shard, in order of sentence."""
 
     spans: SpanPairs
     strength: NDArray[np.float32]
 
     @classmethod
-    def joined(cls, parts: Sequence["Matches"]) -> "Matches":
+    def joined(cls, parts: Sequence["Matches"], shard: Shard) -> "Matches":
         if len(parts) == 1:
             return parts[0]
-        spans = np.concatenate(
-            [np.empty((4, 0), np.int64), *(part.spans for part in parts)], axis=1
-        )
-        strength = np.concatenate([np.empty(0, np.float32), *(part.strength for part in parts)])
-        return cls(SpanPairs(*spans), strength)
+        none = cls(SpanPairs(*np.empty((4, 0), np.int64)), np.empty(0, np.float32))
+        spans, strength = (np.concatenate(c, axis=-1) for c in zip(none, *parts, strict=True))
+        order = shard.source.bounds.searchsorted(spans[0], "right").argsort(kind="stable")
+        return cls(SpanPairs(*spans.take(order, axis=1)), strength[order])
 
     def evidence(self, shard: Shard) -> Evidence:
-        """Every cell of every match. A phrase's strength is shared among its cells."""
+        """List every cell of every match, among which a phrase's strength is shared.
+
+        The cells are in order of sentence only, and may repeat until they are `merged`.
+        """
         spans = self.spans
-        widths = spans.target_end - spans.target_first
-        sizes = (spans.source_end - spans.source_first) * widths
-        match = np.repeat(np.arange(len(sizes)), sizes)
-        down, across = np.divmod(expand_ranges(np.zeros_like(sizes), sizes), widths[match])
-        cells = shard.cells(spans.source_first[match] + down, spans.target_first[match] + across)
-        shared = (self.strength / np.sqrt(sizes)).astype(np.float32)[match]
-        return Evidence.merged([Evidence(cells, shared)])
+        size = (spans.source_end - spans.source_first) @ (spans.target_end - spans.target_first)
+        cells, shared = np.empty((3, size), np.int32), np.empty(size, np.float32)
+        _list_cells(spans, self.strength, shard.source.bounds, shard.target.bounds, cells, shared)
+        return Evidence(Cells(*cells), shared)
 
 
 @dataclass(frozen=True)
@@ -72,15 +70,25 @@ class Lexicon:
     def build(
         cls, entries: Sequence[Entry], languages: tuple[Language, Language] = (ENGLISH, ARABIC)
     ) -> "Lexicon":
-        """Where the `languages` differ in script, an entry's terms may come in either order."""
         terms = [WordArray.of(list(map(itemgetter(side), entries))) for side in (0, 1)]
+        weights = np.array([entry.weight for entry in entries], np.float32)  # None becomes NaN.
+        return cls.of_terms(terms, weights, languages)
+
+    @classmethod
+    def of_terms(
+        cls,
+        terms: list[WordArray],
+        weights: NDArray[np.float32],
+        languages: tuple[Language, Language] = (ENGLISH, ARABIC),
+    ) -> "Lexicon":
+        """Where the `languages` differ in script, an entry's terms may come in either order."""
         if languages[0].script != languages[1].script:
             terms = _in_order(terms, languages)
         source, source_nodes = Phrases.build(terms[0], languages[0])
         target, target_nodes = Phrases.build(terms[1], languages[1])
-        weights = np.array([entry.weight for entry in entries], np.float32)  # None becomes NaN.
-        unweighted = np.isnan(weights)
-        weights[unweighted] = _by_ambiguity(source_nodes[0], target_nodes[0])[unweighted]
+        if (unweighted := np.isnan(weights)).any():
+            ambiguous = _by_ambiguity(source_nodes[0], target_nodes[0]).astype(np.float32)
+            weights = np.where(unweighted, ambiguous, weights)
 
         keys = join_keys(source_nodes[_SOURCE_WAYS], target_nodes[_TARGET_WAYS]).ravel()
         weights = np.outer(np.where(_SOURCE_WAYS == 2, _BY_FAMILY, 1), weights).astype("f4").ravel()
@@ -94,7 +102,7 @@ class Lexicon:
         word_ids = []
         for side, phrases in enumerate((self.source, self.target)):
             forms = corpus.texts[side].segments.form_array
-            lemmas = corpus.analyses[side].lemmas if corpus.analyses else forms
+            lemmas = corpus.analyses[side].lemma_array if corpus.analyses else forms
             word_ids.append(phrases.ids_of(forms, lemmas))
         return Lookup(self, corpus, word_ids)
 
@@ -131,18 +139,15 @@ class Lookup:
 
     def _occurrences(self, side: int, phrases: Phrases, span: ShardSide) -> Occurrences:
         text, (of_form, of_lemma, of_family) = self.corpus.texts[side], self.word_ids[side]
-        rows, analyses = text.rows[span.rows], self.corpus.analyses
-        forms = text.segments.form_ids[rows]
-        lemmas = analyses[side].lemma_ids[span.rows] if analyses else forms
-        keys = np.stack([of_form[forms], of_lemma[lemmas], of_family[lemmas]])
-        keys[2, ~IS_CONTENT[analyses[side].tags[span.rows]] if analyses else slice(None)] = len(
-            phrases.words
-        )
-        # A phrase goes on past an Arabic article, and stops at the end of its sentence.
-        following = np.arange(1, len(rows) + 1)
-        following[:-1] += text.segments.kind[rows[1:]] == Kind.ARTICLE
-        following[following >= span.bounds[1:].repeat(lengths_of(span.bounds))] = -1
-        return phrases.find(keys, following)
+        rows, unknown = text.rows.take(span.rows), len(phrases.words)
+        forms = lemmas = text.segments.form_ids.take(rows)
+        families = np.full(len(rows), unknown, np.int32)
+        if analyses := self.corpus.analyses:
+            lemmas = analyses[side].lemma_ids.take(span.rows)
+            content = IS_CONTENT.take(analyses[side].tags.take(span.rows))
+            np.copyto(families, of_family.take(lemmas), where=content)
+        words = of_form.take(forms), of_lemma.take(lemmas), families
+        return phrases.find(words, text.segments.kind.take(rows), span.bounds)
 
 
 def _in_order(terms: list[WordArray], languages: tuple[Language, Language]) -> list[WordArray]:
@@ -158,6 +163,28 @@ def _by_ambiguity(source: Ints, target: Ints) -> NDArray[np.floating]:
     pairs = split_keys(distinct(join_keys(source, target)))
     left, right = (np.bincount(a)[b] for a, b in zip(pairs, (source, target), strict=True))
     return (left * right) ** -_AMBIGUITY
+
+
+@kernel
+def _list_cells(
+    spans: SpanPairs,
+    strength: NDArray[np.float32],
+    source_bounds: NDArray[np.int64],
+    target_bounds: NDArray[np.int64],
+    cells: Ints,
+    shared: NDArray[np.float32],
+) -> None:
+    n = size = 0
+    for k in range(len(strength)):
+        while spans.source_first[k] >= source_bounds[n + 1]:
+            n += 1
+        first = size
+        for i in range(spans.source_first[k], spans.source_end[k]):
+            for j in range(spans.target_first[k], spans.target_end[k]):
+                cells[0, size], cells[1, size] = n, i - source_bounds[n]
+                cells[2, size], size = j - target_bounds[n], size + 1
+        for cell in range(first, size):
+            shared[cell] = strength[k] / np.sqrt(size - first)
 
 
 @kernel

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.kernels.compiling import kernel
+from bitext.kernels.compiling import kernel, lean_kernel
 from bitext.kernels.grouping import find_keys
 from bitext.languages import Language
 from bitext.segmenter import Kind
@@ -84,39 +84,28 @@ class Phrases:
         ways = fold_words(forms, self.language), folded, family_keys(folded)
         return self.words.find(ways[0]), self.words.find(ways[1]), self.words.find(ways[2])
 
-    def find(self, keys: Ints, following: NDArray[np.intp]) -> Occurrences:
-        """`keys` holds the ids of each place's form, lemma and family, in three rows.
+    def find(
+        self, words: tuple[Ints, Ints, Ints], kind: NDArray[np.uint8], bounds: NDArray[np.int64]
+    ) -> Occurrences:
+        """Find the phrases of some sentences, given each place's form, lemma and family.
 
-        `following` is the next place that may continue a phrase, or -1.
+        A phrase goes on past an Arabic article, and stops at the end of its sentence.
         """
-        first = last = np.arange(keys.shape[1])
-        node = np.zeros(len(first), np.intp)
-        found: list[tuple[NDArray[np.intp], ...]] = []
-        while len(first):
-            offered = keys.take(last, axis=1)
-            useful = offered < len(self.words)
-            useful[1] &= offered[1] != offered[0]
-            tried, words = useful.nonzero()[1], offered[useful]
-            if found:
-                edge = find_keys(self.edges, join_keys(node[tried], words))
-            else:
-                edge = self._first_edges[words]
-            matched = edge < len(self.edges)
-            first, last, node = first[tried[matched]], last[tried[matched]], edge[matched] + 1
-            found.append((first, last, node))
-            going = (following[last] >= 0) & self._goes_on[node]
-            first, last, node = first[going], following[last[going]], node[going]
-        first, last, node = map(np.concatenate, zip(*found, strict=True))
-        order = np.argsort(first, kind="stable")
-        return Occurrences(first[order], last[order], node[order])
+        found = np.empty((3, 3 * len(kind)), np.intp)
+        trie = self.edges, self._first_edges, self._edge_bounds
+        while (size := _find_phrases(*trie, words, kind, bounds, found)) > found.shape[1]:
+            found = np.empty((3, 2 * size), np.intp)
+        return Occurrences(*found[:, :size])
 
     @cached_property
     def _first_edges(self) -> NDArray[np.intp]:
-        return find_keys(self.edges, np.arange(len(self.words)))
+        """For each word and for any other, its edge from the root, or the number of edges."""
+        return np.append(find_keys(self.edges, np.arange(len(self.words))), len(self.edges))
 
     @cached_property
-    def _goes_on(self) -> NDArray[np.bool_]:
-        return np.bincount(self.edges >> 32, minlength=len(self.edges) + 1) > 0
+    def _edge_bounds(self) -> NDArray[np.int64]:
+        """Node n is left by the edges `_edge_bounds[n]:_edge_bounds[n + 1]`."""
+        return bounds_of(np.bincount(self.edges >> 32, minlength=len(self.edges) + 1))
 
 
 def family_keys(folded: Sequence[str]) -> WordArray:
@@ -139,6 +128,49 @@ def _family_rules() -> tuple[dict[str, Any], WordArray, WordArray, CharacterTabl
     rules = tomllib.loads(Path(__file__).with_name("families.toml").read_text("utf-8"))
     prefixes, endings = (WordArray.of(rules[name].split()) for name in ("prefixes", "endings"))
     return rules, prefixes, endings, CharacterTable(rules["weak_letters"].__contains__)
+
+
+@lean_kernel
+def _edge(edges: NDArray[np.int64], first: int, end: int, word: int) -> int:
+    """Find a word among one node's sorted edges, or return the number of all edges."""
+    while end - first > 1:
+        middle = (first + end) >> 1
+        first, end = (middle, end) if np.int32(edges[middle]) <= word else (first, middle)
+    return first if first < end and np.int32(edges[first]) == word else len(edges)
+
+
+@kernel
+def _find_phrases(
+    edges: NDArray[np.int64],
+    first_edges: NDArray[np.intp],
+    edge_bounds: NDArray[np.int64],
+    words: tuple[Ints, Ints, Ints],
+    kind: NDArray[np.uint8],
+    bounds: NDArray[np.int64],
+    found: NDArray[np.intp],
+) -> int:
+    """Fill the rows of `Occurrences`, and return their number, or more if they do not fit."""
+    size = 0
+    for n in range(len(bounds) - 1):
+        for first in range(bounds[n], bounds[n + 1]):
+            place, shorter, end = first, size - 1, size  # `shorter:end` are the phrases to extend.
+            while shorter < end and place < bounds[n + 1]:
+                if size + len(words) * (end - shorter) > found.shape[1]:
+                    return found.shape[1] + len(words) * (end - shorter)
+                for way in range(len(words)):
+                    word = words[way][place]
+                    for k in range(
+                        shorter, end if way != 1 or word != words[0][place] else shorter
+                    ):
+                        edge = first_edges[np.uint32(word)]
+                        if place != first:
+                            node = found[2, k]
+                            edge = _edge(edges, edge_bounds[node], edge_bounds[node + 1], word)
+                        found[0, size], found[1, size], found[2, size] = first, place, edge + 1
+                        size += edge < len(edges)
+                place, shorter, end = place + 1, end, size
+                place += place < bounds[n + 1] and kind[place] == Kind.ARTICLE
+    return size
 
 
 @kernel

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from itertools import compress
 
 from aligner.alignment import Alignment, ShardLinks, TokenLinks
-from aligner.analysis import analyze
+from aligner.analysis import Analysis, analyze
 from aligner.cognates import find_cognates
 from aligner.corpus.evidence import Evidence
 from aligner.corpus.given_text import GivenText
@@ -38,14 +38,14 @@ from aligner.statistical.decoder import PosteriorDecoder
 from aligner.statistical.model import AlignmentModel
 from aligner.statistical.passes import PairBatch
 from aligner.statistical.stems import StemmedText, stems_of
-from aligner.statistical.training import cut_tasks, train
+from aligner.statistical.training import SizedBatch, train
 from aligner.vectors.concepts import ConceptTable
 from bitext.languages import ENGLISH
 from bitext.languages.scripts import UNKNOWN
 from bitext.links import LinkFile
 from bitext.runtime.scratch import Storage
-from bitext.runtime.workers import Workers
-from bitext.text.segmented import segment_text
+from bitext.runtime.workers import Workers, no_progress, together
+from bitext.text.segmented import SegmentedText, segment_text
 from fsa_translit import Transliterator
 
 FEWEST_PAIRS_TO_TRAIN = 20
@@ -123,45 +123,51 @@ class Aligner:
         else:  # An analysis belongs to the lines and tokens as they are.
             given, texts = GivenText.unchanged(pairs.texts, flipped), pairs.texts
             texts = texts[::-1] if flipped else texts
-        cut_as = [tags.written_in if tags else own for tags, own in zip(brought, pair, strict=True)]
-        source, target = workers.map(
-            "segmenting",
-            lambda side: segment_text(texts[side], cut_as[side], threads=workers.threads),
-            range(2),
-        )
+
+        def read_side(side: int) -> tuple[SegmentedText, Analysis | None]:
+            tags, language = brought[side], pair[side]
+            cut_as = language if tags is None else tags.written_in
+            text = segment_text(texts[side], cut_as, threads=workers.threads)
+            if analysed and tags is None:
+                tags = analyze(
+                    text, language if language.analyzer else ENGLISH, threads=workers.threads
+                )
+            return text, tags
+
+        step = "analysing" if analysed else "segmenting"
+        (source, first), (target, second) = workers.map(step, read_side, range(2))
         corpus = make_corpus(
             source, target, self.settings.max_length, flipped, given, pairs.first_line
         )
-        if not analysed:
+        if not analysed or first is None or second is None:
             return corpus
-        taggers = [language if language.analyzer else ENGLISH for language in pair]
-        first, second = workers.map(
-            "analysing",
-            lambda side: (
-                brought[side] or analyze(corpus.texts[side], taggers[side], threads=workers.threads)
-            ),
-            range(2),
-        )
         return replace(corpus, analyses=(first, second))
 
     def prepare(self, corpus: Corpus, workers: Workers) -> Prepared:
-        priors = cognates = find_cognates(
-            corpus, self.transliterator, self.settings.cognate_tests, workers
+        """Each step has stretches that only one thread can work on, so they run side by side."""
+        tests = self.settings.cognate_tests
+        cognates, related, target, source, _ = together(
+            partial(find_cognates, corpus, self.transliterator, tests, workers),
+            partial(self._related_words, corpus, replace(workers, progress=no_progress)),
+            partial(stems_of, corpus, 1),
+            partial(stems_of, corpus, 0),
+            partial(self._shipped_lexicon, corpus),  # It is built once, and linking will need it.
+            threads=workers.threads,
         )
-        if self.glossary:
-            clues = CorpusClues(corpus, cognates, self._look_up(corpus), None)
-            priors = list(workers.map("looking up words", clues.prior, corpus.shard_indices))
-        if not self._reads_meanings(corpus):
-            return Prepared(corpus, stems_of(corpus), cognates, priors)
-        meanings = ConceptTable.shipped().over(corpus)
+        if not (self.glossary or related):
+            return Prepared(corpus, (source, target), cognates, cognates)
+        glossary = self._look_up(corpus) if self.glossary else None
 
-        def relate(index: int) -> tuple[Evidence, Evidence]:
-            related = meanings.evidence(corpus.shard(index))
-            return Evidence.merged([priors[index], related]), related
+        def prior(index: int) -> Evidence:
+            """The shipped lexicon is left out, since the shipped model says what it does."""
+            found = [cognates[index], *related[index : index + 1]]
+            if glossary:
+                shard = corpus.shard(index)
+                found.append(glossary.matches(shard).evidence(shard))
+            return Evidence.merged(found)
 
-        found = list(workers.map("looking up meanings", relate, corpus.shard_indices))
-        merged, related = ([both[which] for both in found] for which in range(2))
-        return Prepared(corpus, stems_of(corpus), cognates, merged, related)
+        priors = workers.gather("looking up words", prior, corpus.shard_indices)
+        return Prepared(corpus, (source, target), cognates, priors, related)
 
     def learn(
         self,
@@ -178,15 +184,17 @@ class Aligner:
         if not shipped and 0 < size < _SMALL_CORPUS:
             _log.info(f"statistics need thousands of pairs to be reliable, and there are {size}")
         if size >= (FEWEST_PAIRS_TO_TRAIN if shipped else 1):
-            source, target = (a.meeting(b) for a, b in zip(model.sides, stats.words, strict=True))
+            sides = zip(model.sides, stats.words, strict=True)
+            source, target = together(
+                *(partial(side.meeting, words) for side, words in sides), threads=workers.threads
+            )
             start = replace(model, source=source, target=target)
             used = list(compress(parts, stats.sizes))
             number = partial(_numbered, start=start, keep=storage.keep)
             batches = storage.once(
                 "numbering", lambda: list(workers.spread("numbering words", number, used))
             )
-            tasks = cut_tasks(batches, workers.capacity)
-            model = train(model, start, tasks, stats.cells, storage, workers)
+            model = train(model, start, batches, stats.cells, storage, workers)
         scorer = self._pretrained_scorer(languages.pair, languages.analysed)
         return Trained(model, languages.analysed, scorer, languages.pair)
 
@@ -216,7 +224,7 @@ class Aligner:
 
         # An encoder shares the work on each shard among the threads itself.
         outer = workers if self.encoder is None else workers.alone()
-        return Alignment.gather(corpus, list(outer.map("linking", link, corpus.shard_indices)))
+        return Alignment.gather(corpus, outer.gather("linking", link, corpus.shard_indices))
 
     def hybrid(self, part: Prepared, trained: Trained, workers: Workers) -> Hybrid:
         corpus, scorer = part.corpus, self.scorer(trained)
@@ -233,9 +241,10 @@ class Aligner:
 
     def scorer(self, trained: Trained) -> Scorer:
         """The trained one, followed by one that reads the encoder if need be."""
-        scorer, pretrained = trained.scorer, self._pretrained
+        scorer = trained.scorer
         if self.encoder is None or scorer.reads_embeddings:
             return scorer
+        pretrained = self._pretrained
         if trained.is_specialised:
             return scorer.then(pretrained.embedding_scorer)
         if not scorer.networks and trained.languages:  # The first saved aligners have none.
@@ -249,23 +258,34 @@ class Aligner:
             return self._pretrained.scorer
         return self._pretrained.general_scorer.for_languages(pair)
 
-    def _reads_meanings(self, corpus: Corpus) -> bool:
-        """The scorers of the first saved aligners were trained without them."""
-        if self.settings.from_scratch:
-            return False
-        if self.trained:
-            return self.trained.scorer.extended
-        return self._pretrained_scorer(corpus.languages, corpus.analyses is not None).extended
+    def _related_words(self, corpus: Corpus, workers: Workers) -> list[Evidence]:
+        """Each shard's words of like meaning. The first saved scorers were trained without them."""
+        analysed = corpus.analyses is not None
+        scorer = (
+            self.trained.scorer
+            if self.trained
+            else self._pretrained_scorer(corpus.languages, analysed)
+        )
+        if self.settings.from_scratch or not scorer.extended:
+            return []
+        meanings = ConceptTable.shipped().over(corpus)
+        return workers.gather(
+            "looking up meanings",
+            lambda n: meanings.evidence(corpus.shard(n)),
+            corpus.shard_indices,
+        )
+
+    def _shipped_lexicon(self, corpus: Corpus) -> Lexicon | None:
+        settings = self.settings
+        has_rules = settings.scores_links or settings.method == "rules"
+        is_used = has_rules and corpus.analyses is not None and not settings.from_scratch
+        return self._pretrained.lexicon if is_used else None
 
     def _clues(self, part: Prepared) -> CorpusClues:
-        corpus = part.corpus
-        shipped = corpus.analyses is not None and not self.settings.from_scratch
-        return CorpusClues(
-            corpus,
-            part.cognates,
-            self._look_up(corpus) if self.glossary else None,
-            self._pretrained.lexicon.over(corpus) if shipped else None,
-        )
+        corpus, shipped = part.corpus, self._shipped_lexicon(part.corpus)
+        lookups = [self._look_up(corpus)] if self.glossary else []
+        lookups += [shipped.over(corpus)] if shipped else []
+        return CorpusClues(corpus, part.cognates, lookups)
 
     def _needs_analysis(self, pair: Pair, sample: Sample) -> bool:
         method, wanted = self.settings.method, self.settings.languages != "other"
@@ -301,9 +321,11 @@ def _numbered(
     kept: Callable[[], Prepared],
     start: AlignmentModel,
     keep: Callable[[PairBatch], Callable[[], PairBatch]],
-) -> tuple[Callable[[], PairBatch], int]:
+) -> SizedBatch:
     """A part as EM sees it, and its number of pairs."""
     part = kept()
-    shards = list(map(part.corpus.shard, part.corpus.shard_indices))
-    words = PosteriorDecoder.of(start, part.stems, part.priors).words
-    return keep(PairBatch.of(shards, words, part.priors)), sum(map(len, part.corpus.shard_lines))
+    words, lines = (
+        PosteriorDecoder.of(start, part.stems, part.priors).words,
+        part.corpus.shard_lines,
+    )
+    return keep(PairBatch.of(words, lines, part.priors)), sum(map(len, lines))

@@ -14,21 +14,11 @@ from aligner.rules.partial_links import PartialLinks
 class CorpusClues:
     corpus: Corpus
     cognates: Sequence[Evidence]
-    glossary: Lookup | None  # The user's own entries.
-    shipped: Lookup | None
-
-    def prior(self, index: int) -> Evidence:
-        """What EM should favour. The shipped model already says what the shipped lexicon does."""
-        if self.glossary is None:
-            return self.cognates[index]
-        shard = self.corpus.shard(index)
-        return Evidence.merged([self.cognates[index], self.glossary.matches(shard).evidence(shard)])
+    lookups: Sequence[Lookup]  # Of the user's own entries, and of the shipped ones.
 
     def of_shard(self, index: int, shard: Shard) -> Clues:
-        lookups = filter(None, (self.glossary, self.shipped))
-        return Clues(
-            Matches.joined([lookup.matches(shard) for lookup in lookups]), self.cognates[index]
-        )
+        matches = [lookup.matches(shard) for lookup in self.lookups]
+        return Clues(Matches.joined(matches, shard), self.cognates[index])
 
     def rule_links(self, shard: Shard, clues: Clues, skipped: Collection[str]) -> RuleLinks:
         if self.corpus.analyses is None:

@@ -10,8 +10,9 @@ import numpy as np
 from aligner.corpus.shards import Corpus, Fault
 from aligner.statistical.model import Frequencies
 from aligner.statistical.stems import StemmedText
+from bitext.kernels.grouping import count_ids
 from bitext.runtime.workers import map_shards
-from bitext.text.vocabulary import expand_ranges, lengths_of
+from bitext.text.vocabulary import lengths_of
 
 _LINES_NAMED = 20
 _TURNED = Fault(
@@ -69,8 +70,7 @@ class CorpusStats:
         lengths = [lengths_of(text.bounds)[lines] for text in corpus.texts]
 
         def count(side: int) -> Frequencies:
-            running = expand_ranges(corpus.texts[side].bounds[lines], lengths[side])
-            counts = np.bincount(stems[side].ids[running])
+            counts = count_ids([stems[side].ids.of_lines(lines)[0]], len(stems[side].stems))
             seen = np.flatnonzero(counts)
             return Frequencies(stems[side].stems.take(seen), counts[seen])
 

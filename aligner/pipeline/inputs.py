@@ -2,10 +2,11 @@
 
 import hashlib
 import io
+import logging
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import accumulate
 from operator import attrgetter
 from pathlib import Path
@@ -16,7 +17,8 @@ from numpy.typing import NDArray
 
 from aligner.analysis import Analysis, read_conllu
 from bitext.errors import UserError
-from bitext.parallel import Columns, read_pair_blocks
+from bitext.formats.folder_pairs import without_notes
+from bitext.parallel import Columns, read_utf8_pair_blocks
 from bitext.runtime.workers import Workers
 from bitext.text.arrivals import batches_as_they_arrive
 from bitext.text.lines import (
@@ -28,7 +30,8 @@ from bitext.text.lines import (
     without_blank_end,
 )
 from bitext.text.shifts import warn_of_shift
-from bitext.text.vocabulary import TokenizedText, join_lines, lengths_of
+from bitext.text.utf8_lines import Utf8Lines
+from bitext.text.vocabulary import TokenizedText, bounds_of, lengths_of
 
 _CONLLU_NAME = re.compile(r"\.conllu?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
 _CHARACTERS_IN_A_TOKEN = 5
@@ -73,10 +76,13 @@ class Lines(NamedTuple):
 
     @classmethod
     def of(cls, held: Sequence[io.BytesIO], first_line: int, characters: int) -> "Lines":
-        sides = held[0].getvalue(), held[1].getvalue()
-        ends = (np.flatnonzero(np.frombuffer(side, np.uint8) == ord("\n")) for side in sides)
-        source, target = (np.append(0, side + 1) for side in ends)
-        return cls(sides, first_line, characters, (source, target))
+        source, target = (Utf8Lines.of_text(side.getvalue()) for side in held)
+        return cls.of_block(source, target, first_line)._replace(characters=characters)
+
+    @classmethod
+    def of_block(cls, source: Utf8Lines, target: Utf8Lines, first_line: int) -> "Lines":
+        size = int(source.lengths.sum() + target.lengths.sum()) + _LINE_WEIGHT * source.size
+        return cls((source.text, target.text), first_line, size, (source.bounds, target.bounds))
 
     @property
     def is_tagged(self) -> bool:
@@ -103,15 +109,6 @@ class Lines(NamedTuple):
 Part = Pairs | Lines
 
 
-class _Block(NamedTuple):
-    """The pairs `first_line:end_line`, which were read at one go. Each side is joined UTF-8."""
-
-    sides: list[bytes]
-    first_line: int
-    end_line: int
-    size: int
-
-
 def workers_for(part: Part, workers: Workers) -> Workers:
     """Use one thread where starting more would cost more than the job."""
     is_small = part.characters < _CHARACTERS_FOR_THREADS
@@ -128,10 +125,8 @@ class Input:
     conllu: bool = False
     columns: Columns | None = None
     warns_of_shift: bool = True
-    hashes: Sequence["hashlib._Hash"] = field(
-        default_factory=lambda: (hashlib.sha256(), hashlib.sha256())
-    )
-    """Of each side, as far as it has been read."""
+    hashes: Sequence["hashlib._Hash"] = ()
+    """None, or one for each side, which is updated with the text as it is read."""
 
     @property
     def is_at_hand(self) -> bool:
@@ -155,8 +150,9 @@ class Input:
     def count_lines(self) -> Iterator[int]:
         """Yield the running total of lines, if they can be read again afterwards."""
         if self.files and not any(self._analysed):
-            blocks = read_pair_blocks(self.source, self.target, self.encoding, self.columns)
-            yield from accumulate(len(lines) for lines, _ in blocks)
+            blocks = read_utf8_pair_blocks(self.source, self.target, self.encoding, self.columns)
+            with without_notes(logging.ERROR):  # They are given when it is read again.
+                yield from accumulate(lines.size for lines, _ in blocks)
 
     def parts(self, characters: int | None, least_lines: int = 0) -> Iterator[Part]:
         """Yield one part or more of about this size. The first has at least `least_lines`.
@@ -166,11 +162,11 @@ class Input:
         if any(self._analysed):
             yield self._read_conllu()
             return
-        held: list[_Block] = []
+        held: list[Lines] = []
         size = end = 0
         for block in self._blocks():
             held.append(block)
-            size, end = size + block.size, block.end_line
+            size, end = size + block.characters, end + len(block.bounds[0]) - 1
             if characters is not None and size >= characters and end >= least_lines:
                 size = 0
                 yield _emptied(held)
@@ -185,18 +181,19 @@ class Input:
         # A generator may itself wait for the answer to its last line, so nothing reads ahead of it.
         if any(self._analysed) or not is_named:
             return self.parts(0)
-        return map(_emptied, batches_as_they_arrive(self._blocks(), attrgetter("size"), characters))
+        batches = batches_as_they_arrive(self._blocks(), attrgetter("characters"), characters)
+        return map(_emptied, batches)
 
-    def _blocks(self) -> Iterator[_Block]:
+    def _blocks(self) -> Iterator[Lines]:
         end = 0
         seen: list[list[NDArray[np.int32]]] = [[], []]  # The lengths of each side's lines.
-        for block in read_pair_blocks(self.source, self.target, self.encoding, self.columns):
-            sides, size = list(map(join_lines, block)), _LINE_WEIGHT * len(block[0])
-            for text, lines, digest, lengths in zip(sides, block, self.hashes, seen, strict=True):
-                digest.update(text)
-                lengths.append(np.fromiter(map(len, lines), np.int32, len(lines)))
-                size += int(lengths[-1].sum())
-            yield _Block(sides, end, end := end + len(block[0]), size)
+        for sides in read_utf8_pair_blocks(self.source, self.target, self.encoding, self.columns):
+            for side, lengths in zip(sides, seen, strict=True):
+                lengths.append(side.lengths)
+            for side, digest in zip(sides, self.hashes, strict=False):
+                digest.update(side.text)
+            yield Lines.of_block(*sides, end)
+            end += sides[0].size
         if end and self.warns_of_shift:
             names = "the source", "the target"
             if self.target is not None:
@@ -226,7 +223,7 @@ class Input:
         if len(left) != len(right):
             names = name_of(self.source, "the source"), name_of(self.target, "the target")
             raise UserError(f"{names[0]} has {len(left)} sentences but {names[1]} has {len(right)}")
-        for text, digest in zip((left, right), self.hashes, strict=True):
+        for text, digest in zip((left, right), self.hashes, strict=False):
             digest.update(text.digest().encode())
         return Pairs((left, right), (left_analysis, right_analysis))
 
@@ -235,12 +232,17 @@ class Input:
         return TokenizedText.from_lines(without_blank_end(lines, count, name_of(side, "the text")))
 
 
-def _emptied(blocks: list[_Block]) -> Lines:
+def _emptied(blocks: list[Lines]) -> Lines:
     """Join the blocks, and free them."""
-    held = [io.BytesIO(b"".join(block.sides[side] for block in blocks)) for side in (0, 1)]
-    first_line, size = blocks[0].first_line if blocks else 0, sum(block.size for block in blocks)
+    if len(blocks) <= 1:
+        return blocks.pop() if blocks else Lines.of_block(Utf8Lines.of([]), Utf8Lines.of([]), 0)
+    source, target = (b"".join(block.sides[side] for block in blocks) for side in (0, 1))
+    sizes = np.concatenate([np.diff(block.bounds) for block in blocks], axis=1)
+    first_line, characters = blocks[0].first_line, sum(block.characters for block in blocks)
     blocks.clear()
-    return Lines.of(held, first_line, size)
+    return Lines(
+        (source, target), first_line, characters, (bounds_of(sizes[0]), bounds_of(sizes[1]))
+    )
 
 
 def read_input(

@@ -73,7 +73,7 @@ class Hybrid:
         findings = Findings(
             self.decoder.posteriors(index, shard),
             clues.cognates,
-            clues.entries.evidence(shard) if len(clues.entries.strength) else Evidence.none(),
+            clues.entries.evidence(shard),
             self.clues.rule_links(shard, clues, self.settings.skip_steps),
             self.related[index] if self.related else Evidence.none(),
         )

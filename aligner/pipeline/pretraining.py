@@ -16,7 +16,7 @@ from aligner.hybrid.features import Layout
 from aligner.hybrid.refitting import Labelled, examples_after
 from aligner.hybrid.scorer import Scorer, calibrated
 from aligner.hybrid.traits import CATEGORIES, OWN_WORDS
-from aligner.lexicon.glossary import Entry
+from aligner.lexicon.glossary import Entry, pack_entries
 from aligner.mining.lexicon import mine_lexicon
 from aligner.pipeline.aligner import Aligner, Trained
 from aligner.pipeline.pretrained import Pretrained
@@ -130,7 +130,8 @@ def knowledge_of(
         for pair in mine_lexicon(alignment, function_words=True, fragments=True)
         if pair.kind != "compound" and pair.weight >= _LEAST_WEIGHT
     ]
-    return replace(Pretrained.empty(), model=trained.model.pruned(_LEAST_COUNT), entries=entries)
+    model = trained.model.pruned(_LEAST_COUNT)
+    return replace(Pretrained.empty(), model=model, entries=pack_entries(entries))
 
 
 def distil(words: Sequence[Sequence[str]], gold: Sequence[Labelled], lesson: Lesson) -> Scorer:

@@ -21,7 +21,7 @@ from aligner.pipeline.sampling import Sample
 from bitext.languages.detection import FEWEST_WORDS_TO_TELL
 from bitext.links import check_against
 from bitext.runtime.scratch import Spilled, Storage
-from bitext.runtime.workers import Workers, map_shards
+from bitext.runtime.workers import Workers, map_shards, together
 
 Result = TypeVar("Result")
 
@@ -113,10 +113,17 @@ class Pipeline(Generic[Result]):
         sample = Sample(_BYTES_TO_TELL_THE_ORDER if self.aligner.trained else None)
         if lone:
             sample.add(first[0])
-        parts = chain(_emptying(first), parts)
-        if not lone:
-            parts = self._after_sampling(parts, sample, sharing.outer)
-        steps = _Steps(self.aligner, self.aligner.survey(sample), sharing.inner)
+            # Tokens need no language, and telling the languages needs only one thread.
+            first[0], languages = together(
+                partial(first[0].tokenized, sharing.inner),
+                partial(self.aligner.survey, sample),
+                threads=sharing.inner.threads,
+            )
+            parts = _emptying(first)
+        else:
+            parts = self._after_sampling(chain(_emptying(first), parts), sample, sharing.outer)
+            languages = self.aligner.survey(sample)
+        steps = _Steps(self.aligner, languages, sharing.inner)
         return parts, steps, sharing, None if lone else size
 
     def _expected_model(self, first: Part) -> ModelSize:

@@ -53,17 +53,11 @@ class RuleLinks(NamedTuple):
 
 
 def look_up_lemmas(partial_links: PartialLinks, clues: Clues) -> Iterator[NewLinks]:
-    """Entries for content words, then those of several words, then those for function words."""
+    """Link the entries for content words, then those of several words, then the rest."""
     spans, strength = clues.entries
-    single = (spans.source_end - spans.source_first == 1) & (
-        spans.target_end - spans.target_first == 1
-    )
-    best = np.flatnonzero(single)
-    best = best[
-        best_in_groups(
-            join_keys(spans.source_first[best], spans.target_first[best]), strength[best]
-        )
-    ]
+    single = spans.source_end - spans.source_first + spans.target_end - spans.target_first == 2
+    cells = join_keys(spans.source_first, spans.target_first)
+    best = single.nonzero()[0][best_in_groups(cells[single], strength[single])]
     sources, targets = spans.source_first[best], spans.target_first[best]
     content = partial_links.source.content[sources] & partial_links.target.content[targets]
     yield partial_links.link_best(
@@ -80,7 +74,7 @@ def look_up_lemmas(partial_links: PartialLinks, clues: Clues) -> Iterator[NewLin
 
 
 def match_cognates(partial_links: PartialLinks, clues: Clues) -> Iterator[NewLinks]:
-    """Names, numbers and marks. Any other word must leave no doubt, as a loanword does."""
+    """Link names, numbers and marks. Any other word must leave no doubt, as a loanword does."""
     cells, strength = clues.cognates
     sources, targets = partial_links.shard.places(cells)
     allowed = _MAY_BE_COGNATE[partial_links.tags[0][sources]] | (strength >= _SURE_COGNATE)
@@ -88,7 +82,7 @@ def match_cognates(partial_links: PartialLinks, clues: Clues) -> Iterator[NewLin
 
 
 def match_categories(partial_links: PartialLinks, clues: Clues) -> Iterator[NewLinks]:
-    """Content words of like category that lie among the same links."""
+    """Link content words of like category that lie among the same links."""
     sides = partial_links.source, partial_links.target
     sources, targets = (np.flatnonzero(side.content & (side.low == UNLINKED)) for side in sides)
     left, right = cross(
@@ -101,7 +95,7 @@ def match_categories(partial_links: PartialLinks, clues: Clues) -> Iterator[NewL
 
 
 def transfer_compounds(partial_links: PartialLinks, clues: Clues) -> Iterator[NewLinks]:
-    """The remaining words of two compounds that share a link, in the order that a rule gives."""
+    """Link the other words of two compounds that share a link, in the order that a rule gives."""
     pairs = pair_compounds(partial_links)
     source, target = (analysis.compounds for analysis in partial_links.analyses)
     kinds = source.kind[pairs.source], target.kind[pairs.target]
@@ -123,6 +117,7 @@ STEP_NAMES = tuple(reason.name.lower() for reason in STEPS)
 def run_cascade(
     partial_links: PartialLinks, clues: Clues, skipped: Collection[str] = ()
 ) -> RuleLinks:
+    """Run the steps but those whose names are `skipped`."""
     none = np.empty(0, np.int64)
     made = [(none, none, np.empty(0, np.float32), np.empty(0, np.uint8))]
     for name, (reason, step) in zip(STEP_NAMES, STEPS.items(), strict=True):

@@ -1,4 +1,4 @@
-"""The two ways in which the cascade adds links. All positions are places in a shard's spans."""
+"""The kernels that choose the cascade's links. All positions are places in a shard's spans."""
 
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ Places = NDArray[np.int64]
 
 UNLINKED = -1
 _ROUNDS = 6
+# In the first round a candidate must score this many times its best rival. Each round asks less.
+_FIRST_MARGIN, _RELAXATION = 4.0, 1.6
 
 
 class LinkingSide(NamedTuple):
@@ -23,6 +25,15 @@ class LinkingSide(NamedTuple):
     rank: Floats  # Position counted in content words; other words lie halfway between.
     low: Places  # The first and last partner of each place, or UNLINKED.
     high: Places
+
+
+class CompoundRows(NamedTuple):
+    """The arrays of one side's `Compounds`, and the row at which each line starts."""
+
+    bounds: Places
+    first: NDArray[np.int32]
+    end: NDArray[np.int32]
+    lines: Places
 
 
 class SideBuffers(NamedTuple):
@@ -52,7 +63,7 @@ class Demands(NamedTuple):
 
 
 @kernel
-def link(source: LinkingSide, target: LinkingSide, i: int, j: int) -> None:
+def _link(source: LinkingSide, target: LinkingSide, i: int, j: int) -> None:
     source.low[i] = j if source.low[i] == UNLINKED else min(source.low[i], j)
     target.low[j] = i if target.low[j] == UNLINKED else min(target.low[j], i)
     source.high[i], target.high[j] = max(source.high[i], j), max(target.high[j], i)
@@ -123,11 +134,12 @@ def link_best(
 ) -> None:
     """Link free candidates that beat all rivals for both their words, the clearest cases first.
 
-    Each round's links guide the next, so a repeated word goes to its own occurrence. `free` is a
-    buffer with room for the number of every candidate.
+    Each round's links guide the next, so a repeated word goes to its own occurrence. Sentence n has
+    the candidates `bounds[n]:bounds[n + 1]`. Those that are linked are marked in `taken`, and keep
+    their `scores`. `free` is a buffer with room for the number of every candidate.
     """
     for n in range(len(bounds) - 1):
-        caution, size = 4.0, bounds[n + 1] - bounds[n]
+        caution, size = _FIRST_MARGIN, bounds[n + 1] - bounds[n]
         for at in range(size):
             free[at] = bounds[n] + at
         for _ in range(_ROUNDS):
@@ -167,10 +179,10 @@ def link_best(
                 wins &= scores[k] >= rival * max(caution, demands.margin)
                 if wins & (source.low[i] == UNLINKED) & (target.low[j] == UNLINKED):
                     taken[k], stuck = True, False
-                    link(source, target, sources[k], targets[k])
+                    _link(source, target, sources[k], targets[k])
             if stuck:
                 break
-            caution = max(caution / 1.6, 1.0)
+            caution = max(caution / _RELAXATION, 1.0)
 
 
 @kernel
@@ -189,15 +201,46 @@ def _free_words(side: LinkingSide, first: int, end: int, low: int, high: int, fr
 
 
 @kernel
-def count_free(
-    source: LinkingSide, target: LinkingSide, spans: SpanPairs, buffer: Places, free: Places
-) -> None:
-    """For each pair of spans, `_free_words` of its source and of its target."""
-    for k in range(len(spans.source_first)):
-        first, end = spans.source_first[k], spans.source_end[k]
-        low, high = spans.target_first[k], spans.target_end[k]
-        free[0, k] = _free_words(source, first, end, low, high, buffer[0])
-        free[1, k] = _free_words(target, low, high, first, end, buffer[1])
+def pair_held_spans(
+    source: LinkingSide,
+    target: LinkingSide,
+    lines: Places,
+    left: CompoundRows,
+    right: CompoundRows,
+    buffer: Places,
+    found: Places,
+) -> int:
+    """List the pairs of compounds that share a link and have none to a word outside.
+
+    A column of `found` has the four places of `SpanPairs`, the two compounds, their free content
+    words, and all their content words. Columns past its end are counted but not written.
+    """
+    size = 0
+    for n, line in enumerate(lines):
+        down, across = source.bounds[n] - left.lines[line], target.bounds[n] - right.lines[line]
+        for a in range(left.bounds[line], left.bounds[line + 1]):
+            first, end = left.first[a] + down, left.end[a] + down
+            words = _content_words(source, first, end)
+            for b in range(right.bounds[line], right.bounds[line + 1]):
+                low, high = right.first[b] + across, right.end[b] + across
+                free = _free_words(source, first, end, low, high, buffer[0])
+                if not 0 <= free < words:
+                    continue
+                others = _free_words(target, low, high, first, end, buffer[1])
+                if others >= 0 and size < found.shape[1]:
+                    both = words + _content_words(target, low, high)
+                    for row, value in enumerate((first, end, low, high, a, b, free + others, both)):
+                        found[row, size] = value
+                size += others >= 0
+    return size
+
+
+@lean_kernel
+def _content_words(side: LinkingSide, first: int, end: int) -> int:
+    words = 0
+    for is_content in side.content[first:end]:
+        words += is_content
+    return words
 
 
 @kernel
@@ -232,7 +275,7 @@ def fill_spans(
         for a in range(left):
             for b in range(right):
                 if not orders[k] or b == (a if orders[k] > 0 else left - 1 - a):
-                    link(source, target, buffer[0, a], buffer[1, b])
+                    _link(source, target, buffer[0, a], buffer[1, b])
                     made[0, size], made[1, size], made[2, size] = buffer[0, a], buffer[1, b], k
                     size += 1
     return size

@@ -14,18 +14,23 @@ from aligner.rules.kernels import UNLINKED, Demands, Floats, LinkingSide, Places
 
 
 class NewLinks(NamedTuple):
+    """The two places of each link, and a confidence from 0 to 1."""
+
     source: Places
     target: Places
     confidence: Floats
 
 
 class PartialLinks:
+    """The links of a shard between the two `analyses`. Each method returns those that it adds."""
+
     def __init__(self, shard: Shard, analyses: tuple[Analysis, Analysis]) -> None:
         self.shard, self.analyses = shard, analyses
         spans = shard.source, shard.target
-        self.tags = [a.tags[span.rows] for a, span in zip(analyses, spans, strict=True)]
+        self.tags = [a.tags.take(span.rows) for a, span in zip(analyses, spans, strict=True)]
         self.source, self.target = map(_unlinked_side, spans, self.tags)
         self._buffers = SideBuffers.of(self.source), SideBuffers.of(self.target)
+        self.span_buffer = np.empty((2, max(map(len, self.tags))), np.int64)
 
     def link_best(
         self, sources: Places, targets: Places, strength: Floats, demands: Demands
@@ -45,7 +50,7 @@ class PartialLinks:
             scores,
             taken,
         )
-        confidence = scores[taken] / (scores[taken] + demands.least)  # Even at the least score.
+        confidence = scores[taken] / (scores[taken] + demands.least)  # The least gives a half.
         return NewLinks(sources[taken], targets[taken], confidence)
 
     def fill(self, spans: SpanPairs, orders: NDArray[np.int8], confidence: Floats) -> NewLinks:
@@ -54,14 +59,8 @@ class PartialLinks:
         made = np.empty(
             (3, (len(self.source.low) + len(self.target.low)) * LONGEST_PHRASE), np.int64
         )
-        size = kernels.fill_spans(self.source, self.target, spans, orders, _buffer(spans), made)
+        size = kernels.fill_spans(self.source, self.target, spans, orders, self.span_buffer, made)
         return NewLinks(made[0, :size].copy(), made[1, :size].copy(), confidence[made[2, :size]])
-
-    def free_words(self, spans: SpanPairs) -> Places:
-        """How many content words are free in each source and target span; -1 if links leave."""
-        free = np.empty((2, len(spans.source_first)), np.int64)
-        kernels.count_free(self.source, self.target, spans, _buffer(spans), free)
-        return free
 
     def set_links(self, sources: Places, targets: Places) -> None:
         """Take over links made elsewhere. Only those between content words matter here."""
@@ -77,15 +76,6 @@ class PartialLinks:
 
 
 def _unlinked_side(span: ShardSide, tags: NDArray[np.uint8]) -> LinkingSide:
-    content = IS_CONTENT[tags]
-    rank = np.cumsum(content) + 0.5 * ~content
-    return LinkingSide(
-        span.bounds, content, rank.astype(np.float32), *np.full((2, len(tags)), UNLINKED)
-    )
-
-
-def _buffer(spans: SpanPairs) -> Places:
-    widths = np.maximum(
-        spans.source_end - spans.source_first, spans.target_end - spans.target_first
-    )
-    return np.empty((2, widths.max(initial=1)), np.int64)
+    content = IS_CONTENT.take(tags)
+    rank = content.cumsum(dtype=np.float32) + np.float32(0.5) * ~content
+    return LinkingSide(span.bounds, content, rank, *np.full((2, len(tags)), UNLINKED))

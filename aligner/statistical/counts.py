@@ -1,12 +1,14 @@
 """Expected counts as integers, so that they add up to the same bits in any order and grouping."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.kernels.compiling import kernel
+from bitext.kernels.compiling import kernel, lean_kernel
 from bitext.kernels.intrinsics import pick
+from bitext.runtime.workers import map_shards, together
 
 Longs = NDArray[np.int64]
 
@@ -19,6 +21,8 @@ SOURCE_SHIFT, TARGET_SHIFT = 40, 16
 """Where a cell's two words lie in its key. The lowest bits are left for its count."""
 
 _DROPPED_BITS = 14
+_PAIRS_IN_A_PIECE = 100_000
+_FEWEST_PIECES = 4  # Pieces are read twice, so fewer would gain nothing.
 
 
 class Counts(NamedTuple):
@@ -27,27 +31,47 @@ class Counts(NamedTuple):
     jumps: Longs  # (2, JUMP_ROWS, JUMPS): from source words, from target words.
 
     @classmethod
-    def of(cls, keys: Longs, counts: NDArray[np.float32], jumps: Longs) -> "Counts":
-        """Add up cells in any order, each with its key and a count below 2. Both are overwritten.
-
-        A cell is sorted as one number, several times faster than by its index. That leaves 16 bits
-        of its count: three significant digits.
-        """
-        bits = counts.view(np.uint32)
-        bits >>= _DROPPED_BITS
-        keys |= bits
-        keys.view(np.uint64).sort()
-        links = np.empty(len(keys), np.int64)
-        size = _sum_runs(keys, links)
-        return cls(keys[:size].copy(), links[:size].copy(), jumps)
+    def of(cls, cells: Longs, jumps: Longs) -> "Counts":
+        """Add up results of `counted_cell`, in any order. They are overwritten."""
+        cells.view(np.uint64).sort()
+        links = np.empty(len(cells), np.int64)
+        size = _sum_runs(cells, links)
+        return cls(cells[:size].copy(), links[:size].copy(), jumps)
 
 
-def add_counts(left: Counts, right: Counts) -> Counts:
+@lean_kernel
+def counted_cell(words: int, count: np.float32) -> int:
+    """Put a count below 2 into the lowest bits of a cell's key.
+
+    A cell is sorted as one number, several times faster than by its index. That leaves 16 bits of
+    its count: three significant digits.
+    """
+    return words | int(np.int64(np.float32(count).view(np.uint32))) >> _DROPPED_BITS
+
+
+def add_counts(left: Counts, right: Counts, threads: int = 1) -> Counts:
+    """Large counts are cut at the same pairs, and the pieces are merged on `threads`."""
+    jumps, most = left.jumps + right.jumps, len(left.pairs) + len(right.pairs)
     if not len(left.pairs):
-        return right._replace(jumps=left.jumps + right.jumps)
-    pairs, links = (np.empty(len(left.pairs) + len(right.pairs), np.int64) for _ in range(2))
-    size = _merge(left.pairs, left.links, right.pairs, right.links, pairs, links)
-    return Counts(pairs[:size], links[:size], left.jumps + right.jumps)
+        return right._replace(jumps=jumps)
+    pieces = min(threads, most // _PAIRS_IN_A_PIECE)
+    if pieces < _FEWEST_PIECES:
+        pairs, links = np.empty(most, np.int64), np.empty(most, np.int64)
+        size = _merge(left.pairs, left.links, right.pairs, right.links, pairs, links)
+        return Counts(pairs[:size], links[:size], jumps)
+    longer = max(left.pairs, right.pairs, key=len)
+    pivots = longer[np.arange(1, pieces) * len(longer) // pieces]
+    columns = (
+        np.split(column, side.pairs.searchsorted(pivots))
+        for side in (left, right)
+        for column in (side.pairs, side.links)
+    )
+    given = list(zip(*columns, strict=True))
+    ends = np.cumsum(list(map_shards(lambda cut: _merged_size(*cut[::2]), given, threads)))
+    pairs, links = np.empty(ends[-1], np.int64), np.empty(ends[-1], np.int64)
+    work = zip(given, np.split(pairs, ends[:-1]), np.split(links, ends[:-1]), strict=True)
+    together(*(partial(_merge, *cut, *into) for cut, *into in work), threads=threads)
+    return Counts(pairs, links, jumps)
 
 
 def prune(
@@ -99,6 +123,15 @@ def _prune(
         kept[size], counts[size] = pairs[k], np.float32(count) * np.float32(1 / UNIT)
         size += count > 0
     return size
+
+
+@kernel
+def _merged_size(left: Longs, right: Longs) -> int:
+    i = j = size = 0
+    while i < len(left) and j < len(right):
+        a, b = left[np.uint64(i)], right[np.uint64(j)]
+        i, j, size = i + (a <= b), j + (b <= a), size + 1
+    return size + len(left) - i + len(right) - j
 
 
 @kernel

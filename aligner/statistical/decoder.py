@@ -3,9 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
 from aligner.corpus.evidence import Evidence
 from aligner.corpus.shards import Shard
 from aligner.statistical.model import AlignmentModel
@@ -29,8 +26,5 @@ class PosteriorDecoder:
         )
 
     def posteriors(self, index: int, shard: Shard) -> Posteriors:
-        return decode(PairBatch.of([shard], self.words, [self.priors[index]]), self.model.tables)
-
-    def word_counts(self, side: int, running: NDArray[np.int32]) -> NDArray[np.float32]:
-        """Two rows: how often the model saw each of these segments' words, and saw it linked."""
-        return self.model.sides[side].word_counts.take(self.words[side][running], axis=1)
+        batch = PairBatch.of(self.words, [shard.lines], [self.priors[index]])
+        return decode(batch, self.model.tables)

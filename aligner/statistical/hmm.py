@@ -17,8 +17,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.statistical.counts import SOURCE_SHIFT, TARGET_SHIFT, UNIT
-from aligner.statistical.index import SENTENCE_COLUMNS, PairIndex, fill_matrix
+from aligner.statistical.counts import SOURCE_SHIFT, TARGET_SHIFT, UNIT, counted_cell
+from aligner.statistical.index import SENTENCE_COLUMNS, Bits, PairIndex, count_bits_of, fill_matrix
 from bitext.kernels.compiling import kernel, lean_kernel
 from bitext.kernels.intrinsics import prefetch, trailing_zeros
 from bitext.kernels.simd import (
@@ -45,6 +45,7 @@ JUMP_ROWS = OWN_JUMPS + 2
 """The sentence's start, those words, and all other words."""
 
 PLACE_BITS = 16
+_PLACE = (1 << PLACE_BITS) - 1
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
@@ -91,12 +92,15 @@ class Tables(NamedTuple):
 
 
 class Query(NamedTuple):
-    """A cell is listed if its two posteriors sum to more than `least_sum`, or if their product is
-    more than `least_product` over the number of cells in its sentence pair."""
+    """What a pass lists: the cells to count in training, or else the cells that may be links.
+
+    A cell is listed if its two posteriors sum to more than `least_sum`, or if their product is more
+    than `least_product` over the number of cells in its sentence pair.
+    """
 
     use_jumps: bool
-    count_jumps: bool
-    by_word: bool
+    counts: bool
+    softened: bool  # See `passes.count_links`.
     least_sum: float
     least_product: float
 
@@ -115,10 +119,21 @@ class PassBuffers(NamedTuple):
     words: Longs  # A table for each sentence.
 
 
-def workspace(source_lengths: Longs, target_lengths: Longs) -> PassBuffers:
-    """Room for the largest of these sentence pairs."""
-    source, target = source_lengths + 3 * LANES, target_lengths + 3 * LANES
-    cells, longest = int((source * target).max()), int(max(source.max(), target.max()))
+@kernel
+def measure(sources: Sentences, targets: Sentences, chosen: Longs) -> tuple[int, int, int]:
+    """Return the cells of all `chosen` pairs, and the padded cells and words of the largest."""
+    in_all = cells = longest = 0
+    for n in chosen:
+        source = sources.bounds[n + 1] - sources.bounds[n]
+        target = targets.bounds[n + 1] - targets.bounds[n]
+        in_all += source * target
+        cells = max(cells, (source + 3 * LANES) * (target + 3 * LANES))
+        longest = max(longest, max(source, target) + 3 * LANES)
+    return in_all, cells, longest
+
+
+def workspace(cells: int, longest: int) -> PassBuffers:
+    """Make room for a sentence pair of the sizes that `measure` gives."""
     sizes = [cells] * 4 + [3 * longest] + [JUMPS * longest] * 4 + [longest]
     edges = list(accumulate((-(-size // LANES) * LANES for size in sizes), initial=0))
     floats, words = aligned_zeros(edges[-1]), np.empty((2, longest, SENTENCE_COLUMNS), np.int64)
@@ -260,7 +275,7 @@ def _infer(
     rows[onward + end] = onward_sum = np.float32(1) / ending
     stay = spread(0)
     for j in range(length, -1, -1):
-        if query.count_jumps:
+        if query.counts:
             for k in range(0, width, LANES):
                 here = load(mass, LANES + j * stride + k)
                 band_accumulate(used, k, width, rows, onward + k, here)
@@ -279,7 +294,7 @@ def _infer(
             summed = summed + next_step
         onward_sum, stay = total(summed), spread(null[emitted[j - 1]]) * scale
 
-    if query.count_jumps:
+    if query.counts:
         _count_jumps(states, work, jump_counts)
 
 
@@ -298,9 +313,9 @@ def list_posteriors(
 ) -> int:
     """List the likely cells of the `chosen` sentence pairs, and return their number.
 
-    A cell's key has its two words, as `Counts` packs them, if the query is `by_word`. Otherwise it
-    is `(sentence << PLACE_BITS | i) << PLACE_BITS | j`. A column of `values` is (forward, reverse).
-    Expected jumps are added to the two flat rows of `jump_counts`.
+    If the query `counts`, each key is a `counted_cell`, and expected jumps are added to the two
+    flat rows of `jump_counts`. Otherwise a key is `(sentence << PLACE_BITS | i) << PLACE_BITS | j`,
+    and a column of `values` is (forward, reverse).
     """
     forward, reverse, turned = work.forward, work.reverse, work.emission
     found = 0
@@ -322,17 +337,35 @@ def list_posteriors(
         least_product = spread(query.least_product / (len(source) * len(target)))
         columns = work.words[0, :, 0]
         for j in range(len(target)):
-            columns[j + 1] = np.int64(target[j]) << TARGET_SHIFT if query.by_word else j
+            columns[j + 1] = np.int64(target[j]) << TARGET_SHIFT if query.counts else j
         for i in range(len(source)):
             row = (i + 1) * width
             key = (n << PLACE_BITS | i) << PLACE_BITS
-            key = np.int64(source[i]) << SOURCE_SHIFT if query.by_word else key
+            key = np.int64(source[i]) << SOURCE_SHIFT if query.counts else key
             for k in range(row, row + width, LANES):
                 one, other = load(turned, k), load(reverse, k)
                 likely = above(one + other, least_sum) | above(one * other, least_product)
                 while likely:
                     cell, at = np.uint64(k + trailing_zeros(likely)), np.uint64(found)
                     keys[at] = key | columns[cell - np.uint64(row)]
-                    values[0, at], values[1, at] = turned[cell], reverse[cell]
+                    if query.counts:
+                        agreed = turned[cell] * reverse[cell]
+                        # Square roots, unlike powers, give the same bits on every machine.
+                        agreed = np.sqrt(agreed * np.sqrt(agreed)) if query.softened else agreed
+                        keys[at] = counted_cell(keys[at], agreed)
+                    else:
+                        values[0, at], values[1, at] = turned[cell], reverse[cell]
                     likely, found = likely & likely - 1, found + 1
     return found
+
+
+@kernel
+def list_cells(
+    keys: Longs, sources: Sentences, targets: Sentences, pairs: PairIndex, cells: Ints, bits: Bits
+) -> None:
+    """Unpack keys into rows of sentence, i and j, and look up the count of each cell's words."""
+    for k, key in enumerate(keys):
+        n, i, j = key >> 2 * PLACE_BITS, key >> PLACE_BITS & _PLACE, key & _PLACE
+        cells[0, k], cells[1, k], cells[2, k] = n, i, j
+        source, target = sources.words[sources.bounds[n] + i], targets.words[targets.bounds[n] + j]
+        bits[k] = count_bits_of(pairs, source, target)

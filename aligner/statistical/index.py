@@ -61,12 +61,6 @@ class PairIndex(NamedTuple):
             before += len(slots)
         return cls(rows, np.concatenate(filled))
 
-    def counts(self, source: Ints, target: Ints) -> Floats:
-        """The count of each pair of words, or zero if it is not listed."""
-        counts = np.empty(len(source), np.float32)
-        _look_up(self.rows, self.slots, source, target, counts.view(np.uint32))
-        return counts
-
 
 @kernel
 def fill_matrix(
@@ -166,12 +160,11 @@ def _count_bits(slots: Longs, places: tuple[np.uint64, np.uint64], tag: int) -> 
     return pick(least <= _LOW, least, 0)
 
 
-@kernel
-def _look_up(rows: Longs, slots: Longs, source: Ints, target: Ints, counts: Bits) -> None:
-    for k in range(len(counts)):
-        node, other = 2 * source[k], 2 * target[k] + 1
-        lower, row = min(node, other), rows[max(node, other)]
-        counts[k] = _count_bits(slots, _slots_of(_hashes(lower), row), lower << 32)
+@lean_kernel
+def count_bits_of(index: PairIndex, source: int, target: int) -> int:
+    """The bits of the count of two words, which are zero if the pair is not listed."""
+    lower, row = min(2 * source, 2 * target + 1), index.rows[max(2 * source, 2 * target + 1)]
+    return _count_bits(index.slots, _slots_of(_hashes(lower), row), lower << 32)
 
 
 @kernel

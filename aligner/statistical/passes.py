@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.corpus.evidence import Evidence
-from aligner.corpus.shards import Cells, Shard
+from aligner.corpus.shards import Cells
 from aligner.statistical import hmm
 from aligner.statistical.counts import Counts, add_counts
 from aligner.statistical.hmm import Hints, Query, Sentences, Tables
 from aligner.statistical.stems import RunningIds
 from bitext.runtime.workers import add_in_tree
-from bitext.text.vocabulary import bounds_of, lengths_of
+from bitext.text.vocabulary import bounds_of
 
 PRIOR_LINKS = 4.0
 """Sure evidence for a cell weighs as much as having seen its two words linked this often."""
@@ -23,7 +23,6 @@ _LEAST_POSTERIOR = 0.02
 _LEAST_AGREEMENT = 0.02
 """A cell is counted if it has this share of what it would get with no knowledge at all."""
 _CELLS_AT_A_TIME = 500_000
-_PLACE = (1 << hmm.PLACE_BITS) - 1
 
 
 class PairBatch(NamedTuple):
@@ -35,24 +34,22 @@ class PairBatch(NamedTuple):
 
     @classmethod
     def of(
-        cls, shards: Sequence[Shard], words: Sequence[RunningIds], priors: Sequence[Evidence]
+        cls,
+        words: Sequence[RunningIds],
+        shard_lines: Sequence[NDArray[np.int64]],
+        priors: Sequence[Evidence],
     ) -> "PairBatch":
-        source, target = (
-            Sentences(
-                np.concatenate([words[side][shard.spans[side].rows] for shard in shards]),
-                bounds_of(
-                    np.concatenate([lengths_of(shard.spans[side].bounds) for shard in shards])
-                ),
-            )
-            for side in range(2)
-        )
+        """Take the pairs of some shards, each of which has its own `priors`."""
+        lines = np.concatenate(shard_lines)
         columns = (
-            (np.bincount(cells.sentence, minlength=len(shard.lines)), *cells[1:], strength)
-            for shard, (cells, strength) in zip(shards, priors, strict=True)
+            (np.bincount(cells.sentence, minlength=len(own)), *cells[1:], strength)
+            for own, (cells, strength) in zip(shard_lines, priors, strict=True)
         )
         sizes, left, right, strength = map(np.concatenate, zip(*columns, strict=True))
         hints = Hints(bounds_of(sizes), left, right, strength * np.float32(PRIOR_LINKS))
-        return cls(source, target, hints)
+        return cls(
+            Sentences(*words[0].of_lines(lines)), Sentences(*words[1].of_lines(lines)), hints
+        )
 
     def lengths(self, chosen: NDArray[np.int64]) -> list[NDArray[np.int64]]:
         return [
@@ -83,13 +80,9 @@ def count_links(
     """
 
     def count(sentences: NDArray[np.int64]) -> Counts:
-        query = Query(use_jumps, use_jumps, True, np.inf, _LEAST_AGREEMENT)
-        keys, (agreed, reverse), jumps = _infer(batch, sentences, tables, query)
-        agreed *= reverse
-        if softened:  # Square roots, unlike powers, give the same bits on every machine.
-            agreed *= np.sqrt(agreed, out=reverse)
-            np.sqrt(agreed, out=agreed)
-        return Counts.of(keys, agreed, jumps)
+        query = Query(use_jumps, True, softened, np.inf, _LEAST_AGREEMENT)
+        cells, _, jumps = _infer(batch, sentences, tables, query)
+        return Counts.of(cells, jumps)
 
     cuts = np.flatnonzero(np.diff(np.multiply(*batch.lengths(chosen)).cumsum() // _CELLS_AT_A_TIME))
     return add_in_tree(map(count, np.split(chosen, cuts + 1)), add_counts)
@@ -99,24 +92,20 @@ def decode(batch: PairBatch, tables: Tables) -> Posteriors:
     every = np.arange(len(batch.source.bounds) - 1)
     query = Query(True, False, False, _LEAST_POSTERIOR, np.inf)
     keys, values, _ = _infer(batch, every, tables, query)
-    columns = keys >> 2 * hmm.PLACE_BITS, keys >> hmm.PLACE_BITS & _PLACE, keys & _PLACE
-    cells = Cells(*(column.astype(np.int32) for column in columns))
-    source, target = (
-        side.words.take(side.bounds.take(cells.sentence) + at)
-        for side, at in ((batch.source, cells.source), (batch.target, cells.target))
-    )
+    cells, counts = np.empty((3, len(keys)), np.int32), np.empty(len(keys), np.float32)
+    hmm.list_cells(keys, batch.source, batch.target, tables.pairs, cells, counts.view(np.uint32))
     forward, reverse = values.copy()
-    return Posteriors(cells, forward, reverse, tables.pairs.counts(source, target))
+    return Posteriors(Cells(*cells), forward, reverse, counts)
 
 
 def _infer(
     batch: PairBatch, chosen: NDArray[np.int64], tables: Tables, query: Query
 ) -> tuple[NDArray[np.int64], NDArray[np.float32], NDArray[np.int64]]:
     """The keys and values of `hmm.list_posteriors`, and the expected jumps."""
-    sources, targets = batch.lengths(chosen)
-    capacity = int(sources @ targets)  # Only what is written takes up memory.
-    keys, values = np.empty(capacity, np.int64), np.empty((2, capacity), np.float32)
+    capacity, cells, longest = hmm.measure(batch.source, batch.target, chosen)
+    keys = np.empty(capacity, np.int64)  # Only what is written takes up memory.
+    values = np.empty((2, 0 if query.counts else capacity), np.float32)
     jumps = np.zeros((2, hmm.JUMP_ROWS * hmm.JUMPS), np.int64)
-    work = hmm.workspace(sources, targets)
+    work = hmm.workspace(cells, longest)
     size = hmm.list_posteriors(*batch, chosen, tables, query, work, jumps, keys, values)
     return keys[:size], values[:, :size], jumps.reshape(2, -1, hmm.JUMPS)

@@ -16,16 +16,20 @@ from aligner.statistical.counts import Counts, add_counts, from_units, prune, to
 from aligner.statistical.hmm import Tables
 from aligner.statistical.model import AlignmentModel, WordCounts
 from aligner.statistical.passes import PairBatch, count_links
+from bitext.kernels.grouping import count_ids
 from bitext.runtime.scratch import Storage
 from bitext.runtime.workers import Workers
 from bitext.text.vocabulary import expand_ranges
 
 _NEGLIGIBLE = 2e-3
-_TASKS_PER_THREAD = 20
+_TASKS_PER_THREAD, _LEAST_CELLS_IN_A_TASK = 16, 400_000
 _GOLDEN = 1_327_217_885  # The golden ratio's fraction, times 2**31.
 
 # In cells. Like the schedules, they were chosen on the development sets.
 _SEED_CELLS, _SMALL_CORPUS, _WIDE_CELLS, _ALL = 8_000_000, 32_000_000, 128_000_000, 2**62
+
+SizedBatch = tuple[Callable[[], PairBatch], int]
+"""What gives a batch back from storage, and its number of pairs."""
 
 
 class Pass(NamedTuple):
@@ -76,11 +80,13 @@ class Task:
         return own[(self.before + own) * _GOLDEN % 2**31 < share * 2**31]
 
 
-def cut_tasks(batches: Sequence[tuple[Callable[[], PairBatch], int]], threads: int) -> list[Task]:
-    """Cut batches, each given with its size, into tasks. The cuts change no result."""
+def _cut_tasks(batches: Sequence[SizedBatch], cells: float, threads: int) -> list[Task]:
+    """Cut a pass that has so many `cells` into tasks. The cuts change no result."""
+    wanted = max(min(_TASKS_PER_THREAD * threads, int(cells) // _LEAST_CELLS_IN_A_TASK), 1)
+    pairs = sum(size for _, size in batches)
     tasks, before = [], 0
     for batch, size in batches:
-        step = max(-(-size * len(batches) // (_TASKS_PER_THREAD * threads)), 1_000)
+        step = -(-size // -(-size * wanted // pairs))
         tasks += [Task(batch, at, min(at + step, size), before) for at in range(0, size, step)]
         before += size
     return tasks
@@ -89,7 +95,7 @@ def cut_tasks(batches: Sequence[tuple[Callable[[], PairBatch], int]], threads: i
 def train(
     known: AlignmentModel,
     start: AlignmentModel,
-    tasks: Sequence[Task],
+    batches: Sequence[SizedBatch],
     cells: int,
     storage: Storage,
     workers: Workers,
@@ -102,11 +108,12 @@ def train(
     for number, this in enumerate(schedule, 1):
         step = f"pass {number} of {len(schedule)}, {'HMM' if this.use_jumps else 'IBM 1'}"
         share = min(this.most_cells / cells, 1)
-        sample = [task for task in tasks if len(task.chosen(share))]
+        tasks = _cut_tasks(batches, cells * share, workers.capacity)
+        sample = [task for task in tasks if share == 1 or len(task.chosen(share))]
         if share not in frames:
             frames[share] = _with_frequencies_of(known, start, sample, share, workers)
         expect = partial(_expect, step, model or frames[share], sample, share, this, workers)
-        counts = add_counts(given, storage.once(step, expect))
+        counts = add_counts(given, storage.once(step, expect), _own_threads(workers))
         del expect, model  # The last model's tables make room for the next.
         jumps = counts.jumps if this.use_jumps else jumps  # IBM 1 counts none.
         model = _maximise(frames[share], counts._replace(jumps=jumps), this.least)
@@ -124,7 +131,11 @@ def _expect(
     workers: Workers,
 ) -> Counts:
     count = partial(_count_task, tables=model.make_tables(workers.threads), share=share, this=this)
-    return workers.total(step, count, tasks, add_counts)
+    return workers.total(step, count, tasks, partial(add_counts, threads=_own_threads(workers)))
+
+
+def _own_threads(workers: Workers) -> int:
+    return 1 if workers.cluster else workers.capacity
 
 
 def _count_task(task: Task, tables: Tables, share: float, this: Pass) -> Counts:
@@ -155,7 +166,7 @@ def _with_frequencies_of(
     def sampled(
         before: WordCounts, language: WordCounts, words: Sequence[NDArray[np.int32]]
     ) -> WordCounts:
-        frequency = np.bincount(np.concatenate(words), minlength=len(language.words)).astype("f4")
+        frequency = count_ids(words, len(language.words)).astype("f4")
         frequency[: len(before.words)] += before.frequency
         return replace(language, frequency=frequency.clip(1))
 

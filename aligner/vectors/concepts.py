@@ -16,6 +16,7 @@ from aligner.corpus.evidence import Evidence
 from aligner.corpus.shards import Cells, Corpus, Shard
 from bitext.kernels.compiling import kernel, lean_kernel
 from bitext.kernels.hashing import Keys, mix
+from bitext.runtime.lazy import one_at_a_time
 from bitext.storage.model_checks import check_shapes, opening
 from bitext.storage.model_folders import Arrays, load_folder, save_folder
 from bitext.text.code_points import Codes
@@ -63,13 +64,14 @@ class ConceptTable:
         return cls(bounds_of(np.bincount(buckets, minlength=_BUCKETS)), rows)
 
     @staticmethod
+    @one_at_a_time
     @cache
     def shipped() -> "ConceptTable":
         arrays = load_folder(SHIPPED, _KIND, _VERSION).arrays
         with opening(SHIPPED):
             layout = {"sizes": ("uint8", _BUCKETS), "rows": ("uint16", "rows", 1 + SENSES_IN_A_ROW)}
             check_shapes(arrays, layout)
-        return ConceptTable(bounds_of(arrays["sizes"]), np.array(arrays["rows"]))
+        return ConceptTable(bounds_of(arrays["sizes"]), arrays["rows"])
 
     def save(self, path: PathLike) -> None:
         arrays: Arrays = {"sizes": lengths_of(self.bounds).astype(np.uint8), "rows": self.rows}

@@ -1,5 +1,6 @@
 """Operations on groups within arrays. A group is all entries with one key."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,14 @@ def is_among(keys: NDArray[np.integer], table: NDArray[np.int64]) -> NDArray[np.
     return find_keys(table, keys) < len(table)
 
 
+def count_ids(arrays: Iterable[NDArray[np.int32]], limit: int) -> NDArray[np.int64]:
+    """Count the numbers below `limit` in all the arrays, without the copies of `np.bincount`."""
+    counts = np.zeros(limit, np.int64)
+    for ids in arrays:
+        _count(ids, counts)
+    return counts
+
+
 def cross(
     left: NDArray[np.integer], right: NDArray[np.integer]
 ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
@@ -59,6 +68,12 @@ def _winners(
     best, group = np.empty((2, len(keys)), np.intp)
     keys, values = keys.astype(np.int64, copy=False), np.ascontiguousarray(values, np.float32)
     return best[: _scan(keys, values, keys.argsort(kind="stable"), best, group)], group
+
+
+@kernel
+def _count(ids: NDArray[np.int32], counts: NDArray[np.int64]) -> None:
+    for number in ids:
+        counts[np.uint32(number)] += 1
 
 
 @kernel

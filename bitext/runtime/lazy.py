@@ -1,10 +1,15 @@
-"""A package's public names, each imported when first used, so that commands start quickly."""
+"""Names and models that are loaded when first used, so that commands start quickly."""
 
 import re
+import threading
 from collections.abc import Callable
+from functools import wraps
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
+
+Given = ParamSpec("Given")
+Loaded = TypeVar("Loaded")
 
 _EXPORT = re.compile(r"^    from (\S+) import (?:\(\s*)?(\w+) as \2", re.MULTILINE)
 
@@ -25,3 +30,15 @@ def lazy_names(
         return getattr(import_module(modules[name]), name)
 
     return find, lambda: sorted(modules), sorted(modules)
+
+
+def one_at_a_time(load: Callable[Given, Loaded]) -> Callable[Given, Loaded]:
+    """Wrap a cached function, so that threads which ask together wait for one result."""
+    lock = threading.RLock()
+
+    @wraps(load)
+    def locked(*arguments: Given.args, **options: Given.kwargs) -> Loaded:
+        with lock:
+            return load(*arguments, **options)
+
+    return locked

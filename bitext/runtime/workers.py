@@ -5,7 +5,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import reduce
@@ -25,6 +25,9 @@ Result = TypeVar("Result")
 
 Progress = Callable[[str, int, int], None]
 """Called with the name of a step, the units done and the units in all (0 if unknown)."""
+
+_IDLE_POOLS: dict[tuple[int, int], list[ThreadPoolExecutor]] = {}
+"""By process and size. A forked process has none of its parent's threads."""
 
 
 def no_progress(step: str, done: int, total: int) -> None:
@@ -59,19 +62,40 @@ def map_shards(
             is_crowded()  # Asking frees what it can.
             yield function(shard)
         return
-    pool = ThreadPoolExecutor(workers)
     pending: deque[Future[Result]] = deque()
+    with _borrowed_pool(workers) as pool:
+        try:
+            for shard in shards:
+                while is_crowded() and pending:
+                    yield _next_result(pending)
+                pending.append(pool.submit(function, shard))
+                if len(pending) > workers + ahead:
+                    yield _next_result(pending)
+            while pending:
+                yield _next_result(pending)
+        finally:
+            wait([future for future in pending if not future.cancel()])
+
+
+def _next_result(pending: deque[Future[Result]]) -> Result:
+    """A task stays pending until it has finished, so that an interrupted job still waits for it."""
+    result = pending[0].result()
+    pending.popleft()
+    return result
+
+
+@contextmanager
+def _borrowed_pool(threads: int) -> Iterator[ThreadPoolExecutor]:
+    """Pools are used again, since a job has many short steps and starting a thread is serial."""
+    idle = _IDLE_POOLS.setdefault((os.getpid(), threads), [])
     try:
-        for shard in shards:
-            while is_crowded() and pending:
-                yield pending.popleft().result()
-            pending.append(pool.submit(function, shard))
-            if len(pending) > workers + ahead:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        pool = idle.pop()
+    except IndexError:
+        pool = ThreadPoolExecutor(threads)
+    try:
+        yield pool
     finally:
-        pool.shutdown(cancel_futures=True)
+        idle.append(pool)
 
 
 def together(*calls: Callable[[], Any], threads: int | None) -> list[Any]:
@@ -135,6 +159,14 @@ class Workers:
         return self._reporting(
             step, shards, map_shards(function, shards, self.threads, 0, self.is_crowded)
         )
+
+    def gather(
+        self, step: str, function: Callable[[Shard], Result], shards: Sequence[Shard]
+    ) -> list[Result]:
+        """List the results of `map`. As all are kept, threads may run ahead of a slow shard."""
+        ahead = thread_count(self.threads) if self.memory is None else 0
+        results = map_shards(function, shards, self.threads, ahead, self.is_crowded)
+        return list(self._reporting(step, shards, results))
 
     def spread(
         self, step: str, function: Callable[[Shard], Result], shards: Iterable[Shard]

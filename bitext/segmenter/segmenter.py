@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from bitext.errors import UserError
 from bitext.languages import ARABIC, Language, language_named
+from bitext.runtime.lazy import one_at_a_time
 from bitext.runtime.workers import map_shards
 from bitext.segmenter import evidence, kernels
 from bitext.segmenter.characters import CleanText, clean_tokens
@@ -98,7 +99,7 @@ def segment_tokens(
     return _segment(tokens, language, clitics, literals, threads)
 
 
-_opened = cache_by_folder(Segmenter.load)
+_opened = one_at_a_time(cache_by_folder(Segmenter.load))
 
 
 def _segment(

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.kernels.compiling import kernel
+from bitext.kernels.compiling import kernel, lean_kernel
 from bitext.kernels.hashing import KeyIndex
 from bitext.storage.digests import hash_lines
 from bitext.text.code_points import LINE_FEED
@@ -22,7 +22,7 @@ Item = TypeVar("Item")
 
 _LINES_IN_A_BLOCK = 4_096
 _SAMPLE = 4_000
-_IS_BLANK = np.array([chr(code) in " \t\n" for code in range(256)])
+_SPACE, _TAB = b" \t"
 
 
 def in_blocks(lines: Iterable[Item], size: int = _LINES_IN_A_BLOCK) -> Iterator[list[Item]]:
@@ -67,6 +67,12 @@ def lengths_of(bounds: NDArray[Number]) -> NDArray[Number]:
     return bounds[1:] - bounds[:-1]
 
 
+def runs_of_lines(bounds: NDArray[np.int64], size: int) -> list[NDArray[np.int64]]:
+    """Cut `bounds` into those of one run of whole lines or more, each with about `size` items."""
+    firsts = bounds.searchsorted(np.arange(size, bounds[-1], size)).tolist()
+    return [bounds[first : last + 1] for first, last in pairwise([0, *firsts, len(bounds) - 1])]
+
+
 def distinct(numbers: NDArray[Number]) -> NDArray[Number]:
     """The distinct numbers in order. This sort is many times faster than `np.unique`."""
     ordered = np.sort(numbers)
@@ -91,6 +97,35 @@ def _expand(
         for step in range(lengths[run]):
             indices[size + step] = starts[run] + step
         size += lengths[run]
+
+
+@lean_kernel
+def _is_blank(byte: int) -> bool:
+    return (byte == _SPACE) | (byte == _TAB) | (byte == LINE_FEED)
+
+
+@kernel
+def _count_tokens(utf8: NDArray[np.uint8]) -> tuple[int, int]:
+    """Count the tokens and the lines."""
+    tokens, lines, following = 0, 0, utf8[1:]
+    for at in range(len(following)):
+        tokens += (not _is_blank(utf8[at])) & _is_blank(following[at])
+        lines += utf8[at] == LINE_FEED
+    return tokens, lines + (len(utf8) > 0 and utf8[-1] == LINE_FEED)
+
+
+@kernel
+def _find_tokens(
+    utf8: NDArray[np.uint8], edges: NDArray[np.int64], bounds: NDArray[np.int64]
+) -> None:
+    """List where each token starts and ends, and how many tokens precede each line."""
+    size, line, was_blank = 0, 0, True
+    for at in range(len(utf8)):
+        edges[np.uint64(min(size, len(edges) - 1))], is_blank = at, _is_blank(utf8[at])
+        size, was_blank = size + (is_blank != was_blank), is_blank
+        if utf8[at] == LINE_FEED:
+            line += 1
+            bounds[line] = size >> 1
 
 
 class _StringsOnDemand:
@@ -129,15 +164,11 @@ class TokenizedText:
     @classmethod
     def from_utf8(cls, text: bytes) -> "TokenizedText":
         """Tokenise the bytes that `join_lines` gives."""
-        utf8 = np.frombuffer(bytearray(text), np.uint8)
-        ends = (utf8 <= ord(" ")).nonzero()[0]
-        ends = ends[_IS_BLANK.take(utf8.take(ends))]
-        starts = np.zeros_like(ends)
-        np.add(ends[:-1], 1, out=starts[1:])
-        is_token = starts < ends
-        bounds = np.append(0, is_token.cumsum()[utf8.take(ends) == LINE_FEED])
-        types, ids = number_spans(utf8, starts[is_token], ends[is_token])
-        return cls(types, ids, bounds)
+        utf8 = np.frombuffer(text, np.uint8)
+        tokens, lines = _count_tokens(utf8)
+        edges, bounds = np.empty(2 * tokens + 1, np.int64), np.zeros(lines + 1, np.int64)
+        _find_tokens(utf8, edges, bounds)
+        return cls(*number_spans(utf8, edges[:-1:2], edges[1::2]), bounds)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle the text without what is cached."""

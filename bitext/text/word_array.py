@@ -203,7 +203,7 @@ def number_spans(utf8: Bytes, start: Places, end: Places) -> tuple[WordArray, In
     keys = np.empty(len(start), np.int64)
     _hash_spans(utf8, start, end, keys)
     ids, firsts = _numbered(keys, len(keys) // _RUNS_PER_WORD)
-    text, _ = _assembled(utf8, start.take(firsts), end.take(firsts))
+    text, _ = _assembled(utf8, start[firsts], end[firsts])
     return WordArray(encode(str(text.data, "utf-8", "surrogatepass"))), ids
 
 

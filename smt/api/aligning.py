@@ -1,5 +1,6 @@
 """Aligning from Python. This is where the options become an `Aligner`."""
 
+import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext, suppress
@@ -236,8 +237,9 @@ class WordAligner:
     ) -> Iterator[Result]:
         rest: dict[str, Any] = dict(call)
         conllu, columns = rest.pop("conllu", False), rest.pop("columns", None)
-        text = Input(source, target, self._encoding, conllu, columns, warns_of_shift=not checked)
         save, overwrite = rest.pop("save", None), rest.pop("overwrite", False)
+        hashes = () if save is None else (hashlib.sha256(), hashlib.sha256())
+        text = Input(source, target, self._encoding, conllu, columns, not checked, hashes)
         gold, aligner = self._read_gold(rest.pop("gold", None)), self._aligner
         if save is not None and aligner.settings.method == "rules":
             raise UserError("--method rules learns nothing, so there is no model to --save")

@@ -74,6 +74,8 @@ class _Suite(click.Group):
             sys.stdout.reconfigure(errors="backslashreplace")
         # Importing and reading text make millions of objects, and almost no cycles.
         gc.set_threshold(200_000)
+        # A thread that returns from a short kernel would wait 5 ms for one that is running Python.
+        sys.setswitchinterval(3e-4)
         atexit.register(gc.freeze)
         return super().main(*args, **kwargs)
 

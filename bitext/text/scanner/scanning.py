@@ -1,7 +1,6 @@
 """Finding the spans of a text, by the patterns in `patterns.toml`."""
 
 import re
-import threading
 import tomllib
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -11,10 +10,10 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+from bitext.runtime.lazy import one_at_a_time
 from bitext.text.scanner.spans import Kind, Span
 
 _FRAGMENT = re.compile(r"<<(\w+)>>")
-_COMPILING = threading.Lock()
 _NUMBER = Kind.NUMBER
 _TOKEN_END = re.compile(r"\s|\Z")
 
@@ -39,11 +38,7 @@ def _shortcut(name: str) -> re.Pattern[str]:
     return re.compile(_rules()[name], re.VERBOSE)
 
 
-def _next_literal() -> tuple[Any, list[tuple[Kind, str]]]:
-    with _COMPILING:  # This takes a tenth of a second, which only one thread should spend.
-        return _literal_pattern()
-
-
+@one_at_a_time  # Compiling it takes a twentieth of a second.
 @cache
 def _literal_pattern() -> tuple[Any, list[tuple[Kind, str]]]:
     """A pattern that skips to a token's next literal, and the kind and form of each group."""
@@ -72,7 +67,7 @@ def _literals_from(text: str, first_clue: int) -> list[Span]:
             spans.append(Span(_NUMBER, amount.start(), amount.end(1), amount[1], "amount"))
             done = amount.end()
             continue
-        pattern, types = _next_literal()
+        pattern, types = _literal_pattern()
         start = clue.start()
         while start > done and not text[start - 1].isspace():
             start -= 1

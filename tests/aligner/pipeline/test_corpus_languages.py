@@ -9,6 +9,7 @@ import pytest
 
 import smt
 from aligner.analysis import Analyzer
+from aligner.lexicon.glossary import pack_entries
 from aligner.pipeline import memory_estimates
 from aligner.pipeline.inputs import Input
 from aligner.pipeline.pretrained import Pretrained
@@ -112,7 +113,7 @@ def test_own_models_are_used_and_saved(example, run, write, tmp_path):
     replace(segmenter, weights=np.zeros_like(segmenter.weights)).save(tmp_path / "segmenter")
     blank = replace(analyzer.tagger, weights=np.zeros_like(analyzer.tagger.weights))
     replace(analyzer, tagger=blank).save(tmp_path / "analyzer")
-    replace(Pretrained.shipped(), entries=[]).save(tmp_path / "pretrained", {})
+    replace(Pretrained.shipped(), entries=pack_entries([])).save(tmp_path / "pretrained", {})
     files = write("en", "\n".join(example[0] * 4)), write("ar", "\n".join(example[1] * 4))
     usual = run("align", *files, "--format", "jsonl").stdout
     for name in "segmenter", "analyzer", "pretrained":

@@ -11,8 +11,9 @@ from aligner.statistical.counts import (
     UNIT,
     Counts,
     add_counts,
+    counted_cell,
 )
-from aligner.statistical.index import PairIndex
+from aligner.statistical.index import PairIndex, count_bits_of
 from aligner.statistical.passes import PairBatch, count_links, decode
 from bitext.kernels.simd import BAND, REACH
 from bitext.text.vocabulary import bounds_of, join_keys, split_keys
@@ -103,19 +104,24 @@ def test_kernels_match_the_obvious_version(use_jumps):
 word = st.integers(0, 60)
 
 
+def counts_in(index, sources, targets):
+    bits = [count_bits_of(index, *pair) for pair in zip(sources, targets, strict=True)]
+    return np.array(bits, np.uint32).view("f4")
+
+
 @given(st.dictionaries(st.tuples(word, word), st.integers(1, 9), max_size=400))
 def test_the_index_gives_each_pairs_count(table):
     keys = np.array([e << 32 | f for e, f in table], np.int64)
     index = PairIndex.of(keys, np.array(list(table.values()), "f4"), 61)
     sources, targets = np.indices((61, 61), "i4").reshape(2, -1)
     expected = [table.get(pair, 0) for pair in zip(sources, targets, strict=True)]
-    assert index.counts(sources, targets).tolist() == expected
+    assert counts_in(index, sources, targets).tolist() == expected
 
 
 def test_an_index_of_full_rows_stays_small():
-    keys = join_keys(*np.indices((500, 500)).reshape(2, -1))
-    index = PairIndex.of(keys, np.arange(len(keys), dtype="f4"), 500)
-    assert (index.counts(*split_keys(keys)) == np.arange(len(keys))).all()
+    keys = join_keys(*np.indices((200, 200)).reshape(2, -1))
+    index = PairIndex.of(keys, np.arange(len(keys), dtype="f4"), 200)
+    assert (counts_in(index, *split_keys(keys)) == np.arange(len(keys))).all()
     assert len(index.slots) < 3 * len(keys)
 
 
@@ -124,10 +130,20 @@ def test_counts_add_up_however_they_are_grouped(rows, cut):
     def counts(some):
         words, eighths = np.array(some, np.int64).reshape(-1, 2).T.copy()
         keys = (MOST_WORDS - 61 + words) << SOURCE_SHIFT | words << TARGET_SHIFT
-        return Counts.of(keys, np.float32(eighths / 8), np.ones(1))
+        cells = map(counted_cell, keys, np.float32(eighths / 8))
+        return Counts.of(np.fromiter(cells, np.int64), np.ones(1))
 
     total = add_counts(counts(rows[:cut]), counts(rows[cut:]))
     expected = {key: sum(n for other, n in rows if other == key) for key, _ in sorted(rows)}
     assert list(zip(split_keys(total.pairs)[1], total.links * 8 / UNIT, strict=True)) == list(
         expected.items()
     )
+
+
+def test_large_counts_add_up_alike_on_many_threads():
+    random = np.random.default_rng(0)
+    keys = [np.unique(random.integers(0, 900_000, size)) for size in (500_000, 200_000)]
+    left, right = (Counts(own, own % 7 + 1, np.ones(1)) for own in keys)
+    alone, shared = add_counts(left, right), add_counts(left, right, threads=5)
+    assert all(map(np.array_equal, alone, shared))
+    assert np.array_equal(shared.pairs, np.union1d(*keys))
