@@ -46,7 +46,7 @@ def _irregular(gold: Analysis, regular: Lemmatizer, word_list: WordList) -> dict
             seen[key][gold.lemmas[lemma]] += count
             readings[key] = form, tag
     forms, tags = np.array(list(readings.values()), np.int32).reshape(-1, 2).T.copy()
-    found = regular.lemmatize(word_list, gold.forms, Spellings.of(gold.forms), forms, tags)
+    found = regular.lemmatize(word_list, gold.form_array, Spellings.of(gold.forms), forms, tags)
     usual = {key: seen[key].most_common(1)[0][0] for key in readings}
     listed = word_list.profile(Spellings.of(list(usual.values())).keys)[:, LEXICON]
     # A lemma that is seen once and is in no lexicon is more often a slip than a discovery.

@@ -18,11 +18,13 @@ _ARTICLE = int(Kind.ARTICLE)
 _KINDS = len(Kind)
 
 
-def renumber(values: NDArray[np.int32], limit: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+def renumber(
+    values: NDArray[np.integer], limit: int
+) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """The distinct values in order, and each value's place among them. All are below `limit`."""
     distinct, places = np.empty(min(limit, len(values)), np.int32), np.empty(len(values), np.int32)
-    values = values.astype(np.int32, copy=False)
-    return distinct[: _renumber(values, np.zeros(limit, np.int32), distinct, places)], places
+    numbers = values.astype(np.int32, copy=False)
+    return distinct[: _renumber(numbers, np.zeros(limit, np.int32), distinct, places)], places
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ class _Intrinsic:
     def __init__(
         self, build: Callable[..., Any], result: TypeName, parameters: tuple[TypeName, ...]
     ) -> None:
-        update_wrapper(self, build)
+        update_wrapper(self, build)  # type: ignore[arg-type]
         self._build, self._result, self._parameters = build, result, parameters
 
     @cached_property
