@@ -21,9 +21,8 @@ from bitext.text.lines import (
     as_list,
     check_one_stdin,
     from_system,
-    is_at_hand,
 )
-from bitext.text.utf8_lines import Utf8Lines, read_plain_start
+from bitext.text.utf8_lines import Utf8Lines, as_utf8
 from bitext.text.vocabulary import TextBuilder, TokenizedText
 
 __all__ = [
@@ -38,7 +37,6 @@ __all__ = [
 ]
 
 _LINES_TO_TOKENIZE = 2_048
-_MOST_PLAIN_LINES = 1 << 15  # In a block. A megabyte may hold a million.
 
 
 @dataclass(frozen=True)
@@ -123,38 +121,8 @@ def read_utf8_pair_blocks(
     columns: Columns | None = None,
 ) -> Iterator[tuple[Utf8Lines, Utf8Lines]]:
     """The pairs of `read_pair_blocks` as UTF-8. Two plain files are read many times faster so."""
-    blocks, ahead = read_pair_blocks(source, target, encoding, columns), 0
-    paths = [side for side in (source, target) if isinstance(side, str | os.PathLike)]
-    are_files = len(paths) == 2 and all(is_at_hand(p) and Path(p).is_file() for p in paths)
-    for number, block in enumerate(blocks):
-        if not number and are_files and encoding == "utf-8":
-            for plain in _plain_blocks(paths, [lines[0] for lines in block]):
-                if plain is None:  # Any fault is left to the general reader, which names it.
-                    break
-                ahead += plain[0].size
-                yield plain
-            else:
-                return
-        if ahead < len(block[0]):
-            yield Utf8Lines.of(block[0][ahead:]), Utf8Lines.of(block[1][ahead:])
-        ahead = max(ahead - len(block[0]), 0)
-
-
-def _plain_blocks(
-    paths: list[PathLike], first_pair: list[str]
-) -> Iterator[tuple[Utf8Lines, Utf8Lines] | None]:
-    """Yield None if a file is not plain, ends early, or lacks the `first_pair` as it stands."""
-    ended = Utf8Lines.of([])
-    sources, targets = map(read_plain_start, paths)
-    left, right = next(sources, None), next(targets, None)
-    if left and right and [left.line(0), right.line(0)] != first_pair:
-        left = None
-    while left and right and (size := min(left.size, right.size, _MOST_PLAIN_LINES)):
-        yield left.part(0, size), right.part(0, size)
-        left = left.part(size) if size < left.size else next(sources, ended)
-        right = right.part(size) if size < right.size else next(targets, ended)
-    if left is not ended or right is not ended:
-        yield None
+    blocks = read_pair_blocks(source, target, encoding, columns)
+    return ((left, right) for left, right in as_utf8(blocks, (source, target), encoding))
 
 
 def language_codes(

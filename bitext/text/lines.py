@@ -26,7 +26,7 @@ ARCHIVE_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 _BLOCK_BYTES = 1 << 20
 _BLOCK_LINES = 4_096
-_MOST_LINES_IN_A_BLOCK = 1 << 15  # Every line costs memory, and a megabyte may hold a million.
+MOST_LINES_IN_A_BLOCK = 1 << 15  # Every line costs memory, and a megabyte may hold a million.
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _COMPRESSED_STARTS = (b"\x1f\x8b", b"BZh", b"\xfd7zX", b"\x28\xb5\x2f\xfd")
 _UNREAD_BYTES = re.compile("[\udc80-\udcff]+")
@@ -245,8 +245,8 @@ def split_lines(texts: Iterable[str], name: str) -> Iterator[list[str]]:
         rest = lines.pop()
         if "\r" in text or "\ufeff" in text:
             lines = list(map(_trim, lines))
-        for first in range(0, len(lines), _MOST_LINES_IN_A_BLOCK):
-            yield lines[first : first + _MOST_LINES_IN_A_BLOCK]
+        for first in range(0, len(lines), MOST_LINES_IN_A_BLOCK):
+            yield lines[first : first + MOST_LINES_IN_A_BLOCK]
         done += len(lines)
     if rest.lstrip("\ufeff"):
         yield [_trim(rest)]

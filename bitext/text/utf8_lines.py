@@ -1,7 +1,8 @@
 """Lines as one block of UTF-8, so that a large text is read without a string for each line."""
 
 import codecs
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,15 @@ from bitext.kernels.compiling import kernel
 from bitext.kernels.intrinsics import count_ones, load_eight, trailing_zeros
 from bitext.kernels.wrapping import wrapping_add
 from bitext.text.code_points import LINE_FEED
-from bitext.text.lines import MAX_LINE_CHARACTERS, PathLike, read_bytes
+from bitext.text.lines import (
+    MAX_LINE_CHARACTERS,
+    MOST_LINES_IN_A_BLOCK,
+    PathLike,
+    TextSource,
+    is_at_hand,
+    read_bytes,
+    read_line_blocks,
+)
 from bitext.text.vocabulary import join_lines
 
 Bytes = NDArray[np.uint8]
@@ -54,6 +63,53 @@ class Utf8Lines(NamedTuple):
         bounds = self.bounds[first : None if end is None else end + 1]
         text = self.text[bounds[0] : bounds[-1]]
         return Utf8Lines(text, bounds - bounds[0], self.lengths[first:end])
+
+
+def read_utf8_blocks(source: TextSource, encoding: str = "utf-8") -> Iterator[Utf8Lines]:
+    """The lines of `read_line_blocks` as UTF-8. A plain file is read many times faster so."""
+    blocks = ([lines] for lines in read_line_blocks(source, encoding))
+    return (lines for (lines,) in as_utf8(blocks, [source], encoding))
+
+
+def as_utf8(
+    blocks: Iterable[Sequence[list[str]]], sides: Sequence[TextSource | None], encoding: str
+) -> Iterator[list[Utf8Lines]]:
+    """Yield the lines of a general reader's `blocks`, which have a list for each of the `sides`.
+
+    Files are read directly for as long as they are plain. At anything else the general reader
+    catches up and takes over, so that it alone holds the rules for lines and names their faults.
+    """
+    paths = [side for side in sides if isinstance(side, str | os.PathLike) and is_at_hand(side)]
+    are_files, ahead = len(paths) == len(sides) and all(map(os.path.isfile, paths)), 0
+    for number, block in enumerate(blocks):
+        if not number and are_files and encoding == "utf-8":
+            for plain in _matched_blocks(paths, [lines[0] for lines in block]):
+                if plain is None:
+                    break
+                ahead += plain[0].size
+                yield plain
+            else:
+                return
+        if ahead < len(block[0]):
+            yield [Utf8Lines.of(lines[ahead:]) for lines in block]
+        ahead = max(ahead - len(block[0]), 0)
+
+
+def _matched_blocks(paths: list[PathLike], firsts: list[str]) -> Iterator[list[Utf8Lines] | None]:
+    """Yield None if a file is not plain, ends early, or has another first line than `firsts`."""
+    readers, ended = list(map(read_plain_start, paths)), Utf8Lines.of([])
+    held = [next(reader, None) for reader in readers]
+    if [lines and lines.line(0) for lines in held] != firsts:
+        yield None
+    while len(sides := [lines for lines in held if lines and lines.size]) == len(paths):
+        size = min(MOST_LINES_IN_A_BLOCK, *(lines.size for lines in sides))
+        yield [lines.part(0, size) for lines in sides]
+        held = [
+            lines.part(size) if size < lines.size else next(reader, ended)
+            for lines, reader in zip(sides, readers, strict=True)
+        ]
+    if any(lines is not ended for lines in held):
+        yield None
 
 
 def read_plain_start(path: PathLike) -> Iterator[Utf8Lines | None]:

@@ -5,7 +5,7 @@ import pytest
 from bitext.errors import UserError
 from bitext.parallel import read_pairs, read_utf8_pair_blocks
 from bitext.text import lines as text_lines
-from bitext.text.utf8_lines import Utf8Lines, read_plain_start
+from bitext.text.utf8_lines import Utf8Lines, read_plain_start, read_utf8_blocks
 
 PIECES = [b"a", b"bc ", "كتاب".encode(), "語😀".encode(), b"\n", b"\n", b"\r\n", b"\t"]
 ODDITIES = [
@@ -19,6 +19,10 @@ def as_pairs(*files):
         sides = [[side.line(n) for n in range(side.size)] for side in block]
         assert [side.lengths.tolist() for side in block] == [list(map(len, s)) for s in sides]
         yield from zip(*sides, strict=True)
+
+
+def as_lines(file):
+    return (block.line(n) for block in read_utf8_blocks(file) for n in range(block.size))
 
 
 def outcome(read, files):
@@ -39,6 +43,7 @@ def test_files_give_the_general_readers_pairs_or_its_message(tmp_path, monkeypat
                 own.insert(chance.randint(0, len(own)), chance.choice(ODDITIES))
             file.write_bytes(b"".join(own))
         assert outcome(as_pairs, files) == outcome(read_pairs, files)
+        assert outcome(as_lines, files[:1]) == outcome(text_lines.read_lines, files[:1])
 
 
 @pytest.mark.parametrize("text", ["a\nبيت\n", "\ufeffa\r\nبيت\r\n", "a\nبيت"])
