@@ -1,10 +1,9 @@
 """Cleaning a corpus of any size, part by part. Its parts wait on disk if it has more than one."""
 
 import io
-import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from typing import Any
@@ -16,6 +15,7 @@ from aligner.pipeline.inputs import Lines, workers_for
 from aligner.pipeline.sampling import Sample
 from aligner.sentences.cleaning.judging import Judged, judge
 from aligner.sentences.cleaning.languages import corpus_languages, load_identifier
+from aligner.sentences.cleaning.memory_estimates import RESTING_BYTES, bytes_to_judge, share_threads
 from aligner.sentences.cleaning.repeats import BYTES_PER_KEY, equal_keys
 from aligner.sentences.cleaning.verdicts import Verdict
 from bitext.errors import UserError
@@ -23,9 +23,9 @@ from bitext.kernels.hashing import Keys, row_keys
 from bitext.languages import Language, main_script
 from bitext.languages.detection import FEWEST_WORDS_TO_TELL
 from bitext.parallel import PairBlock
-from bitext.runtime.memory_budget import MIB
+from bitext.runtime.memory_budget import GIB, check_budget
 from bitext.runtime.scratch import Storage
-from bitext.runtime.workers import Workers, thread_count
+from bitext.runtime.workers import Workers, no_progress, thread_count
 from bitext.text.vocabulary import join_lines
 
 PART_CHARACTERS = 12_000_000
@@ -33,10 +33,9 @@ PART_CHARACTERS = 12_000_000
 
 _PAIR_WEIGHT = 60  # What a pair costs besides its characters.
 _LAST_PART = 1.25  # The last part may be this many times the size of the others.
-# A part's memory goes mostly to its vocabulary, which grows with the root of its characters.
-_FIXED_BYTES, _BYTES_PER_ROOT = 270 * MIB, 90_000
 _LONGEST_PAIR = 2_000_000  # In characters.
 _CHARACTERS_TO_NEED_IDENTIFIER = 2_000_000  # So much text nearly always has a line in doubt.
+_ROOMY_BUDGET = 1 * GIB
 
 # A pair's outcome is one byte: its verdict, whether it was turned, and which set holds it out.
 VERDICT_BITS, SWAPPED_BIT, SET_SHIFT = 15, 16, 5
@@ -68,35 +67,44 @@ def clean_corpus(
         seed: Chooses those pairs.
         workers: The threads, memory and temporary folder.
     """
-    cut = _cut_into_parts(blocks, PART_CHARACTERS)
+    budget, cut = workers.budget, _cut_into_parts(blocks, PART_CHARACTERS)
     first = list(islice(cut, 2))
     is_lone = len(first) == 1
-    largest = first[0].characters if is_lone else int(_LAST_PART * PART_CHARACTERS)
-    workers = workers.within_memory(_FIXED_BYTES, _BYTES_PER_ROOT * math.isqrt(largest))
-    if thread_count(workers.threads) > 1 and largest > _CHARACTERS_TO_NEED_IDENTIFIER:
+    workers = workers_for(first[0], workers) if is_lone else workers
+    # Each thread keeps a heap of its own, for which a tight budget has no room.
+    readers = Workers(thread_count(workers.threads) if budget >= _ROOMY_BUDGET else 1)
+    if readers.threads != 1 and first[0].characters > _CHARACTERS_TO_NEED_IDENTIFIER:
         loader = ThreadPoolExecutor(1)
         loader.submit(load_identifier)
         loader.shutdown(wait=False)
-    inner = workers_for(first[0], workers) if is_lone else workers.alone()
     keep = (Storage.in_memory() if is_lone else Storage.on_disk(workers.scratch)).keep
-    sample, texts = Sample(), []
+    sample, texts, part_bytes = Sample(), [], 0
     for lines in chain((first.pop(0) for _ in range(len(first))), cut):
+        tokens = lines.tokenized(readers).texts
+        part_bytes = max(part_bytes, bytes_to_judge(tokens))
+        check_budget(RESTING_BYTES + part_bytes, budget)
         sample.add(lines)
         texts.append(keep(lines))
         workers.progress("reading", len(texts), 0)
-    del lines
+    lone_tokens = tokens if is_lone else None
+    del lines, tokens
     languages = corpus_languages(*sample.sides, named)
     if named:
         _check_named(languages, sample)
     is_sure = bool(named) or all(
         len(" ".join(side).split()) >= 3 * FEWEST_WORDS_TO_TELL for side in sample.sides
     )
-    work = partial(_judge_part, languages=languages, thorough=is_sure, workers=inner)
+    workers, threads = share_threads(workers, len(texts), part_bytes)
+    inner = replace(workers, threads=threads, progress=workers.progress if is_lone else no_progress)
+
+    def judge_part(text: Callable[[], Lines]) -> Judged:
+        return judge(lone_tokens or text().tokenized(inner).texts, languages, is_sure, inner)
+
     parts = []
-    for text, judged in zip(texts, workers.map("judging pairs", work, texts), strict=True):
+    for text, judged in zip(texts, workers.map("judging pairs", judge_part, texts), strict=True):
         outcomes = judged.verdicts | (judged.swapped * np.uint8(SWAPPED_BIT))
         parts.append(Part(text, keep(judged.keys), _changeable(outcomes, is_lone, workers)))
-    most_keys = max((workers.budget - _FIXED_BYTES) // BYTES_PER_KEY, 1 << 16)
+    most_keys = max((budget - RESTING_BYTES) // BYTES_PER_KEY, 1 << 16)
     size = sum(len(part.outcomes()) for part in parts)
     for number, places in equal_keys([partial(_pair_keys, p) for p in parts], most_keys, size):
         parts[number].outcomes()[places] |= np.uint8(Verdict.DUPLICATE)
@@ -148,15 +156,6 @@ def _cut_into_parts(blocks: Iterable[PairBlock], part_size: int) -> Iterator[Lin
             yield part
     if waiting[0] or not first_line:
         yield take(len(waiting[0]))
-
-
-def _judge_part(
-    text: Callable[[], Lines],
-    languages: tuple[Language, Language],
-    thorough: bool,
-    workers: Workers,
-) -> Judged:
-    return judge(text().tokenized(workers).texts, languages, thorough, workers)
 
 
 def _changeable(outcomes: Outcomes, in_memory: bool, workers: Workers) -> Callable[[], Any]:

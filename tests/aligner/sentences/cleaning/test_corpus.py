@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import smt
-from aligner.sentences.cleaning import corpus, features
+from aligner.sentences.cleaning import corpus, features, memory_estimates
 from aligner.sentences.cleaning.advice import cleaning_advice
 from aligner.sentences.cleaning.classifier import class_probabilities
 from aligner.sentences.cleaning.repeats import equal_keys
@@ -191,9 +191,18 @@ def test_too_little_memory_and_too_long_a_pair_are_refused(invented):
 
 
 def test_a_small_budget_never_cuts_the_corpus_otherwise(invented, monkeypatch):
-    monkeypatch.setattr(corpus, "_BYTES_PER_ROOT", 10**7)
+    monkeypatch.setattr(memory_estimates, "_BYTES_PER_PAIR", 10**7)
     with pytest.raises(smt.UserError, match="--memory allows 1.0 GiB"):
         smt.clean(invented, memory="1G")
+
+
+@pytest.mark.parametrize(
+    ("memory", "parts", "at_once", "within"),
+    [("400M", 9, 1, 1), ("400M", 1, 1, 1), ("600M", 9, 3, 1), ("600M", 1, 3, 8), ("9G", 2, 8, 4)],
+)
+def test_threads_are_shared_as_memory_allows(memory, parts, at_once, within):
+    outer, threads = memory_estimates.share_threads(Workers(8, memory=memory), parts, 100 * 2**20)
+    assert (outer.threads, threads) == (at_once, within)
 
 
 def test_advice_comes_only_for_a_dirty_corpus(invented):
