@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _BITS = 17  # Of a position within a link's key.
 LINES_IN_A_BLOCK = 4_096
 
-Columns = tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]
+LinkArrays = tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]
 """The three arrays of `Links`, as kernels take them."""
 
 
@@ -79,7 +79,7 @@ class Links:
         return cls(np.append(0, lengths.cumsum()), source, target)
 
     @property
-    def columns(self) -> Columns:
+    def arrays(self) -> LinkArrays:
         return self.bounds, self.source, self.target
 
     def __len__(self) -> int:
@@ -110,7 +110,7 @@ class Links:
 
     def ordered(self) -> "Links":
         """Sort each line and drop its repeats, for links that were built in any order."""
-        if _is_ordered(self.columns):
+        if _is_ordered(self.arrays):
             return self
         bits = int(max(self.source.max(), self.target.max())).bit_length()
         dtype: Any = np.int32 if len(self) << 2 * bits < 2**31 else np.int64  # Twice as fast.
@@ -133,7 +133,7 @@ class Links:
         """Count the links of each line that the same line of `other` has too."""
         if len(self) != len(other):
             raise ValueError(f"cannot compare {len(self)} lines of links with {len(other)}")
-        _count_shared(self.columns, other.columns, counts := np.empty(len(self), np.int64))
+        _count_shared(self.arrays, other.arrays, counts := np.empty(len(self), np.int64))
         return counts
 
     def part(self, first: int, end: int) -> "Links":
@@ -182,7 +182,7 @@ def _labels(size: int) -> list[NDArray[np.unsignedinteger]]:
 
 
 @kernel
-def _is_ordered(links: Columns) -> bool:
+def _is_ordered(links: LinkArrays) -> bool:
     bounds, source, target = links
     is_ordered = True
     for line in range(len(bounds) - 1):
@@ -194,7 +194,7 @@ def _is_ordered(links: Columns) -> bool:
 
 
 @kernel
-def _count_shared(ours: Columns, theirs: Columns, counts: NDArray[np.int64]) -> None:
+def _count_shared(ours: LinkArrays, theirs: LinkArrays, counts: NDArray[np.int64]) -> None:
     for line in range(len(counts)):
         a, b, count = ours[0][line], theirs[0][line], 0
         while a < ours[0][line + 1] and b < theirs[0][line + 1]:

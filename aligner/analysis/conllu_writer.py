@@ -61,7 +61,7 @@ def conllu_blocks(
     """Yield the sentences of `format_conllu`, many at a time."""
     if len(lines) != len(analysis):
         raise UserError(f"there are {len(lines):,} lines, but {len(analysis):,} were analysed")
-    forms, lemmas = _Spellings(analysis.forms), _Spellings(analysis.lemmas)
+    forms, lemmas = _Spellings(analysis.form_array), _Spellings(analysis.lemma_array)
 
     def write(first: int) -> StringColumn:
         block = _Block(lines[first : first + _LINES_IN_A_BLOCK], analysis, first)
@@ -73,8 +73,8 @@ def conllu_blocks(
 class _Spellings:
     """The forms or the lemmas of an analysis. The last one is `_`, which stands for none."""
 
-    def __init__(self, words: Sequence[str]) -> None:
-        array = WordArray.joined([WordArray.of(words), WordArray.of(["_"])])
+    def __init__(self, words: WordArray) -> None:
+        array = WordArray.joined([words, WordArray.of(["_"])])
         self.written, self.may_break_nfc = StringColumn.of(array), _may_break_nfc(array)
 
 

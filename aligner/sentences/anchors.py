@@ -9,13 +9,11 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from aligner.sentences.arrays import Floats, Ints
 from aligner.sentences.evidence import Matcher, postings_from, shares_for_threads
 from bitext.kernels.compiling import kernel
 from bitext.runtime.workers import Workers
 from bitext.text.vocabulary import join_keys, lengths_of
-
-Ints = NDArray[np.int32]
-Floats = NDArray[np.float64]
 
 # A word is looked up if it has at most `_RARE` occurrences, in all or else near the diagonal.
 _RARE, _NEAR = 40, 2_000  # Occurrences; sentences.

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from aligner.sentences.arrays import Floats, Ints, Longs
 from aligner.sentences.evidence import (
     WORD_WEIGHT,
     LengthModel,
@@ -25,9 +26,6 @@ from bitext.kernels.compiling import kernel
 from bitext.runtime.workers import Workers
 from bitext.text.vocabulary import bounds_of
 
-Ints = NDArray[np.int32]
-Longs = NDArray[np.int64]
-Floats = NDArray[np.float64]
 Scores = NDArray[np.float32]
 
 # Short texts can afford a band that does not depend on their anchors.

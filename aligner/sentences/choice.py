@@ -3,12 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from aligner.sentences.arrays import Floats, Ints
 from aligner.sentences.lattice import Lattice
-
-Ints = NDArray[np.int32]
-Floats = NDArray[np.float64]
 
 # A logistic regression, fitted to development documents. See `calibrated_scores` for its features.
 _BIAS, _ODDS, _OWN_EVIDENCE, _NEARBY_EVIDENCE, _SIZE = -3.49, 0.42, 1.11, 4.09, -1.33

@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from aligner.cognates.skeletons import consonant_counts, plain_spellings, skeletons_of
 from aligner.lexicon.phrases import family_keys
 from aligner.pipeline.pretrained import Pretrained
-from aligner.sentences.grouping import group, join
 from aligner.sentences.words import SentenceWords
 from bitext.kernels.hashing import number_keys, row_keys
 from bitext.languages import ENGLISH, Language
+from bitext.runtime.lazy import one_at_a_time
+from bitext.runtime.spooling.exchange import group_rows
 from bitext.runtime.workers import Workers, together
 from bitext.text.code_points import Trait
-from bitext.text.vocabulary import join_keys, split_keys
+from bitext.text.vocabulary import expand_ranges, join_keys, lengths_of, split_keys
 from bitext.text.word_array import WordArray, WordIndex
 
 Ints = NDArray[np.integer]
@@ -73,8 +74,9 @@ class Dictionary(NamedTuple):
         No word is sure to have a match, so its probabilities add up to `most` or less.
         """
         rows = np.flatnonzero(kept)
-        bounds, order = group(self.source[rows], words)
-        source, target, forward = (column[rows[order]] for column in self[:3])
+        order, bounds = group_rows(self.source[rows].astype(np.int32), words)
+        rows = rows[order]
+        source, target, forward = self.source[rows], self.target[rows], self.forward[rows]
         translated = np.bincount(source, forward, words)
         scale = most / np.maximum(translated, 1)
         probabilities = forward * scale[source]
@@ -116,7 +118,6 @@ def initial_dictionary(
         return _cognates(source, target)
     if source.language.is_arabic:
         return initial_dictionary(target, source, workers).flipped()
-    load_word_model(source.language, target.language)
     (related, _), (exact, seen), cognates = together(
         partial(_look_up, (source, target), families=True),
         partial(_look_up, (source, target), families=False),
@@ -148,7 +149,7 @@ def _cognates(source: SentenceWords, target: SentenceWords) -> Dictionary:
         (np.where(has_skeleton, skeletons, unique), _SAME_CONSONANTS),
     ):
         left, right = np.split(number_keys(row_keys(keys[:, None]))[0], [len(source.vocabulary)])
-        in_source, in_target = join(left, right, _MOST_LOOKALIKES)
+        in_source, in_target = _join(left, right, _MOST_LOOKALIKES)
         # A word shares its probability among its lookalikes. A true pair is about equally common.
         counts = source.counts[in_source], target.counts[in_target]
         balance = (np.minimum(*counts) + 1) / (np.maximum(*counts) + 1)
@@ -179,6 +180,7 @@ class _KnownPairs(NamedTuple):
     counts: Floats
 
 
+@one_at_a_time
 @cache
 def _known_pairs(families: bool, /) -> _KnownPairs:
     model = Pretrained.shipped().model
@@ -200,13 +202,21 @@ def _look_up(texts: Sequence[SentenceWords], families: bool) -> tuple[Dictionary
         keys.append(key)
         seen.append(frequency[key])
         shares.append(text.counts / np.maximum(np.bincount(key, text.counts)[key], 1))
-    pair, source = join(known.source, keys[0])
+    pair, source = _join(known.source, keys[0])
     forward = known.counts[pair] / (seen[0][source] + 1)
     # Each pair of families stands for many pairs of words, most of them too unlikely to use.
     targets = known.target[pair]
     backward = known.counts[pair] / (known.frequencies[1][targets] + 1) * shares[0][source]
     useful = np.flatnonzero(np.maximum(forward, backward) >= _NEGLIGIBLE)
-    kept, target = join(targets[useful], keys[1])
+    kept, target = _join(targets[useful], keys[1])
     kept = useful[kept]
     found = Dictionary(source[kept], target, forward[kept] * shares[1][target], backward[kept])
     return found.at_least(_NEGLIGIBLE), seen
+
+
+def _join(left: Ints, right: NDArray[np.int32], most: int = 2**31) -> tuple[Ints, Ints]:
+    """Pair the places of all equal ids, but for ids that `right` holds more than `most` times."""
+    order, bounds = group_rows(right, int(max(left.max(initial=0), right.max(initial=0))) + 1)
+    sizes = lengths_of(bounds)[left]
+    sizes[sizes > most] = 0
+    return np.arange(len(left)).repeat(sizes), order[expand_ranges(bounds[left], sizes)]

@@ -19,16 +19,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from aligner.sentences.arrays import Floats, Ints, Longs
 from aligner.sentences.dictionary import Dictionary
 from aligner.sentences.words import SentenceWords
 from bitext.kernels.compiling import kernel, lean_kernel
 from bitext.runtime.spooling.sharding import cut_evenly
 from bitext.runtime.workers import Workers
 from bitext.text.vocabulary import lengths_of
-
-Ints = NDArray[np.int32]
-Longs = NDArray[np.int64]
-Floats = NDArray[np.float64]
 
 WORD_WEIGHT = 0.65
 LENGTH_WEIGHT = 0.9
@@ -285,9 +282,9 @@ def _span_gains(
 @lean_kernel
 def postings_from(matcher: Matcher, word: int, low: int, cursors: Longs) -> tuple[int, int]:
     """Give the range of the postings of `word` from sentence `low` on, which never falls."""
-    word = np.uint32(word)
-    first, end = cursors[word], matcher.other_posting_bounds[word + 1]
+    row = np.uint32(word)
+    first, end = cursors[row], matcher.other_posting_bounds[row + 1]
     while first < end and matcher.other_sentences[np.uint64(first)] < low:
         first += 1
-    cursors[word] = first
+    cursors[row] = first
     return first, end

@@ -13,6 +13,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from aligner.sentences.arrays import Floats
 from aligner.sentences.evidence import Spans
 from bitext.documents.parts import Sentence
 from bitext.documents.punctuation import (
@@ -27,7 +28,6 @@ from bitext.languages.language import read_rules
 from bitext.text.vocabulary import expand_ranges
 
 Ints = NDArray[np.integer]
-Floats = NDArray[np.float64]
 
 _ENDINGS = FULL_STOPS, QUESTION_MARKS, EXCLAMATION_MARKS, COLONS, PAUSES
 _PRIOR_BREAKS = 5.0  # How many breaks of each kind the rules are worth, beside a text's own.

@@ -7,13 +7,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from aligner.sentences.arrays import Floats, Ints
 from aligner.sentences.band import reach_of
 from aligner.sentences.evidence import Spans
 from aligner.sentences.shapes import GAP_EXTENSION, GAP_OPENING
 from bitext.kernels.compiling import kernel
-
-Ints = NDArray[np.int32]
-Floats = NDArray[np.float64]
 
 _MOST_ON_SHORTER_SIDE = 4
 

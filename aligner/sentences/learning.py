@@ -6,18 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from aligner.sentences.arrays import Floats, Ints, Longs
 from aligner.sentences.dictionary import Dictionary
 from aligner.sentences.evidence import Spans, shares_for_threads
-from aligner.sentences.grouping import group
 from aligner.sentences.words import SentenceWords
 from bitext.kernels.compiling import kernel, lean_kernel
 from bitext.kernels.intrinsics import pick, prefetch
+from bitext.runtime.spooling.exchange import group_rows
 from bitext.runtime.workers import Workers
 from bitext.text.vocabulary import expand_ranges, join_keys, split_keys
-
-Ints = NDArray[np.int32]
-Longs = NDArray[np.int64]
-Floats = NDArray[np.float64]
 
 _PRIOR_OCCURRENCES = 2.2  # What a word's initial translations are worth, beside its own links.
 _LEAST_ASSOCIATION = 10.0
@@ -44,7 +41,7 @@ def learn_dictionary(
     )
     in_bead = windows[:, 2] > windows[:, 0]
     source_counts = np.bincount(source.ids[in_bead], minlength=len(source.vocabulary))
-    known_bounds, order = group(initial.source, len(source.vocabulary))
+    order, known_bounds = group_rows(initial.source.astype(np.int32), len(source.vocabulary))
     best_target = np.full(len(source.ids), -1, np.int32)
     evidence = (
         *source.postings,
@@ -171,12 +168,14 @@ def _choose_partners(
             _window(windows, positions, posting, best_source)
             _window(windows, positions, posting, target_ids)
             position, width, best, chosen = positions[posting], 2 + (high - low) / 4, 0.0, -1
-            for signed in range(low, high):
-                at, distance = np.uint64(signed), abs(signed - windows[position, 1])
-                strength = association[target_ids[at]] / (1 + distance / width) ** 2
-                chosen, best = pick(strength > best, signed, chosen), max(strength, best)
-                best_source[at] = pick(strength > best_of_target[at], position, best_source[at])
-                best_of_target[at] = max(strength, best_of_target[at])
+            for at in range(low, high):
+                slot, distance = np.uint64(at), abs(at - windows[position, 1])
+                strength = association[target_ids[slot]] / (1 + distance / width) ** 2
+                chosen, best = pick(strength > best, at, chosen), max(strength, best)
+                best_source[slot] = pick(
+                    strength > best_of_target[slot], position, best_source[slot]
+                )
+                best_of_target[slot] = max(strength, best_of_target[slot])
             best_target[position] = chosen
         for other in met[:size]:
             together[other] = last_met[other] = 0

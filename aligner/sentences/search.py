@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from aligner.sentences.anchors import find_anchors
+from aligner.sentences.arrays import Floats, Ints
 from aligner.sentences.band import Band, likely_cuts
 from aligner.sentences.choice import Choice, calibrated_scores
 from aligner.sentences.dictionary import initial_dictionary
@@ -26,8 +26,6 @@ from aligner.sentences.vectors import SentenceVectors
 from aligner.sentences.words import SentenceWords
 from bitext.runtime.workers import Workers
 
-Ints = NDArray[np.int32]
-Floats = NDArray[np.float64]
 Texts = tuple[SentenceWords, SentenceWords]
 
 # Passes end once the doubt is under `_SETTLED`. After the usual number, they go on only while each

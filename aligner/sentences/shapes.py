@@ -1,11 +1,9 @@
 """How likely each shape of bead is: so many source sentences facing so many target sentences."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from aligner.sentences.arrays import Floats
 from aligner.sentences.evidence import Spans
-
-Floats = NDArray[np.float64]
 
 MOST_SENTENCES = 10
 """On either side of a bead."""

@@ -11,11 +11,11 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from aligner.sentences.arrays import Ints
 from aligner.sentences.evidence import Spans
 from aligner.sentences.words import SentenceWords
 from bitext.text.vocabulary import bounds_of, expand_ranges, lengths_of
 
-Ints = NDArray[np.int32]
 Vectors = NDArray[np.float32]
 
 _WEIGHT = 0.57

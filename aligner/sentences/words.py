@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.analysis import Analyzer
-from aligner.sentences.grouping import group
 from aligner.statistical.stems import lemmas_in, stems_in
 from bitext.languages import Language
+from bitext.runtime.spooling.exchange import group_rows
 from bitext.text.code_points import Trait
 from bitext.text.scanner import comparable_numbers
 from bitext.text.segmented import segment_text
@@ -42,7 +42,7 @@ class SentenceWords:
         """With `lemmas`, the words are those of the shipped word model, and otherwise stems."""
         text = segment_text(tokens, language, threads=threads)
         if lemmas:
-            stemmed = lemmas_in(Analyzer.of(language).analyze(text, threads=threads))
+            stemmed = lemmas_in(Analyzer.of(language).analyze(text, threads=threads, quick=True))
         else:
             stemmed = stems_in(text)
         stems = stemmed.ids[np.arange(len(text.rows))]
@@ -65,7 +65,7 @@ class SentenceWords:
     @cached_property
     def postings(self) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
         """Bounds and positions: word w stands at `positions[bounds[w]:bounds[w + 1]]`, in order."""
-        return group(self.ids, len(self.vocabulary))
+        return group_rows(self.ids, len(self.vocabulary))[::-1]
 
     @cached_property
     def posting_sentences(self) -> NDArray[np.int32]:

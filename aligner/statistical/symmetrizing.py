@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from bitext.errors import UserError
 from bitext.kernels.compiling import kernel
-from bitext.links import Columns, Links, read_link_blocks, read_links
+from bitext.links import LinkArrays, Links, read_link_blocks, read_links
 from bitext.runtime.workers import map_shards
 from bitext.text.lines import TextSource, check_one_stdin, name_of
 
@@ -44,7 +44,7 @@ def symmetrize(
         raise UserError(f"the forward links have {len(forward)} lines, the reverse {len(reverse)}")
     bounds, size = np.zeros(len(forward) + 1, np.int64), len(forward.source) + len(reverse.source)
     positions, found = np.empty((2, size), np.int32), np.empty((2, size), bool)
-    _unite(forward.columns, reverse.columns, bounds, positions, found)
+    _unite(forward.arrays, reverse.arrays, bounds, positions, found)
     union = Links(bounds, *positions[:, : bounds[-1]])
     return union.only(
         choose_links(union, found[0, : bounds[-1]], found[1, : bounds[-1]], heuristic)
@@ -53,8 +53,8 @@ def symmetrize(
 
 @kernel
 def _unite(
-    forward: Columns,
-    reverse: Columns,
+    forward: LinkArrays,
+    reverse: LinkArrays,
     bounds: NDArray[np.int64],
     positions: NDArray[np.int32],
     found: NDArray[np.bool_],
@@ -134,7 +134,7 @@ def choose_links(
     longest = max(union.source.max(initial=0), union.target.max(initial=0))
     grown, most_links = kept[is_found], np.diff(union.bounds).max(initial=0)
     _grow(
-        union.columns,
+        union.arrays,
         forward[is_found],
         _FREE_WORDS_AT_END[heuristic],
         np.ones((2, longest + 1), np.int8),
@@ -148,7 +148,7 @@ def choose_links(
 
 @kernel
 def _grow(
-    links: Columns,
+    links: LinkArrays,
     forward: NDArray[np.bool_],
     free_at_end: int,
     free: NDArray[np.int8],

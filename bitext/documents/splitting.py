@@ -98,9 +98,9 @@ def _is_boundary(text: str, start: int, cut: int, language: Language) -> bool:
     before, after = text[max(start, cut - _CONTEXT) : cut], text[cut : cut + _CONTEXT]
     if not any(map(str.isalnum, after)) or not any(map(str.isalnum, before)):
         return False
-    if label_length(before) >= len(before.rstrip()):
+    if label_length(before) >= len(ended := before.rstrip()):
         return False
-    word = _WORD_AND_STOP.search(before.rstrip())
+    word = _WORD_AND_STOP.search(ended, max(ended.rfind(" ") - 1, 0))
     # One letter of a script without capitals is a title or an initial, as in د. محمد. After a
     # number it is an era or a unit, which may well end a sentence.
     is_initial = word and not word[1] and len(language.clean(word[2])) == 1

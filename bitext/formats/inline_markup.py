@@ -25,7 +25,7 @@ _SPACES = re.compile("[ \t\r\n]+")
 _JOINING_MARKS = "-/\\@#_=+<"
 
 
-def plain_text(element: Element, file: str, codes: Mapping[str, str] | None = None) -> str:
+def element_text(element: Element, file: str, codes: Mapping[str, str] | None = None) -> str:
     """An element's text on one line, without tags or tracked deletions. None has no text.
 
     Args:

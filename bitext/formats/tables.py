@@ -147,7 +147,7 @@ def write_tsv(path: PathLike | None, table: Table) -> None:
         for row in chain([table.header] * table.tsv_header, table.rows):
             line = "\t".join(map(str, row))
             breaks_row = line.count("\t") >= len(row) or "\n" in line or "\r" in line
-            if breaks_row or '"' in line or None in row:
+            if breaks_row or None in row or line[:1] == '"' or '\t"' in line:
                 cells = (
                     _BREAKS_A_ROW.sub(" ", cell) if breaks_row else cell for cell in _texts(row)
                 )

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from bitext.errors import UserError
-from bitext.formats.inline_markup import plain_text
+from bitext.formats.inline_markup import element_text
 from bitext.formats.input_files import InputFile
 from bitext.formats.table_languages import with_languages
 from bitext.formats.tables import Table
@@ -81,10 +81,10 @@ def _unit(entry: Element, file: str) -> Unit:
             )
         terms: dict[str | None, list[str]] = {"preferred": [], None: [], "forbidden": []}
         for term in section.iter("{*}term"):
-            terms[_status(term)].append(plain_text(term, file))
+            terms[_status(term)].append(element_text(term, file))
         texts.setdefault(code, []).extend(terms["preferred"] + terms[None] or [""])
         forbidden.setdefault(code, []).extend(terms["forbidden"])
-    notes = tuple(plain_text(note, file) for note in entry.iterchildren("{*}note"))
+    notes = tuple(element_text(note, file) for note in entry.iterchildren("{*}note"))
     source_language = own_language(entry.getroottree().getroot())
     return Unit(entry.sourceline, texts, source_language, notes, forbidden)
 

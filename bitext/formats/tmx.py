@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from importlib.metadata import version
 
 from bitext.errors import UserError
-from bitext.formats.inline_markup import plain_text
+from bitext.formats.inline_markup import element_text
 from bitext.formats.input_files import InputFile
 from bitext.formats.table_languages import with_languages
 from bitext.formats.tables import Table
@@ -73,5 +73,5 @@ def _texts(unit: Element, file: str) -> dict[str, list[str]]:
     for variant in unit.iterchildren("{*}tuv"):
         if not (code := own_language(variant)):
             raise UserError.at(file, variant.sourceline, "a <tuv> has no xml:lang")
-        texts.setdefault(code, []).append(plain_text(child(variant, "seg"), file))
+        texts.setdefault(code, []).append(element_text(child(variant, "seg"), file))
     return texts

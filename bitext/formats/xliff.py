@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bitext.formats.inline_markup import plain_text
+from bitext.formats.inline_markup import element_text
 from bitext.formats.input_files import InputFile
 from bitext.formats.units import Unit
 from bitext.formats.xml_files import (
@@ -45,13 +45,13 @@ class _Reader:
         )
         sources, targets = _marked_segments(segmented), _marked_segments(target)
         pairs = [(source, target)]
-        if sources and (targets or not plain_text(target, self._file)):
+        if sources and (targets or not element_text(target, self._file)):
             pairs = [(segment, targets.get(key)) for key, segment in sources.items()]
         is_draft = target is not None and (
             target.get("state") in _UNTRANSLATED_STATES or attribute(unit, "status") == "NotStarted"
         )
         for pair in pairs:
-            texts = [plain_text(side, self._file) for side in pair]
+            texts = [element_text(side, self._file) for side in pair]
             yield _bilingual(unit.sourceline, languages, texts, is_draft)
 
     def version_2(self, unit: Element) -> Iterator[Unit]:
@@ -63,14 +63,14 @@ class _Reader:
                 root.get("srcLang") or own_language(source),
                 root.get("trgLang") or self._target_language(target),
             )
-            texts = [plain_text(side, self._file, codes) for side in (source, target)]
+            texts = [element_text(side, self._file, codes) for side in (source, target)]
             is_draft = segment.get("state", "initial") == "initial"
             yield _bilingual(segment.sourceline, languages, texts, is_draft)
 
     def _target_language(self, target: Element) -> str:
         """Empty until some target has shown its language, or has shown that none is named."""
         own = own_language(target)
-        if not self._undeclared_target and (own or plain_text(target, self._file)):
+        if not self._undeclared_target and (own or element_text(target, self._file)):
             self._undeclared_target = own or "target"
         return own if own and self._undeclared_target != "target" else self._undeclared_target
 

@@ -26,6 +26,7 @@ def clean(
     threads: int | None = None,
     memory: int | str | None = None,
     temp_dir: PathLike | None = None,
+    scheduler: str | None = None,
     progress: Progress = no_progress,
 ) -> CleanedText:
     """Drop the pairs that are no good translations, and turn swapped ones round.
@@ -43,6 +44,7 @@ def clean(
         threads: How many to use, by default all. The result is the same for any number.
         memory: The most to use, in bytes or as a size such as `4G` or `50%`.
         temp_dir: Where a large corpus waits.
+        scheduler: The address of a Dask cluster, on which the parts of a large corpus are judged.
         progress: Called with the name of a step, the units done and the units in all.
 
     Returns:
@@ -53,11 +55,17 @@ def clean(
         raise UserError("test and tune are numbers of pairs, and cannot be below 0")
     check_language_codes(language_codes)
     named = list(map(language_named, language_codes or ()))
-    blocks = parallel.read_pair_blocks(source, target, encoding, columns)
+    blocks = parallel.read_utf8_pair_blocks(source, target, encoding, columns)
     held_out = {SUBSETS.index("test"): test, SUBSETS.index("tune"): tune}
     with ExitStack() as stack:
         workers = stack.enter_context(
-            open_workers(threads=threads, memory=memory, temp_dir=temp_dir, progress=progress)
+            open_workers(
+                threads=threads,
+                memory=memory,
+                temp_dir=temp_dir,
+                scheduler=scheduler,
+                progress=progress,
+            )
         )
         parts, languages = clean_corpus(blocks, named, held_out, seed, workers)
         if language_codes and languages[0].code != named[0].code:

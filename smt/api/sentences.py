@@ -127,7 +127,7 @@ def _warn_of_unrelated(alignment: SentenceAlignment) -> None:
     for document, group in groupby(alignment, attrgetter("document")):
         beads = list(group)
         lengths = np.array([[len(b.source) for b in beads], [len(b.target) for b in beads]])
-        paired = lengths @ ([bead.score for bead in beads] * (lengths > 0).all(axis=0))
+        paired = lengths @ np.where(lengths.all(axis=0), [bead.score for bead in beads], 0)
         if (paired / np.maximum(lengths.sum(axis=1), 1)).max() < _LEAST_PAIRED_SHARE:
             poor.append(document)
     if poor:

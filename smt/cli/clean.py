@@ -9,7 +9,8 @@ import click
 
 from bitext.formats.registry import TABLE_FORMATS, output_format
 from smt.cli.file_options import columns_option, language_codes_option
-from smt.cli.options import encoding_option, output_option, progress_bar, threads_option
+from smt.cli.options import encoding_option, output_option, progress_bar, resource_options
+from smt.cli.pairs import split_option
 
 FORMATS = (*TABLE_FORMATS, "text", "verdicts")
 
@@ -31,12 +32,7 @@ def _held_out_option(
 @click.argument("source", metavar="TEXT")
 @click.argument("target", required=False)
 @output_option
-@click.option(
-    "--split",
-    nargs=2,
-    metavar="SOURCE_FILE TARGET_FILE",
-    help="Write the kept pairs as two files that match line by line.",
-)
+@split_option
 @click.option(
     "--format",
     "style",
@@ -52,15 +48,7 @@ def _held_out_option(
 @columns_option
 @language_codes_option
 @encoding_option
-@threads_option
-@click.option(
-    "--memory",
-    metavar="SIZE",
-    help="The most to use, such as 4G or 50%.  [default: 75% of the machine or container]",
-)
-@click.option(
-    "--temp-dir", metavar="DIR", help="For temporary files.  [default: the system's, or TMPDIR]"
-)
+@resource_options
 def clean(
     source: str,
     target: str | None,

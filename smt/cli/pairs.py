@@ -6,17 +6,19 @@ from bitext.formats.registry import TABLE_FORMATS, output_format
 from smt.cli.file_options import columns_option, language_codes_option
 from smt.cli.options import encoding_option, output_option
 
+split_option = click.option(
+    "--split",
+    nargs=2,
+    metavar="SOURCE_FILE TARGET_FILE",
+    help="Write the pairs as two files that match line by line.",
+)
+
 
 @click.command()
 @click.argument("source")
 @click.argument("target", required=False)
 @columns_option
-@click.option(
-    "--split",
-    nargs=2,
-    metavar="SOURCE_FILE TARGET_FILE",
-    help="Write two files that match line by line.",
-)
+@split_option
 @click.option(
     "--format",
     "style",

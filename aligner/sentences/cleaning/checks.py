@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aligner.sentences.arrays import Flags
 from aligner.sentences.cleaning.copies import (
     NO_USAGE,
     Usage,
@@ -15,7 +16,7 @@ from aligner.sentences.cleaning.garbling import is_garbled
 from aligner.sentences.cleaning.languages import in_wrong_language
 from aligner.sentences.cleaning.numbers import numbers_disagree
 from aligner.sentences.cleaning.placeholders import placeholders_disagree
-from aligner.sentences.cleaning.sides import Flags, Side, numbered_pairs
+from aligner.sentences.cleaning.sides import Side, numbered_pairs
 from aligner.sentences.cleaning.verdicts import Verdict, Verdicts
 from bitext.runtime.workers import map_shards
 

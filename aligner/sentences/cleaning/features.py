@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from aligner.sentences.arrays import Ints, Longs
 from aligner.sentences.dictionary import Dictionary, has_word_model
 from aligner.sentences.evidence import shares_for_threads
 from aligner.sentences.words import SentenceWords
@@ -21,8 +22,6 @@ from bitext.runtime.workers import Workers, for_each
 from bitext.text.code_points import Trait
 from bitext.text.vocabulary import lengths_of
 
-Ints = NDArray[np.int32]
-Longs = NDArray[np.int64]
 Floats = NDArray[np.float32]
 
 SIDE_FEATURES = (

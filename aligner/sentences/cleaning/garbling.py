@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.sentences.cleaning.sides import Flags, Side, matching
+from aligner.sentences.arrays import Flags
+from aligner.sentences.cleaning.sides import Side, matching
 from bitext.languages.language import read_rules
 from bitext.text.code_points import Trait
 from bitext.text.vocabulary import lengths_of

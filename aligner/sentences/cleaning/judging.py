@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.corpus.turning import Texts, turn
+from aligner.sentences.arrays import Flags
 from aligner.sentences.cleaning.checks import check_literals, check_text
 from aligner.sentences.cleaning.classifier import CLASSES, Classifier, class_probabilities
 from aligner.sentences.cleaning.features import PairFeatures, pair_features
 from aligner.sentences.cleaning.languages import swapped_pairs
-from aligner.sentences.cleaning.sides import Flags, Side
+from aligner.sentences.cleaning.sides import Side
 from aligner.sentences.cleaning.verdicts import Verdict, Verdicts
 from aligner.sentences.dictionary import has_word_model, initial_dictionary, load_word_model
 from aligner.sentences.evidence import Spans

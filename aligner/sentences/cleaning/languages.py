@@ -1,7 +1,6 @@
 """Finding the lines that are not in their side's language."""
 
 import re
-import threading
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import compress
@@ -12,12 +11,14 @@ from numpy.typing import NDArray
 
 from aligner.corpus.turning import Texts, wrong_way_round
 from aligner.mining.terms.general_language import general_language
+from aligner.sentences.arrays import Flags
 from aligner.sentences.cleaning.copies import is_name, prose_words
 from aligner.sentences.cleaning.garbling import is_garbled
-from aligner.sentences.cleaning.sides import Flags, Side, holding, matching
+from aligner.sentences.cleaning.sides import Side, holding, matching
 from bitext.languages import Language, detect_pair, language_named
 from bitext.languages.catalogue import shipped_languages
 from bitext.languages.scripts import UNKNOWN, main_script, script_named, script_of
+from bitext.runtime.lazy import one_at_a_time
 from bitext.text.code_points import CharacterTable
 from bitext.text.folding import fold_words
 from bitext.text.vocabulary import TokenizedText
@@ -32,7 +33,6 @@ _FAMILIAR_SHARE = 0.7
 _MARGIN = 2.2
 _MARGIN_OF_RIVAL = 1.0
 _LEAD_TO_TURN = 10.0  # A log likelihood ratio, for both sides together.
-_LOADING = threading.Lock()
 
 
 def corpus_languages(
@@ -59,7 +59,7 @@ def in_wrong_language(side: Side, other: Side, lines: Flags, thorough: bool) -> 
     is_own = side.is_prose & holding(side.plain, _own_letters(language)[side.plain.codes])
     own, foreign = side.per_line(is_own), side.per_line(side.is_prose & ~is_own)
     doubtful = np.flatnonzero(lines & (foreign > 2 * own))
-    for line, text in zip(doubtful, side.lines(doubtful), strict=True):
+    for line, text in zip(doubtful.tolist(), side.lines(doubtful), strict=True):
         wrong[line] = _is_in_other_script(prose_words(text), language, other.language)
 
     typical = _typical_words(side, language)
@@ -200,14 +200,10 @@ def _scores(text: str) -> dict[str, float]:
     return dict(load_identifier()(text[:_LONGEST_IDENTIFIED]))
 
 
-def load_identifier() -> Callable[[str], list[tuple[str, float]]]:
-    """Load py3langid's model, which takes half a second and 100 MB, in one thread alone."""
-    with _LOADING:
-        return _identifier()
-
-
+@one_at_a_time
 @cache
-def _identifier() -> Callable[[str], list[tuple[str, float]]]:
+def load_identifier() -> Callable[[str], list[tuple[str, float]]]:
+    """Load py3langid's model, which takes half a second and 100 MB."""
     import py3langid
 
     py3langid.rank("")

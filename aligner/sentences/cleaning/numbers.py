@@ -14,8 +14,9 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from aligner.sentences.arrays import Flags
 from aligner.sentences.cleaning.number_words import NumberWord, number_words
-from aligner.sentences.cleaning.sides import Flags, Side, numbered_pairs
+from aligner.sentences.cleaning.sides import Side, numbered_pairs
 from bitext.languages import Language
 from bitext.text.scanner import Kind, Span, comparable_numbers, find_literals
 from bitext.text.word_array import WordIndex

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from aligner.sentences.arrays import Flags
 from aligner.sentences.cleaning.number_words import number_words
-from aligner.sentences.cleaning.sides import Flags, Side, numbered_pairs
+from aligner.sentences.cleaning.sides import Side, numbered_pairs
 from bitext.segmenter.literals import opening_tokens
 from bitext.text.scanner import Kind, Span, find_literals, tag_name
 

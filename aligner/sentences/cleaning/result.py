@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.sentences.cleaning.corpus import SET_SHIFT, SWAPPED_BIT, VERDICT_BITS, Part
+from aligner.sentences.cleaning.parts import SET_SHIFT, SWAPPED_BIT, VERDICT_BITS, Part
 from aligner.sentences.cleaning.verdicts import Verdict
 from bitext.errors import UserError
 from bitext.formats.pair_writer import write_pairs

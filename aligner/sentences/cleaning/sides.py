@@ -9,6 +9,7 @@ from functools import cache, cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from aligner.sentences.arrays import Flags, Longs
 from bitext.kernels.compiling import kernel
 from bitext.kernels.hashing import Keys, mix
 from bitext.kernels.wrapping import wrapping_add
@@ -18,9 +19,6 @@ from bitext.text.code_points import LINE_FEED, TRAITS, CharacterTable, Codes, Tr
 from bitext.text.scanner import Kind, Span, literals_by_index
 from bitext.text.vocabulary import TokenizedText, bounds_of, expand_ranges, lengths_of
 from bitext.text.word_array import Respelling, WordArray
-
-Flags = NDArray[np.bool_]
-Longs = NDArray[np.int64]
 
 _SPACE = ord(" ")
 _KEPT_MARKS = "#%\n"  # Unicode counts # and % as punctuation, but C# is not C.

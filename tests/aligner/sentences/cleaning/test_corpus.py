@@ -114,6 +114,12 @@ def test_parts_on_disk_give_the_same_for_any_threads_and_blocks(invented, small_
         list(cleaned)
 
 
+def test_a_cluster_gives_the_same(invented, small_parts, cluster, tmp_path):
+    pairs = [row[:2] for row in spoil(invented, 0.3, Random(0))]
+    on_cluster = smt.clean(pairs, scheduler=cluster.scheduler_address, temp_dir=tmp_path)
+    assert list(on_cluster.verdicts()) == list(smt.clean(pairs).verdicts())
+
+
 def test_a_result_keeps_its_files_just_while_it_is_in_use(invented, small_parts, tmp_path):
     pairs = iter(smt.clean(invented, temp_dir=tmp_path))
     gc.collect()
