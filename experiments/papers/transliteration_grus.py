@@ -15,7 +15,7 @@ from neural import Settings, train
 from neural.settings import PAPER_ARCHITECTURES
 
 PAPER_SIZE, HIDDEN_SIZES = 150, (50, 100, 150, 200, 250)
-MOST_EPOCHS = 40
+MOST_EPOCHS = 30
 SCRIPTS: tuple[Script, ...] = "arabic", "latin"
 
 
