@@ -150,6 +150,8 @@ def _as_file(found: Links | TextSource, encoding: str) -> LinkFile:
 
 def _lines_of_gold(file: LinkFile, name: str, gold: Gold, first_lines: bool) -> Links:
     links, wanted = file.possible, gold.links.possible
+    if not len(links):
+        _log.warning(f"{name} is empty")
     if file.has_possible_links and not gold.links.has_possible_links:
         _log.warning(f"{name} has possible links, as gold does. The gold goes second")
     # Blank lines at the end of the longer file change nothing.

@@ -105,10 +105,15 @@ def _both_ways(
         ways = [block.possible if block else Links.from_lists([]) for block in pair]
         size = max(map(len, ways))
         if any(len(way) < size and s != "wpt" for way, s in zip(ways, styles, strict=True)):
-            totals = [done + len(way) for way in ways]
+            totals, size = [done + len(way) for way in ways], min(map(len, ways))
+            has_more = any(way.bounds[size] < len(way.source) for way in ways)
             for rest in pairs:
                 totals = [n + len(b.sure if b else ()) for n, b in zip(totals, rest, strict=True)]
-            raise UserError(f"{names[0]} has {totals[0]} lines but {names[1]} has {totals[1]}")
+                has_more |= any(len(block.possible.source) for block in rest if block)
+            counts = f"{names[0]} has {totals[0]} lines but {names[1]} has {totals[1]}"
+            if has_more:
+                raise UserError(counts)
+            _log.info(f"{counts}. The extra lines are blank, and are left out")
         swap = styles[1] == "giza" if swap is None else swap
         ours, theirs = ways[0].resized(size), (ways[1].swapped() if swap else ways[1]).resized(size)
         if not done and _shared(ours, theirs.swapped()) > 1.5 * _shared(ours, theirs) + 5:

@@ -18,8 +18,9 @@ def test_counts_are_pooled_over_the_corpus():
 
 
 @pytest.mark.parametrize("found", [[], ["", ""]])
-def test_empty_output_has_full_error(found):
+def test_empty_output_has_full_error(found, caplog):
     assert score(found, GOLD).aer == 100
+    assert ("the output is empty" in caplog.text) == (not found)
 
 
 def test_line_counts_must_agree_unless_gold_is_a_prefix():

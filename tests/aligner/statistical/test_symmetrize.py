@@ -90,3 +90,11 @@ def test_one_file_is_converted_or_inverted(run, write):
 
 def test_lines_of_links_serve_as_links():
     assert symmetrize(iter(["0-0 0-1"]), ["0-0"], "intersection")[0] == [(0, 0)]
+
+
+@pytest.mark.parametrize("blanks", [2, 5_000])
+def test_blank_lines_at_the_end_of_the_longer_file_are_left_out(run, write, blanks):
+    short, long = write("short", "0-0\n\n1-1\n"), "0-0\n\n1-1\n" + "\n" * blanks
+    assert run("symmetrize", short, write("long", long)).stdout == "0-0\n\n1-1\n"
+    refused = run("symmetrize", write("longer", long + "0-0\n"), short)
+    assert f"has {blanks + 4} lines but" in refused.stderr
