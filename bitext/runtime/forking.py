@@ -55,6 +55,9 @@ def map_forked(
         yield from workers.map(step, function, drawn)
         return
     first, most = function(drawn[0]), min(most, len(drawn) - 1)
+    if "torch" in sys.modules:  # Neither its threads nor CUDA survive a fork.
+        yield from chain([first], workers.map(step, function, chain(drawn[1:], shards)))
+        return
     with _processes(function, most) as call:
         yield first
         # Twice as many threads wait for results, so that each process has its next shard ready.

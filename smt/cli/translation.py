@@ -80,7 +80,8 @@ def _write_answers(output: str | None, lines: Iterable[str], source: str) -> Non
 @click.option(
     "--prune/--no-prune",
     default=None,
-    help="Leave out most of what occurs only once.  [default: above 10 million tokens]",
+    help="Leave out most phrase pairs that occur only once and, unless --plain, the tables' text "
+    "files.  [default: above 10 million tokens]",
 )
 @click.option("--distortion-limit", type=int, help="0 means no reordering.  [default: 6]")
 @click.option("--plain", is_flag=True, help="A weaker, quicker model that any Moses can load.")
@@ -101,12 +102,13 @@ def moses_train(source: str, target: str | None, no_tune: bool, **options: Any) 
       smt-suite moses-train train.en train.ar -o en-ar --mono news.ar --tune dev.en dev.ar
     """
     import smt
+    from bitext.runtime.forking import forking_allowed
 
     if no_tune:
         if options["tune"] or options["tune_rounds"]:
             raise click.UsageError("--no-tune does not go with --tune or --tune-rounds")
         options["tune_rounds"] = 0
-    with progress_bar() as progress:
+    with progress_bar() as progress, forking_allowed():
         smt.moses_train(source, target, progress=progress, **_given(options))
 
 
@@ -152,6 +154,7 @@ def translate(
       smt-suite translate en-ar article.en -o article.ar
     """
     from bitext.formats.registry import format_of, output_format
+    from bitext.runtime.forking import forking_allowed
     from bitext.storage.output import check_output
     from smt import Translator
     from smt.translation.model_folder import model_files
@@ -161,7 +164,7 @@ def translate(
     check_output(output, [*model_files(model), file, *options["glossary"], options["names"]])
     options["glossary"] = options["glossary"] or None
     translator = Translator(model, encoding=encoding, **_given(options))
-    with progress_bar() as progress:
+    with progress_bar() as progress, forking_allowed():
         if nbest is None:
             lines = translator.stream(file, encoding, progress)
         else:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from bitext.errors import UserError
 from bitext.languages import ENGLISH
@@ -34,7 +34,7 @@ LINKS = "links.gz"
 MINED_LEXICON = "lexicon.tsv"
 LOGS = "logs"
 PREPARERS = ("source", "target")
-_ALWAYS_WRITTEN = (CONFIG, PHRASE_TABLE, LANGUAGE_MODEL, *LEXICAL_TABLES)
+_ALWAYS_WRITTEN = (CONFIG, *LEXICAL_TABLES)
 _MOSES_LOGS = tuple(
     f"{LOGS}/{step}.log"
     for step in (
@@ -44,7 +44,9 @@ _MOSES_LOGS = tuple(
 )
 ALL_FILES = (
     *_ALWAYS_WRITTEN,
+    PHRASE_TABLE,
     REORDERING_TABLE,
+    LANGUAGE_MODEL,
     CLASS_LANGUAGE_MODEL,
     LINKS,
     MINED_LEXICON,
@@ -60,6 +62,21 @@ _WEIGHTS_BESIDE_NETWORKS = {
     "PhrasePenalty": (-0.05,),
     "PhraseDictionaryMemory": (0.35, 0.5, 0.7, 0.2),
 }
+# Where the target's clitics pay for themselves, each word can earn more.
+_WEIGHTS_FOR_CLITICS = {"WordPenalty": (-1.8,), "PhrasePenalty": (0.15,), "KENLM": (0.6,)}
+
+
+class TablePaths(NamedTuple):
+    """The tables that the decoder reads, from the model's folder."""
+
+    phrases: str
+    reordering: str
+    language_model: str
+    class_model: str
+
+
+AS_TEXT = TablePaths(PHRASE_TABLE, REORDERING_TABLE, LANGUAGE_MODEL, CLASS_LANGUAGE_MODEL)
+MAPPED_ONLY = TablePaths(*(f"{BINARY}/{name}" for name in ("phrases", "phrases", "lm", "class-lm")))
 
 
 def find_config(model: PathLike) -> Path:
@@ -89,9 +106,11 @@ def planned_files(settings: Mapping[str, Any], inputs: Mapping[str, str]) -> lis
     """What training writes beside the manifest and the inner folders, given what a manifest has."""
     aligns = not inputs.get("links") and settings.get("aligner") != "giza"
     mines = settings.get("with_translit") or inputs.get("mine")
+    has_text = not settings.get("mapped_only")
     optional = {
-        CLASS_LANGUAGE_MODEL: has_networks(settings),
-        REORDERING_TABLE: settings.get("distortion_limit"),
+        **dict.fromkeys((PHRASE_TABLE, LANGUAGE_MODEL), has_text),
+        REORDERING_TABLE: has_text and settings.get("distortion_limit"),
+        CLASS_LANGUAGE_MODEL: has_text and has_networks(settings),
         LINKS: aligns or mines,
         MINED_LEXICON: mines,
         **dict.fromkeys(_MOSES_LOGS, settings.get("engine") == "moses"),
@@ -126,13 +145,13 @@ def load_preparers(folder: Path) -> list[Preparer]:
     return [Preparer.load(folder / name) for name in PREPARERS]
 
 
-def untuned_config(order: int, distortion_limit: int) -> MosesConfig:
+def untuned_config(order: int, distortion_limit: int, paths: TablePaths = AS_TEXT) -> MosesConfig:
     """A plain model with Moses' own starting weights."""
     factors = {"input-factor": "0", "output-factor": "0"}
-    reordering = {"num-features": "6", "type": REORDERING_TYPE, **factors, "path": REORDERING_TABLE}
+    reordering = {"num-features": "6", "type": REORDERING_TYPE, **factors, "path": paths.reordering}
     scores = (0.2,) * 4
-    table = {"num-features": str(len(scores)), **factors, "path": PHRASE_TABLE}
-    language_model = {"factor": "0", "path": LANGUAGE_MODEL, "order": str(order)}
+    table = {"num-features": str(len(scores)), **factors, "path": paths.phrases}
+    language_model = {"factor": "0", "path": paths.language_model, "order": str(order)}
     features = (
         Feature("LexicalReordering", "LexicalReordering0", (0.3,) * 6, reordering),
         Feature("Distortion", "Distortion0", (0.3,)),
@@ -145,12 +164,12 @@ def untuned_config(order: int, distortion_limit: int) -> MosesConfig:
     return MosesConfig(features if distortion_limit else features[1:], distortion_limit)
 
 
-def with_networks(config: MosesConfig) -> MosesConfig:
+def with_networks(config: MosesConfig, paths: TablePaths, has_clitics: bool) -> MosesConfig:
     """An untuned model with the default system's features, and weights that suit them."""
-    classes = {"path": CLASS_LANGUAGE_MODEL, "order": str(CLASS_ORDER)}
-    features = []
+    classes = {"path": paths.class_model, "order": str(CLASS_ORDER)}
+    features, weights = [], _WEIGHTS_BESIDE_NETWORKS | (_WEIGHTS_FOR_CLITICS if has_clitics else {})
     for feature in config.features:
-        own = _WEIGHTS_BESIDE_NETWORKS.get(feature.function, ())
+        own = weights.get(feature.function, ())
         features.append(replace(feature, weights=own + feature.weights[len(own) :]))
     return replace(config, features=tuple(features), risk=_RISK).adding(
         Feature(CLASS_MODEL, "ClassLM0", (0.35,), classes),

@@ -17,10 +17,12 @@ from smt.translation.context.network import Floats
 from smt.translation.context.networks import Networks
 from smt.translation.context.traits import CLASS_NAMES, Traits
 from smt.translation.context.windows import Windows
+from smt.translation.phrases import LinkedCorpus
 
 _MOST_PAIRED_TOKENS, _MOST_CLASSED_TOKENS = 3_000_000, 8_000_000
 _TOKENS_IN_RUN = 20_000
 _MEMBERS = 3
+MOST_THREADS = _MEMBERS + 1
 _BYTES_A_PAIRED_TOKEN, _BYTES_A_CLASSED_TOKEN, _BYTES_A_THREAD = 150, 45, 50 * MIB
 
 
@@ -32,21 +34,21 @@ def memory_needed(paired: int, classed: int) -> int:
     )
 
 
-def train_networks(
-    source: SpooledText,
-    target: SpooledText,
-    links: SpooledLinks,
-    target_text: SpooledText,
-    workers: Workers,
-) -> Networks:
+def learn_traits(
+    source: SpooledText, target: SpooledText, target_text: SpooledText, workers: Workers
+) -> list[Traits]:
     """`target_text` is all the text of the target language, from which its classes are learned."""
-    paired, words = max(source.tokens, target.tokens), len(source.types) + len(target_text.types)
-    needed = memory_needed(paired, target_text.tokens)
-    workers = workers.within_memory(resting_memory(words) + needed, min(needed, _BYTES_A_THREAD))
-    runs = _sample(max(source, target, key=lambda text: text.tokens), _MOST_PAIRED_TOKENS)
-    texts = _read(source, runs), _read(target, runs)
+    workers = _fitting(source, target_text, memory_needed(0, target_text.tokens), workers)
+    _, texts = _paired_sample(source, target)
     classed = texts[0], _read(target_text, _sample(target_text, _MOST_CLASSED_TOKENS))
-    traits = list(workers.map("word classes", lambda n: Traits.learn(texts[n], classed[n]), (0, 1)))
+    return list(workers.map("word classes", lambda n: Traits.learn(texts[n], classed[n]), (0, 1)))
+
+
+def train_networks(corpus: LinkedCorpus, traits: list[Traits], workers: Workers) -> Networks:
+    """Train each network on a thread of its own."""
+    source, target, links = corpus.source, corpus.target, corpus.links
+    workers = _fitting(source, target, memory_needed(max(source.tokens, target.tokens), 0), workers)
+    runs, texts = _paired_sample(source, target)
     source_windows, target_windows = (
         Windows.of(own.of(text.types).take(text.ids, 0), text.bounds, own.size)
         for own, text in zip(traits, texts, strict=True)
@@ -66,6 +68,18 @@ def text_of_classes(text: SpooledText, traits: Traits, workers: Workers) -> Spoo
     for block in map(text.read, _sample(text, _MOST_CLASSED_TOKENS)):
         spooler.add(classes.take(block.ids), block.bounds)
     return spooler.finish()
+
+
+def _fitting(source: SpooledText, target: SpooledText, needed: int, workers: Workers) -> Workers:
+    resting = resting_memory(len(source.types) + len(target.types))
+    return workers.within_memory(resting + needed, min(needed, _BYTES_A_THREAD))
+
+
+def _paired_sample(
+    source: SpooledText, target: SpooledText
+) -> tuple[list[range], tuple[TokenizedText, TokenizedText]]:
+    runs = _sample(max(source, target, key=lambda text: text.tokens), _MOST_PAIRED_TOKENS)
+    return runs, (_read(source, runs), _read(target, runs))
 
 
 def _sample(text: SpooledText, most_tokens: int) -> list[range]:

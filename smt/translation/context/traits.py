@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import repeat
+from operator import itemgetter
 from zlib import crc32
 
 import numpy as np
@@ -24,6 +26,9 @@ EDGE, UNSEEN = range(2)
 _ENDS = 512
 _FIRST_CLASS, _FIRST_PREFIX = 2, 2 + CLASSES
 _FIRST_WORD = _FIRST_PREFIX + 2 * _ENDS
+_FIRST_TRAITS = np.array(
+    [_FIRST_WORD, _FIRST_CLASS, _FIRST_PREFIX, _FIRST_PREFIX + _ENDS], np.int32
+)
 _MOST_COMMON_WORDS, _LEAST_COMMON_COUNT = 8_000, 8
 _LEAST_CLUSTERED_COUNT = 4
 _SAVED = ("common", "classed", "classes")
@@ -32,6 +37,11 @@ _SAVED = ("common", "classed", "classes")
 def classes_in(traits: NDArray[np.int32]) -> NDArray[np.int32]:
     """Each word's class, as a number into `CLASS_NAMES`."""
     return traits[:, CLASS] - _FIRST_CLASS
+
+
+@lru_cache(maxsize=1 << 14)
+def _number_of_end(letters: str) -> int:
+    return crc32(letters.encode(errors="replace")) % _ENDS
 
 
 def _stand_ins(word: str) -> Iterator[str]:
@@ -81,20 +91,20 @@ class Traits:
 
     def of(self, words: Sequence[str]) -> NDArray[np.int32]:
         """Shape (words, 4). A rarer word has a higher `WORD`, and all rare ones share the last."""
-        return np.array(list(map(self._of_word, words)), np.int32).reshape(-1, 4)
+        columns = (
+            map(self._ranks.get, words, repeat(len(self.common))),
+            map(self.class_of, words),
+            map(_number_of_end, map(itemgetter(slice(2)), words)),
+            map(_number_of_end, map(itemgetter(slice(-2, None)), words)),
+        )
+        traits = np.column_stack([np.fromiter(own, np.int32, len(words)) for own in columns])
+        return traits + _FIRST_TRAITS
 
     def class_of(self, word: str) -> int:
-        if (found := self._classes.get(word)) is not None:
-            return found
-        return next((self._classes[key] for key in _stand_ins(word) if key in self._classes), 0)
-
-    def _of_word(self, word: str) -> tuple[int, int, int, int]:
-        return (
-            _FIRST_WORD + self._ranks.get(word, len(self.common)),
-            _FIRST_CLASS + self.class_of(word),
-            _FIRST_PREFIX + crc32(word[:2].encode(errors="replace")) % _ENDS,
-            _FIRST_PREFIX + crc32(word[-2:].encode(errors="replace")) % _ENDS + _ENDS,
-        )
+        for key in _stand_ins(word):
+            if (found := self._classes.get(key)) is not None:
+                return found
+        return 0
 
     @cached_property
     def _ranks(self) -> dict[str, int]:

@@ -1,4 +1,8 @@
-"""The mapped form of a model's tables, which lies in `binary/` beside its `moses.ini`."""
+"""The mapped form of a model's tables, which lies in `binary/` beside its `moses.ini`.
+
+A feature's path usually names a text file, whose mapped form has the same name. A table that has no
+text file is named by the path of its mapped form.
+"""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -42,13 +46,18 @@ def saving_binary(folder: Path, files: Sequence[Path]) -> Iterator[Callable[[Arr
     place.parent.mkdir(exist_ok=True)
     with growing_folder(place, _KIND, _VERSION, {}, overwrite=True) as saved:
         yield saved.append
-        saved.inputs.update(_digests(files))
+        saved.inputs.update(_digests(texts_among(folder, files)))
 
 
 def save_binary(folder: Path, files: Sequence[Path], pieces: Iterable[Arrays]) -> None:
     with saving_binary(folder, files) as save:
         for arrays in pieces:
             save(arrays)
+
+
+def texts_among(folder: Path, files: Sequence[Path]) -> list[Path]:
+    """Those of a new model's tables that are to be written as text."""
+    return [path for path in files if path.parent != folder / BINARY]
 
 
 def has_binary(folder: Path, files: Sequence[Path]) -> bool:
@@ -119,11 +128,12 @@ def _place(folder: Path, files: Sequence[Path]) -> Path:
 
 
 def _mapped(folder: Path, files: Sequence[Path], build: Callable[[Arrays], Table]) -> Table | None:
-    if not has_binary(folder, files):
+    place = files[0] if files[0].is_dir() else _place(folder, files)
+    if not place.is_dir():
         return None
-    saved = load_folder(_place(folder, files), _KIND, _VERSION, mapped=True)
-    if saved.inputs == _digests(files):
-        with opening(_place(folder, files)):
+    saved = load_folder(place, _KIND, _VERSION, mapped=True)
+    if place == files[0] or saved.inputs == _digests(files):
+        with opening(place):
             return build(saved.arrays)
     _log.warning("%s has changed, so it is read as text. --binarize makes that quick", files[0])
     return None

@@ -22,6 +22,8 @@ from smt.translation.phrases.table import PAIR
 _ORIENTATION_PRIOR = 0.5
 _RARE_SOURCE_COUNTS = np.array([0, 1000, 20, 0])
 """Pruning spares a pair seen once if its source, by its length, occurs at most this often."""
+_RARE_IF_TIGHT = 5
+"""The same for a source of any length, if the pair has hardly any unlinked word at an edge."""
 _TALLY = np.dtype(
     [
         ("orientations", np.int32, 6),
@@ -92,6 +94,9 @@ def score_bucket(counted: PhraseCounts, settings: ScoreSettings, bucket: int) ->
     if settings.prune:
         lengths = records.column(fields.SHAPE).take(firsts) & 255
         is_rare = sources.tokens <= _RARE_SOURCE_COUNTS.take(lengths, mode="clip")
+        is_tight = np.empty(len(tallies), bool)
+        _find_tight(records.values, records.bounds.take(tallies["by_target"]), is_tight)
+        is_rare |= is_tight & (sources.tokens <= _RARE_IF_TIGHT)
         is_kept = ((tallies["count"] > 1) | (tallies["listed"] > 0) | is_rare).take(order)
         sizes = lengths_of(bounds_of(is_kept)[key_bounds])
         order, keys, key_bounds = order[is_kept], keys[sizes > 0], bounds_of(sizes[sizes > 0])
@@ -176,6 +181,18 @@ def _commoner(
             ours, theirs = ours >> alike, theirs >> alike
             return one if (theirs == 0 if ours & 1 else ours != 0) else other
     return other
+
+
+@lean_kernel
+def _find_tight(values: Values, starts: NDArray[np.int64], is_tight: NDArray[np.bool_]) -> None:
+    """Flag each record whose source has links at both ends, and whose target has at either."""
+    for row, at in enumerate(starts):
+        sources, targets = lengths_at(values, at)
+        is_tight[row] = (
+            _partners(values, at, 0, False) != 0
+            and _partners(values, at, sources - 1, False) != 0
+            and _partners(values, at, 0, True) | _partners(values, at, targets - 1, True) != 0
+        )
 
 
 @lean_kernel

@@ -40,7 +40,7 @@ class PhraseText:
     target_words: list[str]
     source: NDArray[np.int32]
     target: NDArray[np.int32]
-    link_bounds: NDArray[np.int64]
+    link_bounds: NDArray[np.int32] | NDArray[np.int64]
     partners: NDArray[np.int32]
 
     def source_keys(self, pairs: Pairs) -> Keys:
@@ -98,7 +98,8 @@ class PhraseTable:
     def from_arrays(cls, arrays: Arrays) -> "PhraseTable":
         source_words, target_words, *rest = (arrays[field.name] for field in fields(PhraseText))
         text = PhraseText(unpack_strings(source_words), unpack_strings(target_words), *rest)
-        links = check_shapes(arrays, _LAYOUT)["links"]
+        width = "int32" if text.link_bounds.dtype == np.int32 else "int64"
+        links = check_shapes(arrays, _LAYOUT | {"link_bounds": (width, "target_tokens+1")})["links"]
         require(text.link_bounds[-1] == links, "its links do not fit their bounds")
         # Only a sample, since a mapped table may be larger than memory.
         for name, words in ("source", text.source_words), ("target", text.target_words):
@@ -136,10 +137,9 @@ class PhraseTable:
 
 
 _SAVED = ("pairs", "scores", "reordering", "keys", "ranges")
-_LAYOUT = {
+_LAYOUT: dict[str, tuple[object, ...]] = {
     "source": ("int32", "source_tokens"),
     "target": ("int32", "target_tokens"),
-    "link_bounds": ("int64", "target_tokens+1"),
     "partners": ("int32", "links"),
     "pairs": (PAIR, "pairs"),
     "scores": ("float32", "pairs", "scores"),

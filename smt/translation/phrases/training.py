@@ -160,10 +160,11 @@ def _survey(
 
 def _text_arrays(corpus: LinkedCorpus) -> Iterator[Arrays]:
     """The corpus as the table's `PhraseText`."""
+    width = np.int32 if len(corpus.links.lines.values) < 2**31 else np.int64
     yield {
         "source_words": pack_strings(corpus.source.types),
         "target_words": pack_strings(corpus.target.types),
-        "link_bounds": np.zeros(1, np.int64),
+        "link_bounds": np.zeros(1, width),
     }
     tokens = links = 0
     for lines in corpus.source.lines.shards():
@@ -172,7 +173,7 @@ def _text_arrays(corpus: LinkedCorpus) -> Iterator[Arrays]:
         yield {
             "source": source.ids,
             "target": target.ids,
-            "link_bounds": links + side.link_bounds[1:],
+            "link_bounds": (links + side.link_bounds[1:]).astype(width),
             "partners": tokens + side.partners,
         }
         tokens, links = tokens + len(source.ids), links + len(side.partners)

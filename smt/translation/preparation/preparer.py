@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from bitext.formats.moses_escaping import escape, unescape
 from bitext.languages import ARABIC, ENGLISH, Language, language_named
+from bitext.runtime.workers import Workers
 from bitext.storage.model_checks import opening, require
 from bitext.storage.model_folders import (
     ModelFolder,
@@ -54,6 +55,7 @@ _KIND, _VERSION = "preparer", 1
 _SETTINGS = ("language", "tokenized", "segment", "fold_case")
 # Older models lack these.
 _LATER_SETTINGS = ("classes", "language_tag", "cuts_characters", "role", "spaces_numbers")
+_ALONE = Workers(threads=1)
 _ROLES = ("source", "target", "")
 
 
@@ -107,13 +109,17 @@ class Preparer:
         return replace(language_named(self.language_tag), cuts_characters=self.cuts_characters)
 
     def learn(
-        self, types: Sequence[str], blocks: Iterable[TokenizedText], bpe_merges: int
+        self,
+        types: Sequence[str],
+        blocks: Iterable[TokenizedText],
+        bpe_merges: int,
+        workers: Workers = _ALONE,
     ) -> tuple["Preparer", Recipe]:
         """Return a preparer that has learned a text's spellings, cases and merges, and its recipe.
 
         The text has been through `mark`, and comes in `blocks` that all have these `types`.
         """
-        learned, words = self, self._tokenize(types)
+        learned, words = self, self._tokenize(types, workers)
         marks = SentenceMarks.of(words.types)
         counts = np.zeros((len(PLACES), len(words.types)), np.int64)
         for raw in blocks:
@@ -137,7 +143,7 @@ class Preparer:
             totals = np.bincount(forms.ravel(), counts.ravel()).astype(np.int64)
             by_word = {word: n for word, n in zip(regular, totals.tolist(), strict=True) if n}
             learned = replace(learned, bpe_codes=learn_merges(by_word, bpe_merges))
-        return learned, learned._recipe(words, marks, regular, forms)
+        return learned, learned._recipe(words, marks, regular, forms, workers)
 
     def mark(self, lines: Sequence[str]) -> Sequence[str]:
         if self.tokenized:
@@ -165,7 +171,11 @@ class Preparer:
 
     def prepare_names(self, names: Sequence[str]) -> list[list[str]]:
         """Return the model's tokens for names, which keep their case and spelling."""
-        return replace(self, tokenized=True).prepare_lines(names)
+        return self._for_names.prepare_lines(names)
+
+    @cached_property
+    def _for_names(self) -> "Preparer":
+        return replace(self, tokenized=True)
 
     def restore(self, sentences: Sequence[list[str]]) -> list[str]:
         """Return ordinary text for sentences of the model's tokens."""
@@ -260,14 +270,16 @@ class Preparer:
         require(isinstance(loaded.language, str) and loaded.rules, "it names no language")
         return loaded
 
-    def _tokenize(self, types: Sequence[str]) -> CutTypes:
+    def _tokenize(self, types: Sequence[str], workers: Workers = _ALONE) -> CutTypes:
         if self.tokenized:
             return CutTypes(
                 list(types), np.arange(len(types), dtype=np.int32), np.arange(len(types) + 1)
             )
         from smt.translation.preparation.tokenizing import tokenize_words
 
-        return CutTypes.of(tokenize_words(types, self.language, self.rules))
+        return CutTypes.made_by(
+            lambda words: tokenize_words(words, self.language, self.rules), types, workers
+        )
 
     def _regularize(self, words: list[str]) -> tuple[list[str], NDArray[np.int32]]:
         """Return the distinct regular forms of `words`, and `Recipe.forms`, which indexes them.
@@ -292,9 +304,14 @@ class Preparer:
         return regular, forms
 
     def _recipe(
-        self, words: CutTypes, marks: SentenceMarks, regular: list[str], forms: NDArray[np.int32]
+        self,
+        words: CutTypes,
+        marks: SentenceMarks,
+        regular: list[str],
+        forms: NDArray[np.int32],
+        workers: Workers = _ALONE,
     ) -> Recipe:
-        pieces = CutTypes.of(self.segmentation.split(regular))
+        pieces = CutTypes.made_by(self.segmentation.split, regular, workers)
         written = list(map(self.segmentation.bare, pieces.types))
         written += (
             word if word.startswith(START) else word.removesuffix(END) for word in words.types

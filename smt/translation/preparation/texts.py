@@ -1,12 +1,14 @@
 """Rearranging a `TokenizedText` without going back to strings."""
 
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Callable, Sequence
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bitext.runtime.forking import map_forked
+from bitext.runtime.workers import Workers
 from bitext.text.vocabulary import (
     TokenizedText,
     bounds_of,
@@ -14,6 +16,8 @@ from bitext.text.vocabulary import (
     lengths_of,
     number_strings,
 )
+
+_WORDS_IN_SHARD = 10_000
 
 
 class CutTypes(NamedTuple):
@@ -27,6 +31,25 @@ class CutTypes(NamedTuple):
     def of(cls, pieces: Sequence[Sequence[str]]) -> "CutTypes":
         lengths = np.fromiter(map(len, pieces), np.int64, len(pieces))
         return cls(*number_strings(chain.from_iterable(pieces)), bounds_of(lengths))
+
+    @classmethod
+    def made_by(
+        cls, cut: Callable[[Sequence[str]], list[list[str]]], words: Sequence[str], workers: Workers
+    ) -> "CutTypes":
+        """Cut a vocabulary with a function that treats each word by itself."""
+        if len(words) <= _WORDS_IN_SHARD:
+            return cls.of(cut(words))
+
+        def cut_shard(first: int) -> "CutTypes":
+            return cls.of(cut(words[first : first + _WORDS_IN_SHARD]))
+
+        firsts = range(0, len(words), _WORDS_IN_SHARD)
+        parts = list(map_forked(workers, "cutting words", cut_shard, firsts))
+        types, numbers = number_strings(chain.from_iterable(part.types for part in parts))
+        offsets = accumulate((len(part.types) for part in parts), initial=0)
+        ids = [numbers[offset + part.ids] for offset, part in zip(offsets, parts, strict=False)]
+        lengths = np.concatenate([lengths_of(part.bounds) for part in parts])
+        return cls(types, np.concatenate(ids), bounds_of(lengths))
 
     def split(
         self, ids: NDArray[np.int32], bounds: NDArray[np.int64]

@@ -50,7 +50,7 @@ def prepare_corpus(
     workers.progress("preparing text", 0, 0)
     preparers, recipes = zip(
         *(
-            preparer.learn(text.types, text.blocks(), settings.bpe_merges)
+            preparer.learn(text.types, text.blocks(), settings.bpe_merges, workers)
             for preparer, text in zip(_new_preparers(raw, settings), texts, strict=True)
         ),
         strict=True,

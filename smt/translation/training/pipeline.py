@@ -15,6 +15,7 @@ from bitext.storage.digests import hash_lines
 from bitext.text.lines import PathLike, TextSource, as_list
 from smt.lm import LanguageModel, read_arpa
 from smt.lm.trie import UNKNOWN
+from smt.translation.model_folder import MAPPED_ONLY
 from smt.translation.training.corpus import TrainingCorpus, prepare_corpus
 from smt.translation.training.engines import BuiltinEngine, Engine, MosesEngine, TuningSet
 from smt.translation.training.engines.programs import Programs, check_safe
@@ -114,6 +115,7 @@ def moses_train(
         before_tuning = fingerprint(_without(job, _DESTINATION + _TUNING + _DIGESTED), digests)
         steps = Steps(staging, corpus, settings, engine, workers)
         recorded = _without(asdict(settings), _TUNING) | {"lemmas": steps.has_lemmas}
+        recorded["mapped_only"] = steps.paths == MAPPED_ONLY
         staging.open(before_tuning, recorded, digests)
         steps.run(glossary, further, users_lm, tuning or TuningSet(*corpus.held_out))
         staging.finish()

@@ -14,6 +14,7 @@ from bitext.errors import UserError
 from bitext.languages import Language, detect_pair, language_named
 from bitext.links import Links, check_against, link_keys, read_link_blocks
 from bitext.parallel import Columns, read_pair_blocks
+from bitext.runtime.forking import map_forked
 from bitext.runtime.spooling.lines import SpooledLinks, SpooledText, spool_columns
 from bitext.runtime.workers import Workers
 from bitext.text.lines import TextSource, name_of, read_line_blocks
@@ -60,7 +61,7 @@ class RawCorpus:
             (list[str](), lines) for text in mono for lines in read_line_blocks(text, encoding)
         )
         blocks = chain(read_pair_blocks(*sides, encoding, columns), extra)
-        source, target = spool_columns(map(marked, blocks), 2, workers)
+        source, target = spool_columns(map_forked(workers, "reading", marked, blocks), 2, workers)
         given = None if links is None else _read_links(links, source, target, encoding, workers)
         sizes = _line_sizes(source, len(source)), _line_sizes(target, len(source))
         if sides[1] is not None:

@@ -72,7 +72,10 @@ class TrainingSettings:
     max_phrase_length: int = 7
     smoothing: Smoothing = "good-turing"
     prune: bool | None = None
-    """Whether to leave out most of what occurs only once. None does so for a large text."""
+    """Whether to leave out most phrase pairs that occur only once. None does so for a large text.
+
+    A pruned model that is not plain also has no text files of its tables.
+    """
     distortion_limit: int = 6
     """0 also leaves out the reordering table."""
     tune_rounds: int = 8

@@ -1,7 +1,8 @@
 """The steps from a prepared corpus to the files of a tuned model."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,15 +14,16 @@ from bitext.runtime.workers import Workers, stage
 from smt.lm import LanguageModel, write_arpa
 from smt.lm.training import estimate_model
 from smt.translation import model_folder as names
+from smt.translation.context import training as context
 from smt.translation.context.networks import FOLDER as NETWORKS
 from smt.translation.context.networks import Networks
-from smt.translation.context.training import text_of_classes, train_networks
-from smt.translation.decoder.binary import has_binary, save_binary
+from smt.translation.decoder.binary import has_binary, save_binary, texts_among
 from smt.translation.morphology import model as lemmas
 from smt.translation.morphology.training import train_factored_model
-from smt.translation.moses_ini import write_config
+from smt.translation.moses_ini import MosesConfig, write_config
 from smt.translation.phrases import Extras, LexiconPair, LinkedCorpus, Listing, TableFiles
 from smt.translation.phrases.columns import counting_words
+from smt.translation.training.background import Background, open_background
 from smt.translation.training.corpus import TrainingCorpus
 from smt.translation.training.engines import Engine, Pairs, TuningSet
 from smt.translation.training.engines.builtin import save_language_model
@@ -32,7 +34,7 @@ from smt.translation.training.settings import TrainingSettings
 from smt.translation.training.staging import Staging
 
 _log = logging.getLogger(__name__)
-_BOUND_PIECE_WEIGHT = -0.5  # A clitic should not earn the reward that a word gets.
+_BOUND_PIECE_WEIGHTS = {"clitics": -1.4, "bpe": -0.5}  # No piece should earn a whole word's reward.
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,12 @@ class Steps:
     def has_lemmas(self) -> bool:
         return not self.settings.is_plain and self.corpus.preparers[0].is_analysed
 
+    @property
+    def paths(self) -> names.TablePaths:
+        """Moses cannot load any but a plain model, so a large one is spared the text files."""
+        is_pruned = self.settings.prunes(self.corpus.target.tokens)
+        return names.MAPPED_ONLY if is_pruned and not self.settings.is_plain else names.AS_TEXT
+
     def run(
         self,
         glossary: list[Entry],
@@ -60,38 +68,74 @@ class Steps:
         users_lm: LanguageModel | None,
         tuning: TuningSet,
     ) -> None:
-        corpus, settings = self.corpus, self.settings
+        """Write the model's files, and then tune it."""
+        corpus = self.corpus
         for name, preparer in zip(names.PREPARERS, corpus.preparers, strict=True):
             if not (self.folder / name).exists():
                 preparer.save(self.folder / name)
+        threads = context.MOST_THREADS * self._lacks_networks
+        memory = context.memory_needed(corpus.target.tokens, corpus.target_text.tokens)
+        with open_background(self.workers, threads, memory) as background:
+            steps = replace(self, workers=background.rest)
+            extras = steps._build(glossary, further, users_lm, background)
+        config = self._untuned_config(users_lm.order if users_lm else self.settings.order, extras)
+        write_config(config, self.folder / names.CONFIG)
+        if tuning.sources and self.settings.tune_rounds:
+            weights = self.engine.tune(tuning, self.workers)
+            write_config(config.with_weights(weights), self.folder / names.CONFIG)
+
+    @property
+    def _lacks_networks(self) -> bool:
+        return not self.settings.is_plain and not (self.folder / NETWORKS).exists()
+
+    def _build(
+        self,
+        glossary: list[Entry],
+        further: list[tuple[str, str]],
+        users_lm: LanguageModel | None,
+        background: Background,
+    ) -> Extras:
+        """Return what the phrase table was given beside the corpus."""
+        corpus, settings, keep = self.corpus, self.settings, self.staging.keep
+        if self._lacks_networks:
+            texts = corpus.source, corpus.target, corpus.target_text
+            traits = background.start(partial(context.learn_traits, *texts))
         links, mined = links_and_mined_pairs(
             corpus, glossary, settings, self.folder, self.workers, further
         )
-        self.staging.keep("links")
+        keep("links")
+        if self._lacks_networks:
+            linked = self._linked(links)
+            networks = background.start(lambda own: context.train_networks(linked, traits(), own))
         self._language_model(users_lm)
-        self.staging.keep("language model")
+        keep("language model")
         lexicon = prepare_lexicon(glossary, corpus)
         extras = self._extras(lexicon, prepare_lexicon(mined, corpus))
         self._tables(links, [] if settings.lexicon_as == "table" else lexicon, extras)
-        self.staging.keep("tables")
-        order = users_lm.order if users_lm else settings.order
-        config = names.untuned_config(order, settings.distortion_limit)
-        config = config.with_table_scores(extras.weights)
+        keep("tables")
+        if self.has_lemmas:
+            self._lemmas(self._linked(links))
+            keep("lemmas")
+        if self._lacks_networks:
+            _log.info("training the networks")
+            networks().save(self.folder / NETWORKS)
+            keep("networks")
         if not settings.is_plain:
-            assert links is not None, "Settings allow GIZA only with the Moses engine"
-            self._networks(links)
-            self.staging.keep("networks")
             self._class_model()
-            self.staging.keep("class language model")
-            config = names.with_networks(config)
-            if self.has_lemmas:
-                self._lemmas(links)
-                self.staging.keep("lemmas")
-                config = config.adding(lemmas.FEATURE)
-        write_config(config, self.folder / names.CONFIG)
-        if tuning.sources and settings.tune_rounds:
-            weights = self.engine.tune(tuning, self.workers)
-            write_config(config.with_weights(weights), self.folder / names.CONFIG)
+            keep("class language model")
+        return extras
+
+    def _linked(self, links: SpooledLinks | None) -> LinkedCorpus:
+        assert links is not None, "Settings allow GIZA only with the Moses engine"
+        return LinkedCorpus(self.corpus.source, self.corpus.target, links)
+
+    def _untuned_config(self, order: int, extras: Extras) -> MosesConfig:
+        config = names.untuned_config(order, self.settings.distortion_limit, self.paths)
+        config = config.with_table_scores(extras.weights)
+        if not self.settings.is_plain:
+            has_clitics = bool(extras.columns) and self.corpus.preparers[1].segment == "clitics"
+            config = names.with_networks(config, self.paths, has_clitics)
+        return config.adding(lemmas.FEATURE) if self.has_lemmas else config
 
     def _extras(self, lexicon: list[LexiconPair], mined: list[LexiconPair]) -> Extras:
         listings, columns = [], []
@@ -100,51 +144,44 @@ class Steps:
         if mined:
             listings.append(mined_listing(mined))
         if not self.settings.is_plain and (is_bound := bound_pieces(self.corpus)).any():
-            columns.append(counting_words(is_bound, _BOUND_PIECE_WEIGHT))
+            weight = _BOUND_PIECE_WEIGHTS[self.corpus.preparers[1].segment]
+            columns.append(counting_words(is_bound, weight))
         return Extras(listings, columns)
 
     def _language_model(self, users: LanguageModel | None) -> None:
-        path = self.folder / names.LANGUAGE_MODEL
+        path = self.folder / self.paths.language_model
         if has_binary(self.folder, [path]):
             return
         if users is not None:
-            write_arpa(users, path, self.workers.threads)
+            if texts_among(self.folder, [path]):
+                write_arpa(users, path, self.workers.threads)
             save_binary(self.folder, [path], [users.arrays()])
             return
         _log.info("building the language model")
         with stage(self.workers, "language model") as workers:
             self.engine.language_model(self.corpus.target_text, path, workers)
 
-    def _networks(self, links: SpooledLinks) -> None:
-        corpus, path = self.corpus, self.folder / NETWORKS
-        if not path.exists():
-            _log.info("training the networks")
-            texts = corpus.source, corpus.target
-            train_networks(*texts, links, corpus.target_text, self.workers).save(path)
-
     def _class_model(self) -> None:
-        text, path = self.corpus.target_text, self.folder / names.CLASS_LANGUAGE_MODEL
+        text, path = self.corpus.target_text, self.folder / self.paths.class_model
         if has_binary(self.folder, [path]):
             return
         with stage(self.workers, "class language model") as workers:
-            classes = text_of_classes(text, Networks.load(self.folder / NETWORKS).target, workers)
+            classes = context.text_of_classes(
+                text, Networks.load(self.folder / NETWORKS).target, workers
+            )
             prune = self.settings.prunes(text.tokens)
             model = estimate_model(classes, names.CLASS_ORDER, workers, prune)
-            save_language_model(model, path, workers)
+            save_language_model(model, self.folder, path, workers)
 
-    def _lemmas(self, links: SpooledLinks) -> None:
+    def _lemmas(self, linked: LinkedCorpus) -> None:
         corpus, path = self.corpus, self.folder / lemmas.FOLDER
         if not path.exists():
-            linked = LinkedCorpus(corpus.source, corpus.target, links)
             with stage(self.workers, "lemmas") as workers:
                 model = train_factored_model(linked, corpus.target_text, corpus.preparers, workers)
             model.save(path)
 
     def _tables(self, links: SpooledLinks | None, extra: list[LexiconPair], extras: Extras) -> None:
-        decoded = [
-            names.PHRASE_TABLE,
-            *[names.REORDERING_TABLE] * bool(self.settings.distortion_limit),
-        ]
+        decoded = self.paths[: 2 if self.settings.distortion_limit else 1]
         files = TableFiles(
             *([self.folder / n for n in kind] for kind in (names.LEXICAL_TABLES, decoded))
         )

@@ -40,6 +40,8 @@ def _arrivals(text: TextSource, encoding: str, threads: int) -> Iterator[list[Bl
         bounds = bounds_of(np.array([len(line) + _CHARACTERS_A_LINE for line in lines]))
         share = int(bounds[-1]) // (_BLOCKS_A_THREAD * threads)
         parts = cut_evenly(bounds, min(max(share, _FEWEST_CHARACTERS), _MOST_CHARACTERS))
+        if not done and len(parts) > 1 and len(parts[0]) > 1:  # Workers may wait for the first.
+            parts[:1] = parts[0][:1], parts[0][1:]
         own = [(lines[part.start : part.stop], done + part.start) for part in parts]
         yield [Block(some, name, first, list(markup.text_ranges(some))) for some, first in own]
         done += len(lines)

@@ -15,9 +15,10 @@ import numpy as np
 from aligner.analysis import Analyzer
 from bitext.errors import UserError
 from bitext.languages import detect_language, main_script
+from bitext.runtime.forking import map_forked
 from bitext.runtime.spooling.sharding import resting_memory
 from bitext.runtime.workers import Progress, Resources, open_workers
-from bitext.text.lines import PathLike, TextSource
+from bitext.text.lines import PathLike, TextSource, is_at_hand
 from smt.translation.decoder import DEFAULT_POP_LIMIT, Decoder, Job
 from smt.translation.decoder.binary import load_model
 from smt.translation.decoder.decoder import check_nbest
@@ -104,6 +105,8 @@ class Translator:
         self._writer = Writer(self.target)
         self._reader = Reader(self.source, loaded, is_from_moses, self._xml_input != "pass-through")
         folder = translit_model and Path(translit_model).resolve()  # A worker may be elsewhere.
+        self._may_use_torch = translit_backend == "neural" or translit_model is not None
+        """Such a speller is loaded late, perhaps by every process, so it rules out forking."""
         own = Path(names).resolve() if isinstance(names, str | os.PathLike) else names
         own = own if own is None or isinstance(own, Path | Mapping) else list(own)
         open_speller = partial(
@@ -187,8 +190,10 @@ class Translator:
             workers = opened.within_memory(*self._memory_needed())
             workers = replace(workers, progress=progress or workers.progress)
             function = partial(work, self._for_workers() if workers.cluster else self)
+            may_fork = is_at_hand(text) and not workers.cluster and not self._may_use_torch
+            spread = partial(map_forked, workers) if may_fork else workers.spread
             for blocks in rounds_of_blocks(text, encoding, workers):
-                yield from chain.from_iterable(workers.spread("translating", function, blocks))
+                yield from chain.from_iterable(spread("translating", function, blocks))
 
     def _for_workers(self) -> "Translator":
         """Return a copy without what cannot be sent: a progress callback or a loaded speller."""

@@ -10,11 +10,16 @@ from bitext.runtime.workers import Workers
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 
 
+@pytest.fixture(autouse=True)
+def without_torch(monkeypatch):
+    monkeypatch.delitem(sys.modules, "torch", raising=False)
+
+
 def mapped(function, count, **resources):
     return list(map_forked(Workers(2, **resources), "step", function, iter(range(count))))
 
 
-def test_only_a_commands_long_job_with_no_budget_is_forked():
+def test_only_a_commands_long_job_with_no_budget_is_forked(monkeypatch):
     def processes(count, **resources):
         found = mapped(lambda shard: (shard, os.getpid()), count, **resources)
         assert [shard for shard, _ in found] == list(range(count))
@@ -23,6 +28,8 @@ def test_only_a_commands_long_job_with_no_budget_is_forked():
     assert not processes(20)
     with forking_allowed():
         assert processes(20) and not processes(3) and not processes(20, memory="8G")
+        monkeypatch.setitem(sys.modules, "torch", None)
+        assert not processes(20)
 
 
 def test_a_failure_in_a_process_is_reported():

@@ -214,16 +214,16 @@ def test_further_columns_see_each_pairs_words_and_counts(small, tmp_path):
     assert np.log([rows["a", word][0][4:6] for word in "zq"]) == pytest.approx(np.eye(2) / 2, 1e-4)
 
 
-def test_pruning_drops_only_pairs_seen_once_and_changes_no_score(cipher, tmp_path):
-    tables, links = [], read_links(cipher[2])
-    for prune in False, True:
-        tables.append(contents(train(tmp_path, *cipher[:2], links, prune=prune)))
-        if not prune:
-            counts = {pair: row[2].split()[2] for pair, row in rows_of(tmp_path).items()}
-    whole, pruned = tables
+def test_pruning_drops_only_loose_pairs_seen_once_and_changes_no_score(tmp_path):
+    sources, targets = ["a b c d"] + ["e f g h"] * 2, ["v w x y z"] * 3
+    links = read_links(["0-1 1-2 2-3"] * 3)
+    whole, pruned = (
+        contents(train(tmp_path, sources, targets, links, prune=prune)) for prune in (False, True)
+    )
     assert pruned.items() <= whole.items() and pruned.keys() == rows_of(tmp_path).keys()
-    assert {counts[pair] for pair in whole.keys() - pruned.keys()} == {"1"}
-    assert {s for s, _ in whole if " " not in s} == {s for s, _ in pruned if " " not in s}
+    dropped = whole.keys() - pruned.keys()
+    assert {source for source, _ in dropped} == {"a b c", "a b c d", "b c d"}
+    assert [pair for pair in dropped if pair[0] == "a b c"] == [("a b c", "v w x y z")]
 
 
 def test_tables_are_read_in_any_order_with_any_line_ends(write):

@@ -107,8 +107,26 @@ def test_a_killed_process_resumes(run, toy_files, tmp_path, temp_dir):
 
 def test_memory_and_threads_change_nothing(train, small_shards, tmp_path):
     train(tmp_path / "one", threads=1, memory="400M")
-    train(tmp_path / "many", threads=5, memory="8G")
+    train(tmp_path / "many", threads=8, memory="8G")
     assert contents(tmp_path / "one") == contents(tmp_path / "many")
+
+
+def test_a_command_that_forks_gives_the_same_bytes(run, toy, toy_files, tmp_path, monkeypatch):
+    monkeypatch.setattr("smt.translation.preparation.texts._WORDS_IN_SHARD", 3)
+    for threads in 1, 3:
+        run("moses-train", *toy_files, "-o", tmp_path / str(threads), "--threads", threads)
+        monkeypatch.setattr("smt.translation.preparation.texts._WORDS_IN_SHARD", 4)
+    assert contents(tmp_path / "1") == contents(tmp_path / "3")
+    found = run("translate", tmp_path / "1", toy_files[0], "--threads", 3).stdout
+    assert found.splitlines() == smt.Translator(tmp_path / "1", threads=1).translate(toy[0][0])
+
+
+def test_a_pruned_model_has_its_tables_only_in_mapped_form(toy, tmp_path):
+    for _ in range(2):
+        smt.moses_train(*toy[0], tmp_path / "m", prune=True, tune_rounds=0, overwrite=True)
+    moved = (tmp_path / "m").rename(tmp_path / "moved")
+    assert {path.name for path in moved.glob("*.gz")} == {"lex.e2f.gz", "lex.f2e.gz", "links.gz"}
+    assert smt.Translator(moved).translate(toy[1][0]) == toy[1][1]
 
 
 def test_a_cluster_gives_the_same_bytes(run, cluster, cipher, train, small_shards, write, tmp_path):

@@ -11,7 +11,7 @@ from bitext.runtime.spooling.lines import SpooledText
 from bitext.runtime.workers import Workers
 from smt.lm.spooled import SpooledModel
 from smt.lm.training import estimate_model, write_model
-from smt.translation.decoder.binary import save_binary, saving_binary
+from smt.translation.decoder.binary import save_binary, saving_binary, texts_among
 from smt.translation.phrases import Extras, LinkedCorpus, TableFiles, train_tables
 from smt.translation.preparation.classes import class_keys
 from smt.translation.training.engines.protocol import Pairs, TuningSet
@@ -23,10 +23,11 @@ _log = logging.getLogger(__name__)
 _LEAST_GAINS = {"mert": 0.03, "mira": 0.1}  # In BLEU points. MIRA settles sooner.
 
 
-def save_language_model(model: SpooledModel, path: Path, workers: Workers) -> None:
-    """Write it as ARPA, and in its mapped form beside that."""
-    write_model(model, path, workers)
-    save_binary(path.parent, [path], model.pieces(workers))
+def save_language_model(model: SpooledModel, folder: Path, path: Path, workers: Workers) -> None:
+    """Save it in its mapped form, and as ARPA unless `path` is that of the mapped form."""
+    if texts_among(folder, [path]):
+        write_model(model, path, workers)
+    save_binary(folder, [path], model.pieces(workers))
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,8 @@ class BuiltinEngine:
     folder: Path
 
     def language_model(self, text: SpooledText, path: Path, workers: Workers) -> None:
-        model = estimate_model(
-            text, self.settings.order, workers, self.settings.prunes(text.tokens)
-        )
-        save_language_model(model, path, workers)
+        model = estimate_model(text, self.settings.order, workers)
+        save_language_model(model, self.folder, path, workers)
 
     def tables(self, pairs: Pairs, extras: Extras, files: TableFiles, workers: Workers) -> None:
         assert pairs.links is not None, "Settings allow GIZA only with the Moses engine"
@@ -51,6 +50,7 @@ class BuiltinEngine:
         if prune := self.settings.prunes(pairs.target.tokens):
             _log.info("leaving out most phrase pairs that occur only once (see --no-prune)")
         with saving_binary(self.folder, files.decoded) as save:
+            files = files._replace(decoded=texts_among(self.folder, files.decoded))
             train_tables(corpus, files, save, workers, longest, smoothing, extras, prune)
 
     def tune(self, tuning: TuningSet, workers: Workers) -> NDArray[np.float64]:
