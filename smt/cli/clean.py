@@ -74,6 +74,7 @@ def clean(
     from aligner.sentences.cleaning.result import DROPPED_FORMATS, SUBSETS
     from bitext.formats.folders import files_in
     from bitext.parallel import language_codes
+    from bitext.runtime.forking import forking_allowed
     from bitext.storage.output import check_outputs
     from smt.api.cleaning import clean
 
@@ -95,7 +96,7 @@ def clean(
     codes = None
     if {"tmx", "tbx"} & {*styles.values()} and not options["language_codes"]:
         codes = language_codes(source, target, options["encoding"], options["columns"])
-    with progress_bar() as progress:
+    with progress_bar() as progress, forking_allowed():
         cleaned = clean(source, target, test=test, tune=tune, progress=progress, **options)
     with cleaned:
         if dropped:

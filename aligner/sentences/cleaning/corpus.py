@@ -23,6 +23,7 @@ from bitext.errors import UserError
 from bitext.kernels.hashing import Keys, row_keys
 from bitext.languages import Language, main_script
 from bitext.languages.detection import FEWEST_WORDS_TO_TELL
+from bitext.runtime.forking import map_forked
 from bitext.runtime.memory_budget import GIB, check_budget
 from bitext.runtime.scratch import Storage
 from bitext.runtime.workers import Workers, thread_count
@@ -33,6 +34,7 @@ PART_CHARACTERS = 12_000_000
 
 _LARGE_CORPUS = 2_000_000  # In characters. So much text nearly always needs the identifier.
 _ROOMY_BUDGET = 1 * GIB
+_THREADS_WORTH_FORKING = 4  # Fewer threads seldom wait for Python's lock.
 
 
 def clean_corpus(
@@ -58,10 +60,8 @@ def clean_corpus(
     is_sure = bool(named) or all(
         len(" ".join(side).split()) >= 3 * FEWEST_WORDS_TO_TELL for side in corpus.sample.sides
     )
-    parts = []
-    for lines, judged in zip(
-        corpus.parts, _judge(corpus, languages, is_sure, workers), strict=True
-    ):
+    parts, all_judged = [], _judge(corpus, languages, is_sure, workers)
+    for lines, judged in zip(corpus.parts, all_judged, strict=True):
         outcomes = judged.verdicts | (judged.swapped * np.uint8(SWAPPED_BIT))
         changeable = _changeable(outcomes, len(corpus.parts) == 1, workers)
         parts.append(Part(lines, corpus.storage.keep(judged.keys), changeable))
@@ -116,11 +116,14 @@ def _judge(
         inner = workers_for(corpus.parts[0](), replace(workers, threads=threads))
         return [judge(corpus.tokens, languages, thorough, inner)]
     inner = workers.alone() if workers.cluster else Workers(threads)
-    return workers.spread(
-        "judging pairs",
-        lambda lines: judge(lines().tokenized(inner).texts, languages, thorough, inner),
-        corpus.parts,
-    )
+
+    def judge_part(lines: Callable[[], Lines]) -> Judged:
+        return judge(lines().tokenized(inner).texts, languages, thorough, inner)
+
+    if workers.cluster or workers.capacity < _THREADS_WORTH_FORKING:
+        return workers.spread("judging pairs", judge_part, corpus.parts)
+    load_identifier()  # No thread may still be loading it at the fork.
+    return map_forked(workers, "judging pairs", judge_part, corpus.parts)
 
 
 def _check_named(languages: Sequence[Language], sample: Sample) -> None:

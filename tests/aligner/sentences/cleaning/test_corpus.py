@@ -16,6 +16,7 @@ from aligner.sentences.cleaning.repeats import equal_keys
 from aligner.sentences.dictionary import Dictionary
 from aligner.sentences.words import SentenceWords
 from bitext.languages import ENGLISH
+from bitext.runtime.forking import forking_allowed
 from bitext.runtime.workers import Workers
 from bitext.text.vocabulary import TokenizedText
 from experiments.models.cleaning_noise import spoil
@@ -118,6 +119,14 @@ def test_a_cluster_gives_the_same(invented, small_parts, cluster, tmp_path):
     pairs = [row[:2] for row in spoil(invented, 0.3, Random(0))]
     on_cluster = smt.clean(pairs, scheduler=cluster.scheduler_address, temp_dir=tmp_path)
     assert list(on_cluster.verdicts()) == list(smt.clean(pairs).verdicts())
+
+
+def test_forked_processes_give_the_same(invented, monkeypatch):
+    monkeypatch.setattr(corpus, "PART_CHARACTERS", 30_000)
+    pairs = [row[:2] for row in spoil(invented, 0.3, Random(0))]
+    with forking_allowed():
+        forked = smt.clean(pairs, threads=4)
+    assert list(forked.verdicts()) == list(smt.clean(pairs, threads=1).verdicts())
 
 
 def test_a_result_keeps_its_files_just_while_it_is_in_use(invented, small_parts, tmp_path):
