@@ -11,7 +11,7 @@ from aligner.cognates.skeletons import consonant_counts, plain_spellings, skelet
 from aligner.lexicon.phrases import family_keys
 from aligner.pipeline.pretrained import Pretrained
 from aligner.sentences.words import SentenceWords
-from bitext.kernels.hashing import number_keys, row_keys
+from bitext.kernels.hashing import number_keys
 from bitext.languages import ENGLISH, Language
 from bitext.runtime.lazy import one_at_a_time
 from bitext.runtime.spooling.exchange import group_rows
@@ -148,7 +148,7 @@ def _cognates(source: SentenceWords, target: SentenceWords) -> Dictionary:
         (np.where(is_word, starts, unique), _SAME_START),
         (np.where(has_skeleton, skeletons, unique), _SAME_CONSONANTS),
     ):
-        left, right = np.split(number_keys(row_keys(keys[:, None]))[0], [len(source.vocabulary)])
+        left, right = np.split(number_keys(keys)[0], [len(source.vocabulary)])
         in_source, in_target = _join(left, right, _MOST_LOOKALIKES)
         # A word shares its probability among its lookalikes. A true pair is about equally common.
         counts = source.counts[in_source], target.counts[in_target]
