@@ -90,12 +90,18 @@ class Fields:
     @classmethod
     def of(cls, lines: list[str], first_line: int = 1, apart: str = "") -> "Fields":
         """Split lines. The string `apart` is a field, with or without spaces around it."""
-        joined = "\n".join([*lines, "\0" * SLACK]).encode("utf-8", "surrogatepass")
+        text = "\n".join([*lines, ""]).encode("utf-8", "surrogatepass")
+        return cls.of_utf8(text, len(lines), first_line, apart)
+
+    @classmethod
+    def of_utf8(cls, utf8: bytes, lines: int, first_line: int = 1, apart: str = "") -> "Fields":
+        """As `of`, for a text of so many lines, each with a line feed at its end."""
+        joined = utf8 + bytes(SLACK)
         if apart:
             joined = joined.replace(apart.encode(), f" {apart} ".encode())
         text = np.frombuffer(joined, np.uint8)
         starts, ends = np.empty((2, len(text) // 2), np.int32)
-        keys, bounds = np.empty(len(starts), np.int64), np.zeros(len(lines) + 1, np.int32)
+        keys, bounds = np.empty(len(starts), np.int64), np.zeros(lines + 1, np.int32)
         size = _split(text, starts, ends, keys, bounds)
         rows = np.flatnonzero(lengths_of(bounds))
         bounds = np.append(bounds[rows], bounds[-1])

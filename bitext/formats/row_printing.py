@@ -55,6 +55,12 @@ class PackedWords(NamedTuple):
 def print_rows(fill: Fill, rows: int, widest_row: int, path: PathLike | None) -> Bytes:
     """A piece of the file `path`, compressed by itself, so that pieces can be made side by side."""
     text, row = np.empty(_BYTES_AT_A_TIME + widest_row + SLACK, np.uint8), 0
+    if Path(path or "").suffix not in _FORMATS:  # Unlike `BytesIO`, NumPy copies without the lock.
+        parts = [np.zeros(0, np.uint8)]
+        while row < rows:
+            row, size = fill(row, text := np.empty_like(text), _BYTES_AT_A_TIME)
+            parts.append(text[:size])
+        return np.concatenate(parts)
     with _compressing(piece := io.BytesIO(), path) as file:
         while row < rows:
             row, size = fill(row, text, _BYTES_AT_A_TIME)

@@ -19,6 +19,7 @@ from bitext.runtime.spooling.sharding import resting_memory
 from bitext.runtime.workers import Workers
 from bitext.storage.digests import hash_lines
 from bitext.text.lines import PathLike
+from bitext.text.utf8_lines import Utf8Lines
 from bitext.text.vocabulary import (
     TokenizedText,
     bounds_of,
@@ -163,10 +164,18 @@ def spool_columns(
     blocks: Iterable[Iterable[list[str]]], width: int, workers: Workers
 ) -> list[SpooledText]:
     """Split lines into tokens. Each block has some more lines of each of `width` texts."""
+    large = _large_blocks(blocks, width)
+    return spool_utf8(((column, Utf8Lines.of(lines)) for column, lines in large), width, workers)
+
+
+def spool_utf8(
+    blocks: Iterable[tuple[int, Utf8Lines]], width: int, workers: Workers
+) -> list[SpooledText]:
+    """As `spool_columns`. Each block has the number of a text, and some more of its lines."""
     workers = workers.within_memory(resting_memory(0), _BYTES_A_CHARACTER * _CHARACTERS_IN_BLOCK)
     vocabularies = [Vocabulary() for _ in range(width)]
     spoolers = [TextSpooler(workers.scratch.spill_folder, known.words) for known in vocabularies]
-    for column, found, bounds in workers.map("reading", _split, _large_blocks(blocks, width)):
+    for column, found, bounds in workers.map("reading", _split, blocks):
         spoolers[column].add(vocabularies[column].number(found), bounds)
     return [spooler.finish() for spooler in spoolers]
 
@@ -186,9 +195,9 @@ def _large_blocks(
     yield from ((column, lines) for column, lines in enumerate(waiting) if lines)
 
 
-def _split(block: tuple[int, list[str]]) -> tuple[int, Distinct, NDArray[np.int64]]:
+def _split(block: tuple[int, Utf8Lines]) -> tuple[int, Distinct, NDArray[np.int64]]:
     column, lines = block
-    fields, lengths = Fields.of(lines, 0), np.zeros(len(lines), np.int32)
+    fields, lengths = Fields.of_utf8(lines.text, lines.size, 0), np.zeros(lines.size, np.int32)
     lengths[fields.lines] = lengths_of(fields.bounds)
     return column, fields.distinct(np.arange(len(fields.keys))), bounds_of(lengths)
 
