@@ -168,6 +168,7 @@ def make_corpus(
     flipped: bool = False,
     given: GivenText | None = None,
     first_line: int = 0,
+    shard_scale: int = 1,
 ) -> Corpus:
     """Set aside the pairs that can't be aligned, and share the others among shards."""
     texts = (target.text, source.text) if flipped else (source.text, target.text)
@@ -189,7 +190,7 @@ def make_corpus(
 
     lines = np.flatnonzero(~(empty | too_long | too_fine))
     cells = np.maximum(sources * targets, _CELLS_PER_SEGMENT * targets)[lines]
-    shard_of_line = (np.cumsum(cells) - cells) // _SHARD_CELLS
+    shard_of_line = (np.cumsum(cells) - cells) // (shard_scale * _SHARD_CELLS)
     cuts = [*np.flatnonzero(np.diff(shard_of_line, prepend=-1)).tolist(), len(lines)]
     shards = [lines[first:end] for first, end in pairwise(cuts)]
     return Corpus(source, target, flipped, given, first_line, shards, skipped)

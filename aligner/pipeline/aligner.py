@@ -136,8 +136,10 @@ class Aligner:
 
         step = "analysing" if analysed else "segmenting"
         (source, first), (target, second) = workers.map(step, read_side, range(2))
+        # Statistics alone keep little for each cell, so they can take larger shards.
+        scale = 3 if self.settings.method == "statistical" else 1
         corpus = make_corpus(
-            source, target, self.settings.max_length, flipped, given, pairs.first_line
+            source, target, self.settings.max_length, flipped, given, pairs.first_line, scale
         )
         if not analysed or first is None or second is None:
             return corpus

@@ -74,14 +74,21 @@ def add_counts(left: Counts, right: Counts, threads: int = 1) -> Counts:
     return Counts(pairs, links, jumps)
 
 
-def prune(
-    counts: Counts, least: float, sizes: tuple[int, int]
-) -> tuple[Longs, NDArray[np.float32], list[Longs]]:
-    """The pairs whose count is above `least`, their counts, and each side's links by word."""
+class KeptCounts(NamedTuple):
+    """The pairs that a pass keeps. `linked` holds each side's links by word, in units."""
+
+    pairs: Longs
+    links: NDArray[np.float32]
+    linked: list[Longs]
+    jumps: Longs
+
+
+def prune(counts: Counts, least: float, sizes: tuple[int, int]) -> KeptCounts:
+    """Keep the pairs whose count is above `least`. `sizes` are those of the two vocabularies."""
     pairs, links = np.empty(len(counts.pairs), np.int64), np.empty(len(counts.pairs), np.float32)
     linked = [np.zeros(size, np.int64) for size in sizes]
     size = _prune(counts.pairs, counts.links, int(least * UNIT), pairs, links, *linked)
-    return pairs[:size].copy(), links[:size].copy(), linked
+    return KeptCounts(pairs[:size], links[:size], linked, counts.jumps)
 
 
 def to_units(counts: NDArray[np.float32]) -> Longs:

@@ -23,6 +23,7 @@ _LEAST_POSTERIOR = 0.02
 _LEAST_AGREEMENT = 0.02
 """A cell is counted if it has this share of what it would get with no knowledge at all."""
 _CELLS_AT_A_TIME = 500_000
+_CELLS_AT_A_TIME_WITH_JUMPS = 2_000_000  # The HMM counts far fewer of them.
 
 
 class PairBatch(NamedTuple):
@@ -84,7 +85,8 @@ def count_links(
         cells, _, jumps = _infer(batch, sentences, tables, query)
         return Counts.of(cells, jumps)
 
-    cuts = np.flatnonzero(np.diff(np.multiply(*batch.lengths(chosen)).cumsum() // _CELLS_AT_A_TIME))
+    most = _CELLS_AT_A_TIME_WITH_JUMPS if use_jumps else _CELLS_AT_A_TIME
+    cuts = np.flatnonzero(np.diff(np.multiply(*batch.lengths(chosen)).cumsum() // most))
     return add_in_tree(map(count, np.split(chosen, cuts + 1)), add_counts)
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.statistical.counts import Counts, add_counts, from_units, prune, to_units
+from aligner.statistical.counts import Counts, KeptCounts, add_counts, from_units, prune, to_units
 from aligner.statistical.hmm import Tables
 from aligner.statistical.model import AlignmentModel, WordCounts
 from aligner.statistical.passes import PairBatch, count_links
@@ -112,11 +112,11 @@ def train(
         sample = [task for task in tasks if share == 1 or len(task.chosen(share))]
         if share not in frames:
             frames[share] = _with_frequencies_of(known, start, sample, share, workers)
-        expect = partial(_expect, step, model or frames[share], sample, share, this, workers)
-        counts = add_counts(given, storage.once(step, expect), _own_threads(workers))
+        expect = partial(_expect, step, model or frames[share], given, sample, share, this, workers)
+        counts = storage.once(step, expect)
         del expect, model  # The last model's tables make room for the next.
         jumps = counts.jumps if this.use_jumps else jumps  # IBM 1 counts none.
-        model = _maximise(frames[share], counts._replace(jumps=jumps), this.least)
+        model = _maximise(frames[share], counts._replace(jumps=jumps))
         del counts
     assert model is not None
     return model
@@ -125,32 +125,31 @@ def train(
 def _expect(
     step: str,
     model: AlignmentModel,
+    given: Counts,
     tasks: Sequence[Task],
     share: float,
     this: Pass,
     workers: Workers,
-) -> Counts:
+) -> KeptCounts:
     count = partial(_count_task, tables=model.make_tables(workers.threads), share=share, this=this)
-    return workers.total(step, count, tasks, partial(add_counts, threads=_own_threads(workers)))
-
-
-def _own_threads(workers: Workers) -> int:
-    return 1 if workers.cluster else workers.capacity
+    add = partial(add_counts, threads=1 if workers.cluster else workers.capacity)
+    counts = workers.total(step, count, tasks, add)
+    del count  # Its tables make room.
+    counts = add(given, counts)
+    return prune(counts, this.least, (len(model.source.words), len(model.target.words)))
 
 
 def _count_task(task: Task, tables: Tables, share: float, this: Pass) -> Counts:
     return count_links(task.batch(), task.chosen(share), tables, this.use_jumps, this.softened)
 
 
-def _maximise(frame: AlignmentModel, counts: Counts, least: float) -> AlignmentModel:
+def _maximise(frame: AlignmentModel, counts: KeptCounts) -> AlignmentModel:
     """`frame` gives the words and their frequencies."""
-    sizes = len(frame.source.words), len(frame.target.words)
-    pairs, links, linked = prune(counts, least, sizes)
     source, target = (
         replace(language, linked=from_units(of_words), jumps=from_units(jumps))
-        for language, of_words, jumps in zip(frame.sides, linked, counts.jumps, strict=True)
+        for language, of_words, jumps in zip(frame.sides, counts.linked, counts.jumps, strict=True)
     )
-    return AlignmentModel(source, target, pairs, links)
+    return AlignmentModel(source, target, counts.pairs, counts.links)
 
 
 def _with_frequencies_of(
