@@ -40,7 +40,9 @@ class MachineCode(NamedTuple):
         """Link the code into this process. LLVM aborts on a missing symbol, so that gives None."""
         target, functions = _target(), _numba_extension("_dynfunc")
         # Each kernel has an engine of its own, since two may have symbols of the same name.
-        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target.create_target_machine())
+        empty = llvm.parse_assembly("")
+        engine = llvm.create_mcjit_compiler(empty, target.create_target_machine())
+        engine.remove_module(empty)  # Compiling it would take longer than linking the kernel.
         _provide_helpers()
         if self.allocates:
             _provide_allocator()
