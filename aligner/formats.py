@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from aligner.alignment import Alignment, Link
 from aligner.analysis import UPOS, Analysis, NameClass
+from aligner.linked_words import linked_words
 from aligner.pipeline.runner import unchanged
 from aligner.rules.grammar import IS_CONTENT
 from aligner.view import Picture, page_lines
@@ -83,9 +84,9 @@ def giza_lines(parts: Iterable[Alignment]) -> Iterator[str]:
 
 def table_lines(parts: Iterable[Alignment]) -> Iterator[str]:
     """Write each link as its two words, with an empty line after each pair."""
-    for source, target, links in chain.from_iterable(map(_pairs, parts)):
-        for i, j, probability, reason in links:
-            yield f"{f'{i}-{j}':<7} {probability:.2f}  {reason:<10}  {source[i]:<16}  {target[j]}"
+    for rows in chain.from_iterable(map(linked_words, parts)):
+        for (i, j, probability, reason), source, target in rows:
+            yield f"{f'{i}-{j}':<7} {probability:.2f}  {reason:<10}  {source:<16}  {target}"
         yield ""
 
 

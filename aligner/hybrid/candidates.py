@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from aligner.corpus.evidence import Evidence
 from aligner.corpus.shards import Cells, Corpus, Shard
-from aligner.hybrid.collecting import Buffers, Collected, collect
+from aligner.hybrid.collecting import Collected, CollectingBuffers, collect
 from aligner.hybrid.context import WordCells
 from aligner.hybrid.network import Floats
 from aligner.hybrid.traits import TraitReader, Traits
@@ -97,7 +97,10 @@ class CandidateFinder:
 
         sources, targets = (int(lengths_of(side.words.bounds).max()) for side in (source, target))
         given = source, target, tuple(evidence), posteriors, self.extended
-        buffers, words = Buffers.of(sources, targets), len(source.values) + len(target.values)
+        buffers, words = (
+            CollectingBuffers.of(sources, targets),
+            len(source.values) + len(target.values),
+        )
         found = Collected.with_room(len(shard.lines), _CANDIDATES_PER_WORD * words)
         while (size := collect(*given, buffers, found)) > len(found.posterior):
             found = Collected.with_room(len(shard.lines), size)

@@ -64,7 +64,7 @@ class Collected(NamedTuple):
         )
 
 
-class Buffers(NamedTuple):
+class CollectingBuffers(NamedTuple):
     """Room for one sentence pair. Those with two rows have one for each side."""
 
     marks: Longs  # A bit for each pair of words that is a candidate.
@@ -75,7 +75,7 @@ class Buffers(NamedTuple):
     spans: Longs  # For each kind of evidence, the first and the end of the sentence's cells.
 
     @classmethod
-    def of(cls, sources: int, targets: int) -> "Buffers":
+    def of(cls, sources: int, targets: int) -> "CollectingBuffers":
         longest = max(sources, targets)
         return cls(
             np.empty((sources, targets // 64 + 1), np.int64),
@@ -94,7 +94,7 @@ def collect(
     evidence: tuple[Evidence, ...],
     posteriors: Posteriors,
     extended: bool,
-    buffers: Buffers,
+    buffers: CollectingBuffers,
     found: Collected,
 ) -> int:
     """Fill `found`, and return the number of candidates. Those past its end are only counted.
@@ -140,12 +140,12 @@ def _words_of(source: Traits, target: Traits, n: int, listed: Evidence, k: int) 
 
 
 @lean_kernel
-def _mark(buffers: Buffers, i: int, j: int, wanted: bool) -> None:
+def _mark(buffers: CollectingBuffers, i: int, j: int, wanted: bool) -> None:
     buffers.marks[np.uint64(i), np.uint64(j >> 6)] |= np.int64(wanted) << (j & 63)
 
 
 @lean_kernel
-def _note_partner(buffers: Buffers, i: int, j: int, value: float) -> None:
+def _note_partner(buffers: CollectingBuffers, i: int, j: int, value: float) -> None:
     if value > buffers.best[0, i]:
         buffers.best[0, i], buffers.partner[0, i] = value, j
     if value > buffers.best[1, j]:
@@ -153,7 +153,7 @@ def _note_partner(buffers: Buffers, i: int, j: int, value: float) -> None:
 
 
 @lean_kernel
-def _forget_partners(source: Traits, target: Traits, n: int, buffers: Buffers) -> None:
+def _forget_partners(source: Traits, target: Traits, n: int, buffers: CollectingBuffers) -> None:
     for side, words in enumerate((_words_in(source, n), _words_in(target, n))):
         for word in range(words):
             buffers.best[side, word] = buffers.second[side, word] = 0
@@ -161,7 +161,11 @@ def _forget_partners(source: Traits, target: Traits, n: int, buffers: Buffers) -
 
 @kernel
 def _mark_listed(
-    source: Traits, target: Traits, n: int, evidence: tuple[Evidence, ...], buffers: Buffers
+    source: Traits,
+    target: Traits,
+    n: int,
+    evidence: tuple[Evidence, ...],
+    buffers: CollectingBuffers,
 ) -> None:
     for kind in range(len(evidence)):
         listed = evidence[kind]
@@ -172,7 +176,7 @@ def _mark_listed(
 
 @kernel
 def _mark_beside_links(
-    source: Traits, target: Traits, n: int, mean: Evidence, buffers: Buffers
+    source: Traits, target: Traits, n: int, mean: Evidence, buffers: CollectingBuffers
 ) -> None:
     """Function words and the lesser words of a phrase often lie beside a strong link.
 
@@ -195,7 +199,7 @@ def _mark_beside_links(
 
 
 @kernel
-def _mark_dependants(source: Traits, target: Traits, n: int, buffers: Buffers) -> None:
+def _mark_dependants(source: Traits, target: Traits, n: int, buffers: CollectingBuffers) -> None:
     """A function word with no sure partner may share that of a word which it depends on."""
     for side, own in enumerate((source, target)):
         first = own.words.bounds[n]
@@ -210,7 +214,7 @@ def _mark_dependants(source: Traits, target: Traits, n: int, buffers: Buffers) -
 
 
 @kernel
-def _mark_lookalikes(source: Traits, target: Traits, n: int, buffers: Buffers) -> None:
+def _mark_lookalikes(source: Traits, target: Traits, n: int, buffers: CollectingBuffers) -> None:
     """Each source word that has no sure partner is tried with the word that it most looks like."""
     down, across = source.words.bounds[n], target.words.bounds[n]
     for i in range(_words_in(source, n)):
@@ -226,7 +230,7 @@ def _mark_lookalikes(source: Traits, target: Traits, n: int, buffers: Buffers) -
 
 @kernel
 def _number(
-    source: Traits, target: Traits, n: int, buffers: Buffers, found: Collected, size: int
+    source: Traits, target: Traits, n: int, buffers: CollectingBuffers, found: Collected, size: int
 ) -> int:
     """List the marked pairs of words after the `size` candidates so far, and return the total."""
     places, down, across = found.places, source.words.bounds[n], target.words.bounds[n]
@@ -260,7 +264,7 @@ def _note_posteriors(
     n: int,
     mean: Evidence,
     posteriors: Posteriors,
-    buffers: Buffers,
+    buffers: CollectingBuffers,
     found: Collected,
 ) -> None:
     """The likeliest two segments of a pair of words speak for it."""
@@ -293,7 +297,7 @@ def _note_clues(
     target: Traits,
     n: int,
     evidence: tuple[Evidence, ...],
-    buffers: Buffers,
+    buffers: CollectingBuffers,
     found: Collected,
 ) -> None:
     for kind in range(_COGNATES, _RELATED + 1):
@@ -341,7 +345,12 @@ def _note_words(source: Traits, target: Traits, n: int, found: Collected) -> Non
 
 @kernel
 def _note_rivals(
-    source: Traits, target: Traits, n: int, number: int, buffers: Buffers, found: Collected
+    source: Traits,
+    target: Traits,
+    n: int,
+    number: int,
+    buffers: CollectingBuffers,
+    found: Collected,
 ) -> None:
     _forget_partners(source, target, n, buffers)
     facts, column, best, second = found.facts, _CONTESTED[number], buffers.best, buffers.second

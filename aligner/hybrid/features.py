@@ -55,7 +55,7 @@ LAYOUTS = {
 """The layout of each number of inputs."""
 
 
-class Buffers(NamedTuple):
+class ScoringBuffers(NamedTuple):
     """Room for scoring any one sentence pair of some candidates."""
 
     links: Picture
@@ -66,7 +66,7 @@ class Buffers(NamedTuple):
     hidden: Floats
 
     @classmethod
-    def of(cls, candidates: Candidates) -> "Buffers":
+    def of(cls, candidates: Candidates) -> "ScoringBuffers":
         links, words = Picture.with_room(*candidates.longest), sum(candidates.longest)
         attention = Picture.with_room(*candidates.longest) if len(candidates.attention) else links
         rows = int(lengths_of(candidates.cells.bounds).max())
@@ -84,7 +84,7 @@ def describe(
     candidates: Candidates, probability: Floats, wanted: NDArray[np.bool_], layout: Layout
 ) -> Inputs:
     """A network's inputs for the `wanted` candidates, given the probability of all."""
-    cells, buffers = candidates.cells, Buffers.of(candidates)
+    cells, buffers = candidates.cells, ScoringBuffers.of(candidates)
     numbers = np.empty((np.count_nonzero(wanted), layout.columns), np.float32)
     flat = numbers.reshape(-1)
     for n in range(len(cells.bounds) - 1):
@@ -104,7 +104,7 @@ def _describe(
     probability: Floats,
     wanted: NDArray[np.bool_],
     layout: Layout,
-    buffers: Buffers,
+    buffers: ScoringBuffers,
     into: Floats,
 ) -> int:
     """Write the rows of a sentence pair's wanted candidates, and return the number of values."""
@@ -143,7 +143,7 @@ def rescore(
     layout: Layout,
     weights: Weights,
     looks: tuple[NDArray[np.intp], ...],
-    buffers: Buffers,
+    buffers: ScoringBuffers,
 ) -> None:
     """Replace the probability of each wanted candidate by the network's."""
     cells, numbers, sums = candidates.cells, buffers.numbers, buffers.word_sums

@@ -12,7 +12,7 @@ from aligner.corpus.reasons import Reason
 from aligner.hybrid.candidates import SIMILARITIES, Candidates
 from aligner.hybrid.collecting import BASIC_FACTS
 from aligner.hybrid.context import CONTEXT_COLUMNS
-from aligner.hybrid.features import LAYOUTS, Buffers, Layout, rescore
+from aligner.hybrid.features import LAYOUTS, Layout, ScoringBuffers, rescore
 from aligner.hybrid.network import NARROW, WIDTH, Floats, ScorerNetwork
 from aligner.hybrid.traits import BASIC_CATEGORIES, CATEGORIES, OWN_WORDS, looks_in_use
 from bitext.languages import Language
@@ -102,7 +102,7 @@ class Scorer:
 
     def score(self, candidates: Candidates) -> Floats:
         """Each candidate's probability. That of a hopeless one is zero."""
-        probability, buffers = candidates.posterior.copy(), Buffers.of(candidates)
+        probability, buffers = candidates.posterior.copy(), ScoringBuffers.of(candidates)
         for number, (network, looks) in enumerate(zip(self.networks, self._looks, strict=True)):
             layout = layout_of(network)
             wanted = self.undecided(number, layout, probability)

@@ -36,7 +36,7 @@ class Shape(IntEnum):
 SHAPES = Shape.PLAIN + len(_SHAPE_LENGTHS) + 1
 
 
-class Spellings(NamedTuple):
+class SpellingFeatures(NamedTuple):
     """A row for each of some forms. A signature has a bit for each short run of letters."""
 
     shape: NDArray[np.uint8]
@@ -45,7 +45,7 @@ class Spellings(NamedTuple):
     signature: NDArray[np.int64]  # (forms, 2)
 
     @classmethod
-    def of(cls, forms: Sequence[str], language: Language) -> "Spellings":
+    def of(cls, forms: Sequence[str], language: Language) -> "SpellingFeatures":
         length = np.fromiter(map(len, forms), np.int32, len(forms))
         shape = (Shape.PLAIN + _SHAPE_LENGTHS.searchsorted(length)).astype(np.uint8)
         for value, test in (Shape.CAPITALISED, str.istitle), (Shape.CAPITALS, str.isupper):
@@ -56,7 +56,7 @@ class Spellings(NamedTuple):
         return cls(shape, ending * (language.code == "en"), length, signature)
 
 
-BLANK = Spellings(
+BLANK = SpellingFeatures(
     np.full(1, Shape.PLAIN, np.uint8),
     np.full(1, Shape.PLAIN, np.uint8),
     np.ones(1, np.int32),

@@ -11,7 +11,7 @@ from aligner.analysis import UPOS, NameClass
 from aligner.corpus.shards import Corpus, ShardSide
 from aligner.corpus.written_words import WrittenWords
 from aligner.hybrid.network import Index
-from aligner.hybrid.spelling import BLANK, ENDINGS, SHAPES, Shape, Spellings
+from aligner.hybrid.spelling import BLANK, ENDINGS, SHAPES, Shape, SpellingFeatures
 from aligner.rules.grammar import IS_CONTENT
 from aligner.statistical.decoder import PosteriorDecoder
 from aligner.statistical.model import AlignmentModel
@@ -150,7 +150,7 @@ class TraitReader:
     role: int
     decoder: PosteriorDecoder
     names: RunningIds
-    spellings: Spellings
+    spellings: SpellingFeatures
     running_words: float
 
     @classmethod
@@ -172,7 +172,7 @@ class TraitReader:
             role,
             decoder,
             names.of_running(side, stems, decoder.words[side]),
-            Spellings.of(text.segments.forms, text.language) if spelled else BLANK,
+            SpellingFeatures.of(text.segments.forms, text.language) if spelled else BLANK,
             float(decoder.model.sides[side].frequency.sum()),
         )
 
@@ -249,7 +249,9 @@ def _bucket(limits: NDArray[np.float64], value: float) -> int:
 
 
 @kernel
-def _read_words(places: _Places, spellings: Spellings, running: float, traits: Traits) -> None:
+def _read_words(
+    places: _Places, spellings: SpellingFeatures, running: float, traits: Traits
+) -> None:
     values, words, analysis = traits.values, traits.words, places.analysis
     for word in range(len(values)):
         head = words.head[word]

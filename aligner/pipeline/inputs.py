@@ -1,7 +1,6 @@
 """Sentence pairs as the aligner takes them: plain text, or another tool's CoNLL-U."""
 
 import hashlib
-import io
 import logging
 import os
 import re
@@ -73,11 +72,6 @@ class Lines(NamedTuple):
     first_line: int
     characters: int
     bounds: tuple[NDArray[np.int64], NDArray[np.int64]]  # Where each side's lines start.
-
-    @classmethod
-    def of(cls, held: Sequence[io.BytesIO], first_line: int, characters: int) -> "Lines":
-        source, target = (Utf8Lines.of_text(side.getvalue()) for side in held)
-        return cls.of_block(source, target, first_line)._replace(characters=characters)
 
     @classmethod
     def of_block(cls, source: Utf8Lines, target: Utf8Lines, first_line: int) -> "Lines":

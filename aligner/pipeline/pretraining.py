@@ -21,7 +21,7 @@ from aligner.mining.lexicon import mine_lexicon
 from aligner.pipeline.aligner import Aligner, Trained
 from aligner.pipeline.pretrained import Pretrained
 from aligner.pipeline.pretraining_samples import (
-    Lesson,
+    DistillationText,
     Lines,
     RememberingEncoder,
     Situation,
@@ -74,11 +74,11 @@ def pretrain(
 
 def prepare_lesson(
     aligner: Aligner, corpus: TeachingCorpus, gold: LinkFile, teach: int, blank: Scorer
-) -> tuple[list[Labelled], Lesson]:
+) -> tuple[list[Labelled], DistillationText]:
     """The candidates of the pairs that `gold` covers, and of the `teach` pairs after those."""
     labelled, text = np.split(np.arange(len(corpus.pairs)), [len(gold.possible)])
     for_teachers: list[Labelled] = []
-    lesson = Lesson([], [])
+    lesson = DistillationText([], [])
     for half, (taught, others) in enumerate(halves(text, teach)):
         known = replace(knowledge_of(aligner, corpus, others, Scorer()), scorer=blank)
         teacher = replace(aligner, glossary=(), pretrained=known)
@@ -134,7 +134,9 @@ def knowledge_of(
     return replace(Pretrained.empty(), model=model, entries=pack_entries(entries))
 
 
-def distil(words: Sequence[Sequence[str]], gold: Sequence[Labelled], lesson: Lesson) -> Scorer:
+def distil(
+    words: Sequence[Sequence[str]], gold: Sequence[Labelled], lesson: DistillationText
+) -> Scorer:
     """From the gold to teachers, from those to a committee of students, and from that to one.
 
     With little text, each student learns some of its teachers' noise. Their mean has less of it.

@@ -63,7 +63,7 @@ def cautiously_labelled(candidates: Candidates, right: Floats) -> Labelled:
     return Labelled(candidates, (right / weights).astype(np.float32), weights)
 
 
-class Lesson(NamedTuple):
+class DistillationText(NamedTuple):
     """One text's candidates as the teachers see them, and as the students do."""
 
     for_teachers: list[Offered]

@@ -13,16 +13,22 @@ from aligner.corpus.shards import Cells
 from aligner.lexicon.lookup import Matches
 from aligner.rules.compounds import pair_compounds
 from aligner.rules.grammar import AFFINITY, transfer_orders
-from aligner.rules.kernels import UNLINKED, Demands
+from aligner.rules.kernels import UNLINKED, Requirements
 from aligner.rules.partial_links import NewLinks, PartialLinks
 from bitext.kernels.grouping import best_in_groups, cross
 from bitext.text.vocabulary import join_keys
 
 # Chosen on the development set.
-_CONTENT_ENTRY = Demands(floor=0.15, reach=2.0, crossing=0.5, beside=0.2, least=0.003, margin=1.1)
-_FUNCTION_ENTRY = Demands(floor=0.0, reach=1.0, crossing=2.0, beside=0.2, least=0.04, margin=2.0)
-_COGNATE = Demands(floor=0.5, reach=4.0, crossing=1.0, beside=0.2, least=0.1, margin=1.0)
-_SAME_CATEGORY = Demands(floor=0.0, reach=8.0, crossing=1.0, beside=0.2, least=0.45, margin=1.2)
+_CONTENT_ENTRY = Requirements(
+    floor=0.15, reach=2.0, crossing=0.5, beside=0.2, least=0.003, margin=1.1
+)
+_FUNCTION_ENTRY = Requirements(
+    floor=0.0, reach=1.0, crossing=2.0, beside=0.2, least=0.04, margin=2.0
+)
+_COGNATE = Requirements(floor=0.5, reach=4.0, crossing=1.0, beside=0.2, least=0.1, margin=1.0)
+_SAME_CATEGORY = Requirements(
+    floor=0.0, reach=8.0, crossing=1.0, beside=0.2, least=0.45, margin=1.2
+)
 _LEAST_PHRASE = 0.2
 _TRANSFER_CONFIDENCE = 0.5
 

@@ -51,7 +51,7 @@ class SideBuffers(NamedTuple):
         return cls(anchors, before, *np.empty((2, size), np.float32))
 
 
-class Demands(NamedTuple):
+class Requirements(NamedTuple):
     """What a candidate needs. It scores `strength * (floor + nearness to links around it)`."""
 
     floor: float
@@ -89,10 +89,10 @@ def _find_anchors(side: LinkingSide, other: LinkingSide, n: int, buffers: SideBu
 
 
 @lean_kernel
-def _near(along: float, across: float, demands: Demands) -> float:
+def _near(along: float, across: float, required: Requirements) -> float:
     """1 for a link that is one step from an anchor on both sides, in the same direction."""
-    apart = abs(along) + abs(across) + demands.crossing * (along * across < 0)
-    near = 1 / (1 + (apart - 2) / (8 * demands.reach))
+    apart = abs(along) + abs(across) + required.crossing * (along * across < 0)
+    near = 1 / (1 + (apart - 2) / (8 * required.reach))
     near *= near
     near *= near
     return near * near  # Close to exp((2 - apart) / reach), and much faster.
@@ -125,7 +125,7 @@ def link_best(
     sources: Places,
     targets: Places,
     strength: Floats,
-    demands: Demands,
+    required: Requirements,
     left: SideBuffers,
     right: SideBuffers,
     free: Places,
@@ -160,23 +160,23 @@ def link_best(
                 nearness = 0.0
                 for after in range(2):
                     own = left.anchors[np.uint64(left.before[i] + after)]
-                    nearness += _near(here - own[0], there - own[1], demands)
+                    nearness += _near(here - own[0], there - own[1], required)
                     own = right.anchors[np.uint64(right.before[j] + after)]
-                    nearness += _near(there - own[0], here - own[1], demands)
+                    nearness += _near(there - own[0], here - own[1], required)
                 beside = _links_beside(source, n, sources[k], targets[k])
-                nearness = nearness / 4 + demands.beside * beside
-                scores[k] = score = np.float32(strength[k] * (demands.floor + nearness))
-                waiting |= bool(score >= demands.least)
+                nearness = nearness / 4 + required.beside * beside
+                scores[k] = score = np.float32(strength[k] * (required.floor + nearness))
+                waiting |= bool(score >= required.least)
                 _note_score(left, i, score)
                 _note_score(right, j, score)
             if not waiting:
                 break
-            stuck = caution <= demands.margin
+            stuck = caution <= required.margin
             for k in free[:size]:
                 i, j = np.uint64(sources[k]), np.uint64(targets[k])
-                wins = scores[k] >= max(left.best[i], right.best[j], demands.least)
+                wins = scores[k] >= max(left.best[i], right.best[j], required.least)
                 rival = max(left.second[i], right.second[j])
-                wins &= scores[k] >= rival * max(caution, demands.margin)
+                wins &= scores[k] >= rival * max(caution, required.margin)
                 if wins & (source.low[i] == UNLINKED) & (target.low[j] == UNLINKED):
                     taken[k], stuck = True, False
                     _link(source, target, sources[k], targets[k])

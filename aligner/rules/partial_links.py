@@ -10,7 +10,7 @@ from aligner.corpus.shards import Shard, ShardSide, SpanPairs
 from aligner.lexicon.phrases import LONGEST_PHRASE
 from aligner.rules import kernels
 from aligner.rules.grammar import IS_CONTENT
-from aligner.rules.kernels import UNLINKED, Demands, Floats, LinkingSide, Places, SideBuffers
+from aligner.rules.kernels import UNLINKED, Floats, LinkingSide, Places, Requirements, SideBuffers
 
 
 class NewLinks(NamedTuple):
@@ -33,7 +33,7 @@ class PartialLinks:
         self.span_buffer = np.empty((2, max(map(len, self.tags))), np.int64)
 
     def link_best(
-        self, sources: Places, targets: Places, strength: Floats, demands: Demands
+        self, sources: Places, targets: Places, strength: Floats, required: Requirements
     ) -> NewLinks:
         """Choose among candidates, which come in order of sentence; see `kernels.link_best`."""
         scores, taken = np.zeros(len(sources), np.float32), np.zeros(len(sources), bool)
@@ -44,13 +44,13 @@ class PartialLinks:
             sources,
             targets,
             strength,
-            demands,
+            required,
             *self._buffers,
             np.empty(len(sources), np.int64),
             scores,
             taken,
         )
-        confidence = scores[taken] / (scores[taken] + demands.least)  # The least gives a half.
+        confidence = scores[taken] / (scores[taken] + required.least)  # The least gives a half.
         return NewLinks(sources[taken], targets[taken], confidence)
 
     def fill(self, spans: SpanPairs, orders: NDArray[np.int8], confidence: Floats) -> NewLinks:

@@ -59,9 +59,18 @@ def row_keys(rows: NDArray[np.generic]) -> Keys:
 
 def number_keys(*columns: NDArray[np.integer]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """Number the distinct rows in order of first sight: each row's number, each number's row."""
-    keys = row_keys(np.column_stack(columns)) if len(columns) > 1 else columns[0].astype(np.int64)
-    numbers, firsts = np.empty((2, len(keys)), np.int32)
-    return numbers, firsts[: _number_keys(keys, new_slots(len(keys)), numbers, firsts)]
+    keys = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        _mix_into(keys, np.ascontiguousarray(column, np.int64))
+    return number_hashes(keys, len(keys))
+
+
+def number_hashes(keys: Keys, likely: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Do as `number_keys` for keys that are well mixed, of which about `likely` are distinct."""
+    numbers, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
+    if (size := _number_keys(keys, new_slots(likely), numbers, firsts)) < 0:
+        size = _number_keys(keys, new_slots(len(keys) + 1), numbers, firsts)
+    return numbers, firsts[:size]
 
 
 class KeyIndex:
@@ -123,11 +132,19 @@ def _run_keys(
 def _number_keys(
     keys: Keys, slots: Slots, numbers: NDArray[np.int32], firsts: NDArray[np.int32]
 ) -> int:
-    distinct = 0
+    """Return the number of distinct keys, or -1 if they crowd the table."""
+    size = 0
     for row, key in enumerate(keys):
         _look_ahead(slots, keys, row)
-        numbers[row] = slots[claim(slots, 1, key, distinct)]["value"]
-        if numbers[row] == distinct:
-            firsts[distinct] = row
-            distinct += 1
-    return distinct
+        if 3 * size >= 2 * len(slots):
+            return -1
+        numbers[row] = slots[claim(slots, 1, key, size)]["value"]
+        firsts[size] = row
+        size += numbers[row] == size
+    return size
+
+
+@lean_kernel
+def _mix_into(keys: Keys, values: Keys) -> None:
+    for row in range(len(keys)):
+        keys[row] = mix(keys[row], values[row])

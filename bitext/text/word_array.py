@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.kernels.compiling import kernel, lean_kernel
-from bitext.kernels.hashing import KeyIndex, Keys, Slots, claim, mix, new_slots
-from bitext.kernels.intrinsics import load_eight, prefetch
+from bitext.kernels.hashing import KeyIndex, Keys, mix, number_hashes
+from bitext.kernels.intrinsics import load_eight
 from bitext.kernels.wrapping import unsigned_shift
 from bitext.text.code_points import LINE_FEED, TRAITS, CharacterTable, Codes, decode, encode
 
@@ -20,10 +20,9 @@ Bytes = NDArray[np.uint8]
 
 _NO_SINGLE_CHARACTER = sys.maxunicode + 1
 _RUNS_PER_WORD = 6  # Running text repeats its words at least about this often.
-_AHEAD = 16
 
 
-class Traits(NamedTuple):
+class CharacterTraits(NamedTuple):
     """For each word, the `Trait` bits of some character, of all, and of the first and the last."""
 
     some: NDArray[np.uint32]
@@ -70,8 +69,8 @@ class WordArray(Sequence[str]):
         return self.bounds[1:] - self.bounds[:-1] - 1
 
     @cached_property
-    def traits(self) -> Traits:
-        traits = Traits(*(np.zeros(len(self), np.uint32) for _ in Traits._fields))
+    def traits(self) -> CharacterTraits:
+        traits = CharacterTraits(*(np.zeros(len(self), np.uint32) for _ in CharacterTraits._fields))
         _gather_traits(TRAITS[self.codes], self.bounds, *traits)
         return traits
 
@@ -128,7 +127,7 @@ class WordArray(Sequence[str]):
 
     def numbered(self) -> tuple["WordArray", Ints]:
         """The distinct words in order of first sight, and each word's index among them."""
-        ids, firsts = _numbered(self.keys(), len(self))
+        ids, firsts = number_hashes(self.keys(), len(self))
         return (self if len(firsts) == len(self) else self.take(firsts)), ids
 
     def affix_lengths(self, affixes: "WordArray", least_left: int, at_end: bool) -> Places:
@@ -202,17 +201,9 @@ def number_spans(utf8: Bytes, start: Places, end: Places) -> tuple[WordArray, In
     """As `WordArray.numbered`, for the words `utf8[start:end]`."""
     keys = np.empty(len(start), np.int64)
     _hash_spans(utf8, start, end, keys)
-    ids, firsts = _numbered(keys, len(keys) // _RUNS_PER_WORD)
+    ids, firsts = number_hashes(keys, len(keys) // _RUNS_PER_WORD)
     text, _ = _assembled(utf8, start[firsts], end[firsts])
     return WordArray(encode(str(text.data, "utf-8", "surrogatepass"))), ids
-
-
-def _numbered(keys: Keys, likely: int) -> tuple[Ints, Ints]:
-    """Each key's number and each number's first key. A small table is tried first."""
-    ids, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
-    if (size := _number(keys, new_slots(likely), ids, firsts)) < 0:
-        size = _number(keys, new_slots(len(keys) + 1), ids, firsts)
-    return ids, firsts[:size]
 
 
 def _assembled(
@@ -301,20 +292,6 @@ def _hash_spans(text: Bytes, start: Places, end: Places, keys: Keys) -> None:
 def _hash_words(text: Bytes, bounds: Places, keys: Keys) -> None:
     for word in range(len(keys)):
         keys[word] = _hash(text, 4 * bounds[word], 4 * bounds[word + 1] - 4)
-
-
-@kernel
-def _number(keys: Keys, slots: Slots, ids: Ints, firsts: Ints) -> int:
-    """Return the number of distinct keys, or -1 if they crowd the table."""
-    size = 0
-    for row, key in enumerate(keys):
-        prefetch(slots, keys[min(row + _AHEAD, len(keys) - 1)] & len(slots) - 1)
-        if 3 * size >= 2 * len(slots):
-            return -1
-        ids[row] = slots[claim(slots, 1, key, size)]["value"]
-        firsts[size] = row
-        size += ids[row] == size
-    return size
 
 
 @kernel

@@ -5,9 +5,7 @@ python -m experiments.benchmarks.alignment_parts DATA [--only PART]...
 
 import argparse
 import tempfile
-import time
 from collections import defaultdict
-from functools import partial
 from itertools import pairwise, product
 from pathlib import Path
 
@@ -19,7 +17,7 @@ from aligner.rules.cascade import STEP_NAMES
 from bitext.links import Links, read_link_file
 from bitext.text.lines import read_lines, split_tokens
 from experiments.benchmarks.test_sets import Benchmark, prepare
-from experiments.common import print_table, smt_suite
+from experiments.common import print_table
 
 
 class News:
@@ -116,30 +114,16 @@ def lexicon_precision(news: News) -> None:
     by_band(title, values, right, [0, 0.01, 0.05, 0.2, 0.5, 1.0])
 
 
-def one_pair(news: News, work: Path) -> None:
-    aligner, seconds = smt.WordAligner(), []
-    for source, target in zip(*news.alone, strict=True):
-        start = time.perf_counter()
-        aligner.align([source], [target])
-        seconds.append(time.perf_counter() - start)
-    (work / "pair").write_text(f"{source} ||| {target}\n", "utf-8")
-    command = np.median([smt_suite("align", work / "pair").seconds for _ in range(5)])
-    row = [float(command), 1000 * float(np.median(seconds))]
-    print_table("One pair, median", ["command line, s", "Python once loaded, ms"], [row])
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parts = {p.__name__: p for p in (methods, steps, pair_scores, lexicon_precision)}
-    names = [*parts, "one_pair"]
-    parser.add_argument("--only", choices=names, action="append", help="run just this part")
+    parser.add_argument("--only", choices=parts, action="append", help="run just this part")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         news = News(arguments.data, prepare(arguments.data, work)["news"])
-        parts["one_pair"] = partial(one_pair, work=work)
-        for name in arguments.only or names:
+        for name in arguments.only or parts:
             parts[name](news)
 
 

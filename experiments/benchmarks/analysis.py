@@ -34,7 +34,7 @@ from bitext.text.vocabulary import TokenizedText
 Sentences = list[list[TreebankToken]]
 
 
-def key(text: str) -> str:
+def spelling_key(text: str) -> str:
     return arabic.fold(arabic.clean(text)).replace("`", "")
 
 
@@ -47,8 +47,10 @@ def padt_words(path: Path) -> Iterator[tuple[str, list[str]]]:
             word, count = forms[at], 0
             if tags[at] == "_":
                 options = [n for n in range(2, 6) if "_" not in tags[at + 1 : at + 1 + n]] or [1]
-                spelled = {n: key("".join(forms[at + 1 : at + 1 + n])) for n in options}
-                count = min(options, key=lambda n: Levenshtein.distance(key(word), spelled[n]))
+                spelled = {n: spelling_key("".join(forms[at + 1 : at + 1 + n])) for n in options}
+                count = min(
+                    options, key=lambda n: Levenshtein.distance(spelling_key(word), spelled[n])
+                )
             yield word, forms[at + 1 : at + 1 + count] or [word]
             at += 1 + count
 
@@ -62,7 +64,7 @@ def segmentation(path: Path) -> dict[str, float]:
         found = "".join(
             f + " " * int(k != Kind.ARTICLE) for f, k in zip(forms, kinds, strict=False)
         )
-        right.append(key(found).split() == list(map(key, pieces)))
+        right.append(spelling_key(found).split() == list(map(spelling_key, pieces)))
     is_cut = np.array([len(pieces) > 1 for _, pieces in words])
     return {
         "Arabic words": np.mean(right),
@@ -71,7 +73,7 @@ def segmentation(path: Path) -> dict[str, float]:
     }
 
 
-def stems_of(analysis: Analysis, line: int) -> dict[int, list[int]]:
+def rows_by_token(analysis: Analysis, line: int) -> dict[int, list[int]]:
     """The rows of each token of a line, less articles."""
     rows = range(analysis.bounds[line], analysis.bounds[line + 1])
     rows = [row for row in rows if analysis.kind[row] != Kind.ARTICLE]
@@ -85,7 +87,7 @@ def compare(sentences: Sentences, analyzer: Analyzer) -> Iterator[tuple[str, ...
     """
     found = analyzer.analyze([" ".join(token.text for token in tokens) for tokens in sentences])
     for line, tokens in enumerate(sentences):
-        rows_of = stems_of(found, line)
+        rows_of = rows_by_token(found, line)
         for place, token in enumerate(tokens):
             rows = rows_of.get(place, [])
             forms = [found.forms[found.form_ids[row]] for row in rows]
@@ -103,8 +105,10 @@ def accuracies(words: list[tuple[str, ...]]) -> dict[str, float]:
     content = [word for word in lemmatized if word[1] in ("NOUN", "VERB", "ADJ")]
     return {
         "tags": np.mean([word[1] == word[3] for word in words]),
-        "lemmas": np.mean([key(word[2]) == key(word[4]) for word in lemmatized]),
-        "lemmas of nouns, verbs, adjectives": np.mean([key(w[2]) == key(w[4]) for w in content]),
+        "lemmas": np.mean([spelling_key(word[2]) == spelling_key(word[4]) for word in lemmatized]),
+        "lemmas of nouns, verbs, adjectives": np.mean(
+            [spelling_key(w[2]) == spelling_key(w[4]) for w in content]
+        ),
     }
 
 
@@ -145,7 +149,7 @@ def name_detection(path: Path, second_half: bool, analyzer: Analyzer) -> dict[st
     analysis = analyzer.analyze(lines)
     found = []
     for line, text in enumerate(lines):
-        rows_of = stems_of(analysis, line)
+        rows_of = rows_by_token(analysis, line)
         for place in range(len(text.split())):
             stems = [row for row in rows_of.get(place, []) if analysis.kind[row] == Kind.WORD]
             found.append(max(analysis.name_class[stems], default=0))

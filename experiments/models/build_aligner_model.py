@@ -9,7 +9,6 @@ must keep their links. `smt-suite aligner-train` makes both anew.
 """
 
 import argparse
-import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,22 +20,12 @@ from aligner.hybrid.scorer import Scorer
 from aligner.pipeline.pretrained import Pretrained
 from aligner.pipeline.pretraining import distil, prepare_lesson
 from aligner.pipeline.pretraining_samples import RememberingEncoder, TeachingCorpus
-from bitext.links import read_link_file
-from bitext.parallel import read_pairs
 from bitext.runtime.workers import Workers
-from bitext.storage.manifests import MANIFEST
-from experiments.common import ROOT
-from experiments.models.encoder_scorers import refitted
-from experiments.models.labelled_links import LabelledPairs
+from experiments.models.encoder_scorers import FOLDER, refitted, ship
+from experiments.models.labelled_links import LabelledPairs, labelled_news
 from experiments.models.scorer_general import general_scorer
 from experiments.models.scorer_text import Sources, arabic_text
 from smt.transliterators import load_transliterator
-
-
-def labelled_news(data: Path) -> LabelledPairs:
-    stem = data / "gold/news-dev"
-    pairs = list(read_pairs(stem.with_suffix(".en"), stem.with_suffix(".ar")))
-    return LabelledPairs(pairs, read_link_file(stem.with_suffix(".links")))
 
 
 def arabic_scorer(sources: Sources, news: LabelledPairs, encoder: Encoder) -> Scorer:
@@ -53,17 +42,15 @@ def arabic_scorer(sources: Sources, news: LabelledPairs, encoder: Encoder) -> Sc
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", type=Path, nargs=3)
-    sources, folder = Sources(*parser.parse_args().folders), ROOT / "aligner/data/model"
+    sources = Sources(*parser.parse_args().folders)
     news = labelled_news(sources.data)
     encoder = RememberingEncoder(FirstWordEncoder(DEFAULT_ENCODER))
     pretrained = replace(
-        Pretrained.load(folder),
+        Pretrained.load(FOLDER),
         scorer=arabic_scorer(sources, news, encoder),
         general_scorer=general_scorer(sources, news, encoder),
     )
-    pretrained = refitted(pretrained, sources, RememberingEncoder(WordEncoder(DEFAULT_ENCODER)))
-    inputs = json.loads((folder / MANIFEST).read_text("utf-8"))["inputs"]
-    pretrained.save(folder, inputs, overwrite=True)
+    ship(refitted(pretrained, sources, RememberingEncoder(WordEncoder(DEFAULT_ENCODER))))
 
 
 if __name__ == "__main__":

@@ -24,15 +24,14 @@ from aligner.hybrid.scorer import Scorer
 from aligner.hybrid.traits import CATEGORIES
 from aligner.pipeline.pretrained import Pretrained
 from aligner.pipeline.pretraining_samples import RememberingEncoder, Situation, TeachingCorpus
-from bitext.links import read_link_file
-from bitext.parallel import read_pairs
 from bitext.runtime.workers import Workers
 from bitext.storage.manifests import MANIFEST
 from experiments.common import ROOT
-from experiments.models.labelled_links import LabelledPairs, labelled_pairs
+from experiments.models.labelled_links import LabelledPairs, labelled_news, labelled_pairs
 from experiments.models.scorer_text import Pair, Sources
 from smt.transliterators import load_transliterator
 
+FOLDER = ROOT / "aligner/data/model"
 SCHEDULE = Schedule(steps=1_500, rate=3e-3, l2_penalty=1e-3, dropout=0.3)
 SMALL_CORPUS = 150
 SMOOTHED_LABELS = 0.005, 0.985  # With so few labels, zero and one would make a network too sure.
@@ -60,9 +59,7 @@ def refitted(pretrained: Pretrained, sources: Sources, encoder: Encoder) -> Pret
         transliterator=load_transliterator(), encoder=encoder, pretrained=pretrained
     )
     general = replace(analysing, settings=Settings(languages="other"))
-    stem = sources.data / "gold/news-dev"
-    pairs = list(read_pairs(stem.with_suffix(".en"), stem.with_suffix(".ar")))
-    news = LabelledPairs(pairs, read_link_file(stem.with_suffix(".links")))
+    news = labelled_news(sources.data)
     arabic, others = list(in_situations(analysing, news, sources.prose("eng", "ara"))), []
     for language, gold in (labelled_pairs(sources.flores, without=()) | {"ara": news}).items():
         text = list(zip(sources.news("eng"), sources.news(language), strict=True))
@@ -76,13 +73,19 @@ def refitted(pretrained: Pretrained, sources: Sources, encoder: Encoder) -> Pret
     )
 
 
+def ship(pretrained: Pretrained) -> None:
+    """Replace the shipped model, and keep its record of what it was trained on."""
+    inputs = json.loads((FOLDER / MANIFEST).read_text("utf-8"))["inputs"]
+    pretrained.save(FOLDER, inputs, overwrite=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", type=Path, nargs=3)
-    sources, folder = Sources(*parser.parse_args().folders), ROOT / "aligner/data/model"
-    encoder = RememberingEncoder(WordEncoder(DEFAULT_ENCODER))
-    inputs = json.loads((folder / MANIFEST).read_text("utf-8"))["inputs"]
-    refitted(Pretrained.load(folder), sources, encoder).save(folder, inputs, overwrite=True)
+    sources = Sources(*parser.parse_args().folders)
+    ship(
+        refitted(Pretrained.load(FOLDER), sources, RememberingEncoder(WordEncoder(DEFAULT_ENCODER)))
+    )
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ from typing import NamedTuple
 import regex
 
 from bitext.links import LinkFile, read_link_file
+from bitext.parallel import read_pairs
 from experiments.common import table
 
 # The links number these tokens, so they must not follow changes to the product's own segmenter.
@@ -28,6 +29,13 @@ _TOKEN = regex.compile(r"\d+(?:[.,:]\d+)*|[\p{L}\p{M}]+|\S")
 class LabelledPairs(NamedTuple):
     pairs: list[tuple[str, str]]  # Tokenised.
     links: LinkFile
+
+
+def labelled_news(data: Path) -> LabelledPairs:
+    """The English-Arabic development pairs in the folder of public data."""
+    stem = data / "gold/news-dev"
+    pairs = list(read_pairs(stem.with_suffix(".en"), stem.with_suffix(".ar")))
+    return LabelledPairs(pairs, read_link_file(stem.with_suffix(".links")))
 
 
 def labelled_pairs(

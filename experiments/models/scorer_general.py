@@ -16,7 +16,7 @@ from aligner.lexicon.glossary import Entry
 from aligner.pipeline.pretrained import Pretrained
 from aligner.pipeline.pretraining import STUDENT, fit_students, fit_teachers
 from aligner.pipeline.pretraining_samples import (
-    Lesson,
+    DistillationText,
     RememberingEncoder,
     Situation,
     TeacherLabels,
@@ -79,12 +79,14 @@ def labelled_by_gold(teacher: Aligner, sources: Sources, news: LabelledPairs) ->
 
 def lesson_on(
     text: TeachingText, student: Aligner, encoder: RememberingEncoder, number: int
-) -> Lesson:
+) -> DistillationText:
     corpus = TeachingCorpus(text.taught + text.others, Workers())
     taught, others = np.split(np.arange(len(corpus.pairs)), [len(text.taught)])
     seen = corpus.offered(Situation(replace(student, encoder=encoder), taught, others[:1_320]))
     varied = situations(student, text, glossary_of(encoder), number)
-    return Lesson(seen, [shard for situation in varied for shard in corpus.offered(situation)])
+    return DistillationText(
+        seen, [shard for situation in varied for shard in corpus.offered(situation)]
+    )
 
 
 def glossary_of(encoder: RememberingEncoder) -> list[Entry]:

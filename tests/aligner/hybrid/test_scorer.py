@@ -11,7 +11,7 @@ from aligner.hybrid.descent import LabelledLinks, loss_gradients
 from aligner.hybrid.features import LAYOUTS, Layout, describe
 from aligner.hybrid.network import LOG_ODDS_SCALE, WIDTH, Inputs, ScorerNetwork
 from aligner.hybrid.scorer import Scorer
-from aligner.hybrid.spelling import Shape, Spellings, likeness
+from aligner.hybrid.spelling import Shape, SpellingFeatures, likeness
 from aligner.hybrid.traits import BASIC_CATEGORIES, CATEGORIES
 from aligner.pipeline.pretraining_samples import Situation, TeachingCorpus
 from bitext.languages import ENGLISH
@@ -119,13 +119,13 @@ def test_a_pair_of_repeated_words_gets_room_for_all_its_candidates():
     ],
 )
 def test_spellings_are_compared_across_scripts(word, like, unlike):
-    signature = Spellings.of([word, like, unlike], ENGLISH).signature
+    signature = SpellingFeatures.of([word, like, unlike], ENGLISH).signature
     assert likeness(signature, 0, signature, 1) > max(likeness(signature, 0, signature, 2), 0.3)
 
 
 def test_a_spelling_has_a_shape_and_only_an_english_one_has_an_ending():
     words = ["Cairo", "UN", "a", "walking", "singing", "walked"]
-    english = Spellings.of(words, ENGLISH)
+    english = SpellingFeatures.of(words, ENGLISH)
     assert english.shape[:3].tolist() == [Shape.CAPITALISED, Shape.CAPITALS, Shape.PLAIN]
     assert english.ending[3] == english.ending[4] != english.ending[5]
-    assert not Spellings.of(words, replace(ENGLISH, code="de")).ending.any()
+    assert not SpellingFeatures.of(words, replace(ENGLISH, code="de")).ending.any()
