@@ -60,29 +60,21 @@ def read_glossary(source: TextSource, encoding: str = "utf-8") -> list[Entry]:
     return entries
 
 
-def read_terms(
-    source: TextSource, encoding: str = "utf-8", source_script: str | None = None
-) -> list[Term]:
-    """Read each source term once, with what all its rows allow and forbid.
-
-    A translation that one row allows and another forbids is allowed: the term has two senses.
-
-    Args:
-        source: A glossary, as for `read_glossary`.
-        encoding: The encoding of a file that states none.
-        source_script: The script of the text to be translated, such as `Latn` or `Arab`. Rows
-            that have it only on their target side are turned round.
-    """
-    return terms_of(read_glossary_rows(source, encoding), source_script)
-
-
 def read_glossary_rows(source: TextSource, encoding: str = "utf-8") -> list[Concept]:
-    """Read a glossary for `terms_of`, where the script of the text is not yet known."""
+    """Read a glossary for `terms_of`. The arguments are those of `read_glossary`."""
     return list(_checked_concepts(InputFile(source, encoding, "the glossary")))
 
 
 def terms_of(concepts: Iterable[Concept], source_script: str | None = None) -> list[Term]:
-    """Gather the rules of each source term, as `read_terms` does."""
+    """Give each source term once, with what all its rows allow and forbid.
+
+    A translation that one row allows and another forbids is allowed: the term has two senses.
+
+    Args:
+        concepts: The rows of a glossary.
+        source_script: The script of the text to be translated, such as `Latn` or `Arab`. Rows
+            that have it only on their target side are turned round.
+    """
     rules: dict[str, tuple[list[str], list[str]]] = {}
     for concept in concepts:
         side = 0

@@ -2,11 +2,15 @@
 
 import pytest
 
-from aligner.lexicon.glossary import Entry, Term, read_glossary, read_terms
+from aligner.lexicon.glossary import Entry, Term, read_glossary, read_glossary_rows, terms_of
 from bitext import UserError
 from bitext.formats.table_writer import write_table
 
 COMPUTER = [Term("computer", ("حاسوب", "حاسب"), ("كمبيوتر",))]
+
+
+def read_terms(source, source_script=None):
+    return terms_of(read_glossary_rows(source), source_script)
 
 
 @pytest.mark.parametrize(

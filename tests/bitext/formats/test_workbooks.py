@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aligner.lexicon.glossary import Entry, Term, read_glossary, read_terms
+from aligner.lexicon.glossary import Entry, Term, read_glossary, read_glossary_rows, terms_of
 from bitext import UserError, read_lines
 from bitext.formats import archives, workbook_writer
 from bitext.formats.table_writer import write_table
@@ -127,7 +127,10 @@ def test_a_glossary_on_several_sheets(workbook):
         law=[["Legal terms"], ["Term", "Arabic", "Do not use"], ["client", "الموكل", "العميل"]],
         office=[["Arabic", "English"], ["قلم", "pen"]],
     )
-    assert read_terms(path) == [Term("client", ("الموكل",), ("العميل",)), Term("pen", ("قلم",))]
+    assert terms_of(read_glossary_rows(path)) == [
+        Term("client", ("الموكل",), ("العميل",)),
+        Term("pen", ("قلم",)),
+    ]
     assert read_glossary(path) == [Entry("client", "الموكل"), Entry("pen", "قلم")]
 
 
