@@ -5,7 +5,13 @@ from typing import Any
 import click
 
 from bitext.formats.registry import output_format
-from smt.cli.options import encoding_option, output_option, progress_bar, resource_options
+from smt.cli.options import (
+    encoding_option,
+    output_option,
+    progress_bar,
+    resource_options,
+    threads_option,
+)
 
 
 @click.group()
@@ -44,8 +50,9 @@ def train(text: str, output: str | None, **options: Any) -> None:
 @click.argument("text", default="-")
 @click.option("--json", "as_json", is_flag=True, help="Write all the figures as one JSON object.")
 @output_option
+@threads_option
 @encoding_option
-def score(model: str, text: str, as_json: bool, output: str | None, encoding: str) -> None:
+def score(model: str, text: str, as_json: bool, output: str | None, **options: Any) -> None:
     """Give the log10 probability of each line of tokenised TEXT, then the perplexity.
 
     MODEL is an ARPA file or, with the kenlm extra, a KenLM binary.
@@ -62,7 +69,7 @@ def score(model: str, text: str, as_json: bool, output: str | None, encoding: st
 
     style = output_format(output, ["text", "json"], "json" if as_json else None)
     check_output(output, [model, text])
-    result = score_text(model, text, encoding)
+    result = score_text(model, text, **options)
     with open_output(output) as file:
         if style == "json":
             print(json.dumps(asdict(result)), file=file)

@@ -28,13 +28,18 @@ MAX_ORDER = 12
 _MAX_NGRAMS = 2**31 - 2
 _PARENTS_IN_SHARD = 200_000
 _ROWS_IN_BLOCK = 100_000
-_BLANKS = frozenset(BLANKS)
+_BLANKS, _RESERVED = frozenset(BLANKS), {*MARKERS, CAPITAL_UNKNOWN}
 
 
-def plain_word(token: str) -> str:
-    """A token of running text as a model holds it: never a marker, and never cut by a reader."""
-    is_marker = token in MARKERS or token == CAPITAL_UNKNOWN
-    return escape(token) if is_marker or not _BLANKS.isdisjoint(token) else token
+def plain_words(tokens: list[str]) -> list[str]:
+    """Tokens of running text as a model holds them: never a marker, and never cut by a reader."""
+    text = "".join(tokens)
+    if not any(part in text for part in (*_RESERVED, *BLANKS)):
+        return tokens
+    return [
+        escape(token) if token in _RESERVED or not _BLANKS.isdisjoint(token) else token
+        for token in tokens
+    ]
 
 
 def level_bounds(sizes: list[int]) -> NDArray[np.int64]:

@@ -2,18 +2,20 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bitext.errors import UserError
-from bitext.formats.row_parsing import Fields, numbered
+from bitext.formats.row_parsing import Fields
 from bitext.kernels.hashing import KeyIndex
 from bitext.runtime.workers import map_shards
-from bitext.text.lines import TextSource, name_of, read_line_blocks
+from bitext.text.lines import TextSource, name_of
+from bitext.text.utf8_lines import Utf8Lines, read_utf8_blocks
 from bitext.text.vocabulary import join_keys, split_keys
 from smt.lm.model import CAPITAL_UNKNOWN, MARKERS, MAX_ORDER, LanguageModel, Level
 from smt.lm.trie import END, START, UNKNOWN
@@ -26,8 +28,10 @@ _ROUNDING = 0.001
 
 _KENLM_MAGIC = b"mmap lm "
 _COUNT = re.compile(r"ngram\s+(\d{1,3})\s*=\s*(\d{1,15})")
-_HEADING = ord("\\")
-_Blocks = Iterator[tuple[list[str], int]]
+_HEADING = re.compile(r"[ \t]*(\\[^ \t]*)")
+_MAY_OPEN_HEADING = np.isin(np.arange(256), list(b" \t\\"))
+_Part = tuple[NDArray[Any], ...]
+"""For some n-grams: their parents and last words, their keys, their scores and their lines."""
 
 
 def is_kenlm_binary(source: TextSource) -> bool:
@@ -51,42 +55,75 @@ def read_arpa(
     name = name_of(source, "the language model")
     if is_kenlm_binary(source):
         raise UserError(f"{name} is a KenLM binary. Give the ARPA file that it was built from")
-    sizes, blocks = _read_header(numbered(read_line_blocks(source, encoding)), name)
-    reader = _Reader(name, sizes)
-    for fields in map_shards(lambda block: Fields.of(*block), blocks, threads):
-        first = 0
-        for heading in np.flatnonzero(fields.codes[fields.starts[fields.bounds[:-1]]] == _HEADING):
-            reader.add(fields, slice(first, heading))
-            reader.end_section(fields.lines[heading], fields.word(fields.bounds[heading]))
-            if reader.length > len(sizes):
-                return reader.model(threads)
-            first = int(heading) + 1
-        reader.add(fields, slice(first, len(fields.lines)))
-    raise UserError(f"{name} is cut short: it has no \\end\\ line")
+    file = _File(read_utf8_blocks(source, encoding), name)
+    reader = _Reader(name, sizes := file.header())
+    for length in range(1, len(sizes) + 1):
+        # The 1-grams give the words their numbers, so they are read in order.
+        parts = list(map_shards(reader.parse, file.section(), 1 if length == 1 else threads))
+        reader.end_section(parts, *file.heading)
+    return reader.model(threads)
 
 
-def _read_header(blocks: _Blocks, name: str) -> tuple[list[int], _Blocks]:
-    """The number of n-grams of each length, and the blocks from the first 1-gram on."""
-    sizes: list[int] = []
-    has_begun = False
-    for lines, first in blocks:
-        for number, line in enumerate(map(str.strip, lines), first):
-            if not has_begun and line.startswith(("iARPA", "qARPA")):
-                cause = "IRSTLM's own format. Convert it to ARPA with 'compile-lm --text=yes'"
-                raise UserError.at(name, number, cause)
-            if not (has_begun and line):
-                has_begun |= line == "\\data\\"
-            elif sizes and line == "\\1-grams:":
-                return sizes, chain([(lines[number + 1 - first :], number + 1)], blocks)
-            elif not (count := _COUNT.fullmatch(line)) or int(count[1]) != len(sizes) + 1:
-                raise UserError.at(name, number, f"expected 'ngram {len(sizes) + 1}=COUNT'")
-            elif len(sizes) == MAX_ORDER:
-                raise UserError.at(name, number, f"orders above {MAX_ORDER} are not supported")
-            else:
-                sizes.append(int(count[2]))
-    if has_begun:
-        raise UserError(f"{name} is cut short: it has no n-grams")
-    raise UserError(f"{name} is not an ARPA file: it has no \\data\\ line")
+class _Block(NamedTuple):
+    lines: Utf8Lines
+    first_line: int
+
+    def after(self, row: int) -> "_Block":
+        return _Block(self.lines.part(row + 1), self.first_line + row + 1)
+
+
+class _File:
+    """An ARPA file, which is read section by section."""
+
+    def __init__(self, blocks: Iterable[Utf8Lines], name: str) -> None:
+        self._name, self._blocks = name, _numbered(blocks)
+        self.heading = 0, ""
+        """The line number and the text of the heading at which the last section ended."""
+
+    def header(self) -> list[int]:
+        """Read as far as the first 1-gram, and return the number of n-grams of each length."""
+        name, sizes, has_begun = self._name, list[int](), False
+        for block in self._blocks:
+            for row in range(block.lines.size):
+                number, line = block.first_line + row, block.lines.line(row).strip()
+                if not has_begun and line.startswith(("iARPA", "qARPA")):
+                    cause = "IRSTLM's own format. Convert it to ARPA with 'compile-lm --text=yes'"
+                    raise UserError.at(name, number, cause)
+                if not (has_begun and line):
+                    has_begun |= line == "\\data\\"
+                elif sizes and line == "\\1-grams:":
+                    self._blocks = chain([block.after(row)], self._blocks)
+                    return sizes
+                elif not (count := _COUNT.fullmatch(line)) or int(count[1]) != len(sizes) + 1:
+                    raise UserError.at(name, number, f"expected 'ngram {len(sizes) + 1}=COUNT'")
+                elif len(sizes) == MAX_ORDER:
+                    raise UserError.at(name, number, f"orders above {MAX_ORDER} are not supported")
+                else:
+                    sizes.append(int(count[2]))
+        if has_begun:
+            raise UserError(f"{name} is cut short: it has no n-grams")
+        raise UserError(f"{name} is not an ARPA file: it has no \\data\\ line")
+
+    def section(self) -> Iterator[_Block]:
+        """Yield the lines up to the next heading, in at least one block."""
+        for block in self._blocks:
+            lines = block.lines
+            firsts = np.frombuffer(lines.text, np.uint8).take(lines.bounds[:-1])
+            for row in np.flatnonzero(_MAY_OPEN_HEADING.take(firsts)).tolist():
+                if heading := _HEADING.match(lines.line(row)):
+                    self.heading = block.first_line + row, heading[1]
+                    self._blocks = chain([block.after(row)], self._blocks)
+                    yield _Block(lines.part(0, row), block.first_line)
+                    return
+            yield block
+        raise UserError(f"{self._name} is cut short: it has no \\end\\ line")
+
+
+def _numbered(blocks: Iterable[Utf8Lines]) -> Iterator[_Block]:
+    number = 1
+    for lines in blocks:
+        yield _Block(lines, number)
+        number += lines.size
 
 
 class _Reader:
@@ -97,11 +134,12 @@ class _Reader:
         self._ids = {marker: number for number, marker in enumerate(MARKERS)}
         self._words = self._contexts = KeyIndex(np.zeros(0, np.int64))
         self._has_capital_unknown = False
-        self._parts: list[tuple[NDArray[np.generic], ...]] = []
         self._sections: list[tuple[Level, NDArray[np.float32]]] = []
 
-    def add(self, fields: Fields, rows: slice) -> None:
-        firsts, ends, lines = fields.bounds[rows], fields.bounds[1:][rows], fields.lines[rows]
+    def parse(self, block: _Block) -> _Part:
+        """Parse some rows of the present section."""
+        fields = Fields.of_utf8(block.lines.text, block.lines.size, block.first_line)
+        firsts, ends, lines = fields.bounds[:-1], fields.bounds[1:], fields.lines
         length, has_backoff = self.length, ends - firsts == self.length + 2
         cause = f"expected a log probability, {length} word(s) and perhaps a back-off weight"
         self._refuse(lines[~has_backoff & (ends - firsts != length + 1)], cause)
@@ -120,11 +158,12 @@ class _Reader:
             places = ids[numbers]
         else:
             places = self._places(fields, firsts + 1, lines)
-        keys = fields.run_keys(firsts + 1, length)
-        self._parts.append((places, keys, np.maximum(scores, _IMPOSSIBLE).astype("f4"), lines))
+        keys = fields.run_keys(firsts[: len(firsts) * (length < len(self._sizes))] + 1, length)
+        return places, keys, np.maximum(scores, _IMPOSSIBLE).astype("f4"), lines
 
-    def end_section(self, line: int, heading: str) -> None:
-        places, keys, scores, lines = map(np.concatenate, zip(*self._parts, strict=True))
+    def end_section(self, parts: list[_Part], line: int, heading: str) -> None:
+        places, keys, scores, lines = map(np.concatenate, zip(*parts, strict=True))
+        parts.clear()
         if len(lines) != (size := self._sizes[self.length - 1]):
             cause = f"{len(lines)} {self.length}-grams end here, but the header says {size}"
             raise UserError.at(self._name, line, cause)
@@ -135,7 +174,8 @@ class _Reader:
             )
         if self.length == 1:
             self._settle_markers(places)
-        order = places.argsort()
+        is_sorted = (places[1:] > places[:-1]).all()
+        order = np.arange(len(places)) if is_sorted else places.argsort()
         places = places[order]
         twice = np.flatnonzero(places[1:] == places[:-1])
         self._refuse(
@@ -147,7 +187,7 @@ class _Reader:
             self._words = self._contexts = KeyIndex(words.run_keys(words.bounds[:-1], 1))
         elif self.length < len(self._sizes):
             self._contexts = KeyIndex(keys[order])
-        self._parts, self.length = [], self.length + 1
+        self.length += 1
 
     def model(self, threads: int | None) -> LanguageModel:
         longer = [level for level, _ in self._sections[1:]]

@@ -6,12 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.errors import UserError
-from bitext.text.lines import PathLike, TextSource, name_of, read_lines
-from bitext.text.vocabulary import TokenizedText
-from smt.lm.model import LanguageModel, plain_word
+from bitext.runtime.workers import for_each
+from bitext.text.lines import PathLike, TextSource, name_of
+from bitext.text.utf8_lines import read_utf8_blocks
+from bitext.text.vocabulary import TokenizedText, runs_of_lines
+from smt.lm.model import LanguageModel, plain_words
 from smt.lm.reading import is_kenlm_binary, read_arpa
-from smt.lm.trie import END, START, UNKNOWN
+from smt.lm.trie import END, START, UNKNOWN, score_runs
 
+_WORDS_IN_SHARD = 50_000
 _TokenScores = tuple[NDArray[np.float64], NDArray[np.bool_]]
 
 
@@ -29,7 +32,10 @@ class TextScore:
 
 
 def score_text(
-    model: LanguageModel | PathLike, text: TextSource, encoding: str = "utf-8"
+    model: LanguageModel | PathLike,
+    text: TextSource,
+    encoding: str = "utf-8",
+    threads: int | None = None,
 ) -> TextScore:
     """Score tokenised lines with a model, an ARPA file or, given `kenlm`, a KenLM binary.
 
@@ -37,16 +43,17 @@ def score_text(
         model: The model, or its file.
         text: A file, or lines or lists of tokens.
         encoding: The encoding of the text's file.
+        threads: How many threads read the model and score the text. The default is all cores.
     """
-    lines = TokenizedText.from_lines(read_lines(text, encoding))
+    lines = TokenizedText.from_utf8(b"".join(own.text for own in read_utf8_blocks(text, encoding)))
     if not len(lines.ids):
         raise UserError(f"{name_of(text, 'the text')} has no words to score")
     if isinstance(model, LanguageModel):
-        scores, unknown = _score(model, lines)
+        scores, unknown = _score(model, lines, threads)
     elif is_kenlm_binary(model):
         scores, unknown = _score_with_kenlm(model, lines)
     else:
-        scores, unknown = _score(read_arpa(model), lines)
+        scores, unknown = _score(read_arpa(model, threads), lines, threads)
     lengths = np.diff(lines.bounds) + 1
     counted = np.repeat(lengths > 1, lengths)
     return TextScore(
@@ -59,11 +66,14 @@ def score_text(
     )
 
 
-def _score(model: LanguageModel, lines: TokenizedText) -> _TokenScores:
-    ids = model.word_ids([plain_word(token) for token in lines.types])
+def _score(model: LanguageModel, lines: TokenizedText, threads: int | None) -> _TokenScores:
+    ids = model.word_ids(plain_words(lines.types))
     words = np.insert(ids[lines.ids], lines.bounds[1:], END)
     bounds = lines.bounds + np.arange(len(lines.bounds))
-    return model.score_runs(words, bounds, START), words == UNKNOWN
+    scores = np.empty(len(words))
+    shards = runs_of_lines(bounds, _WORDS_IN_SHARD)
+    for_each(lambda own: score_runs(model.nodes, words, own, START, scores), shards, threads)
+    return scores, words == UNKNOWN
 
 
 def _score_with_kenlm(path: PathLike, lines: TokenizedText) -> _TokenScores:
@@ -74,6 +84,6 @@ def _score_with_kenlm(path: PathLike, lines: TokenizedText) -> _TokenScores:
             f"{path} is a KenLM binary. In smt-suite's folder, run: pip install '.[kenlm]'"
         ) from None
     model = kenlm.Model(str(path))
-    sentences = (" ".join(map(plain_word, lines.tokens(n))) for n in range(len(lines)))
+    sentences = (" ".join(plain_words(lines.tokens(n))) for n in range(len(lines)))
     rows = np.array([row for sentence in sentences for row in model.full_scores(sentence)])
     return rows[:, 0], rows[:, 2] > 0

@@ -1,6 +1,7 @@
 """From text to a language model, within the memory and disk that a job has."""
 
 from functools import partial
+from itertools import repeat
 from typing import Unpack
 
 import numpy as np
@@ -10,14 +11,15 @@ from bitext.errors import UserError
 from bitext.formats.registry import output_format
 from bitext.runtime.scratch import SpillFolder
 from bitext.runtime.spooling.arrays import Chunk, Spool
-from bitext.runtime.spooling.lines import SpooledText, spool_columns
+from bitext.runtime.spooling.lines import SpooledText, spool_utf8
 from bitext.runtime.spooling.sharding import resting_memory, shard_size
 from bitext.runtime.workers import Resources, Workers, open_workers
-from bitext.text.lines import PathLike, TextSource, name_of, read_line_blocks
+from bitext.text.lines import PathLike, TextSource, name_of
+from bitext.text.utf8_lines import read_utf8_blocks
 from bitext.text.vocabulary import distinct, number_strings
 from smt.lm.counting import count_ngrams
 from smt.lm.kneser_ney import estimate
-from smt.lm.model import MARKERS, MAX_ORDER, LanguageModel, plain_word
+from smt.lm.model import MARKERS, MAX_ORDER, LanguageModel, plain_words
 from smt.lm.spooled import SpooledModel
 from smt.lm.trie import END, START
 from smt.lm.writing import print_arpa
@@ -91,7 +93,10 @@ def estimate_model(
 
     `prune` leaves out those of four or more words that occur only once.
     """
-    words, ids = number_strings([*MARKERS, *map(plain_word, text.types)])
+    words = [*MARKERS, *plain_words(text.types)]
+    ids = np.arange(len(words), dtype=np.int32)
+    if words[len(MARKERS) :] != text.types:  # Escaping may have made two words alike.
+        words, ids = number_strings(words)
     tokens = text.tokens + 2 * len(text)
     workers = workers_for(tokens, len(words), order, workers)
     size = shard_size(tokens, _TOKENS_IN_SLICE)
@@ -116,7 +121,7 @@ def _train(source: TextSource, order: int, encoding: str, workers: Workers) -> S
 
 
 def _read(source: TextSource, order: int, encoding: str, workers: Workers) -> SpooledText:
-    (text,) = spool_columns(([lines] for lines in read_line_blocks(source, encoding)), 1, workers)
+    (text,) = spool_utf8(zip(repeat(0), read_utf8_blocks(source, encoding)), 1, workers)
     if not text.tokens:
         raise UserError(f"{name_of(source, 'the text')} has no words to learn from")
     workers.require_disk(disk_needed(text.tokens + 2 * len(text), order))
