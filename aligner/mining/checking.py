@@ -1,34 +1,38 @@
 """Checking that a translation uses the terms of a glossary."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import partial
+from itertools import chain, compress, islice, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
 
 from aligner.alignment import Alignment
 from aligner.lexicon.glossary import Term, terms_of
-from aligner.mining.inflections import Inflections, RunningText, Word
-from aligner.mining.matching import (
-    Found,
-    TermFinder,
-    follow,
-    running_text,
-    term_words,
-)
+from aligner.mining.inflections import Inflections, Pairs
+from aligner.mining.matching import Found, TermFinder
 from aligner.mining.notebook import html_table
+from aligner.mining.running_text import Indices, RunningText, Word
+from aligner.mining.searching import NOT_FOUND, Search, Test, Wordings, term_words
 from aligner.mining.terms.grammar import Role
+from aligner.mining.terms.runs import Flags
 from bitext.formats.concepts import Concept
+from bitext.kernels.hashing import number_keys
 from bitext.languages import Language
+from bitext.runtime.workers import map_shards
 from bitext.segmenter import Kind
+from bitext.text.vocabulary import bounds_of, expand_ranges, join_keys, lengths_of
 
 HEADER = ("segment", "problem", "term", "expected", "found", "source", "target")
 
-_Place = tuple[int, int]  # The first and the last word of a run in a line.
+_Place = tuple[int, int]  # The first and the last word of a run.
 
 _GAP = 3  # A translator may put this many words between two of a term's: نظام الشركة الأساس.
 _OPTIONAL = (Role.PREPOSITION, Role.CONJUNCTION)
 _CHANGES_CLASS = ("VERB", "ADJ", "ADV")
+_CONTENT_TAGS = ("NOUN", "PROPN", *_CHANGES_CLASS, "")
+_USES_AT_A_TIME, _LAST_WORD = 20_000, 2**31 - 1
 _IN_A_RUN = 3  # Linked words with no more than this many between them are quoted together.
 
 
@@ -71,24 +75,22 @@ class TermReport(list[TermProblem]):
         return html_table(HEADER, self.cells(), len(self))
 
 
-def check_alignment(alignment: Alignment, glossary: Sequence[Concept]) -> TermReport:
+def check_alignment(
+    alignment: Alignment, glossary: Sequence[Concept], threads: int = 1
+) -> TermReport:
     """List the problems of a text, or of one part of it, in the order of its segments.
 
     Args:
         alignment: The links between the source and its translation.
         glossary: Its rows, whose two sides may be in either order if their scripts differ.
+        threads: How many threads share the work.
     """
-    analyses = alignment.analyses or (None, None)
-    source, target = (
-        RunningText(text, analysis) if analysis else running_text(text)
-        for text, analysis in zip(alignment.texts, analyses, strict=True)
-    )
-    terms = _merged(terms_of(glossary, source.text.language.script), source.text.language)
-    checker, report = _Checker(alignment, source, target, terms), TermReport()
-    for line, found in TermFinder([t.source for t in terms], source.text.language).find_in(source):
-        report.uses += len({each.term for each in found})
-        report += checker.problems(line, found)
-    return report
+    sides = list(zip(alignment.texts, alignment.analyses or (None, None), strict=True))
+    source, target = map_shards(lambda side: RunningText(*side), sides, threads)
+    language = source.text.language
+    terms = _merged(terms_of(glossary, language.script), language)
+    found = TermFinder([term.source for term in terms], language).find_in(source)
+    return _Checker(alignment, source, target, terms, found).report()
 
 
 def _merged(terms: Iterable[Term], language: Language) -> list[Term]:
@@ -102,131 +104,148 @@ def _merged(terms: Iterable[Term], language: Language) -> list[Term]:
     return list(merged.values())
 
 
+class _Places(NamedTuple):
+    """Translations for some uses, each at the target's running words `first` to `last`."""
+
+    use: Indices
+    first: Indices
+    last: Indices
+
+    def are_inside(self, others: "_Places", strictly: bool) -> Flags:
+        """Say of each whether one of the `others` holds it, and is longer if `strictly`."""
+        order = np.lexsort((-others.last, others.first))
+        keys = join_keys(others.first, _LAST_WORD - others.last)[order]
+        own = join_keys(self.first, _LAST_WORD - self.last)
+        reach = np.append(-1, np.maximum.accumulate(others.last[order]))
+        return reach[keys.searchsorted(own, "left" if strictly else "right")] >= self.last
+
+    def by_use(self, chosen: Flags | slice = slice(None)) -> dict[int, list[_Place]]:
+        places = defaultdict(list)
+        for use, first, last in zip(*(it[chosen].tolist() for it in self), strict=True):
+            places[use].append((first, last))
+        return places
+
+
+class _Doubt(NamedTuple):
+    """A use that may have a problem. The sets hold running words of the target."""
+
+    use: int
+    used: list[Word]  # The source's words for the term.
+    own: set[int]  # They are linked to the term.
+    others: set[int]  # They translate other words.
+
+
 class _Checker:
+    """Checks each *use*, which is a term and a line that has it once or more."""
+
     def __init__(
-        self, alignment: Alignment, source: RunningText, target: RunningText, terms: Sequence[Term]
+        self,
+        alignment: Alignment,
+        source: RunningText,
+        target: RunningText,
+        terms: Sequence[Term],
+        found: Found,
     ) -> None:
         self._alignment, self._source, self._target, self._terms = alignment, source, target, terms
-        self._inflections = Inflections(target.text.language)
-        wordings = list(dict.fromkeys(w for term in terms for w in term.allowed + term.forbidden))
-        words = term_words(wordings, self._inflections, target.text.language)
-        self._words = dict(zip(wordings, map(self._essential, words), strict=True))
+        self._found, lines = found, source.line_of(found.first)
+        self._use_of, first = number_keys(lines, found.term)
+        self._line, self._term = lines[first], found.term[first]
+        self._inflections = inflections = Inflections(target.text.language)
+        self._gap = _GAP * inflections.has_spaces
+        # Term n's allowed wordings start at `_edges[2 * n]`, and its forbidden ones at the next.
+        lists = [some for term in terms for some in (term.allowed, term.forbidden)]
+        written = (wording for some in lists for wording in some)
+        words = term_words(written, inflections, target.text.language)
+        self._words = list(map(self._essential, words))
+        self._edges = bounds_of(np.fromiter(map(len, lists), np.int64))
+        self._wordings = Wordings(self._words)
+        self._search = Search(inflections, target, self._wordings)
 
-    def problems(self, line: int, found: list[Found]) -> Iterator[TermProblem]:
-        words = self._target.line(line)
-        numbers = list(dict.fromkeys(each.term for each in found))
-        if self._plainly_has_all(words, [self._terms[number] for number in numbers]):
-            return
-        allowed = {n: self._places(words, self._terms[n].allowed) for n in numbers}
-        covered = [place for places in allowed.values() for place in places]
-        for number in numbers:
-            term = self._terms[number]
-            # A word inside the translation of a longer term does not translate this one too.
-            free = [
-                place for place in allowed[number] if not _is_inside(place, covered, strictly=True)
-            ]
-            if free and not term.forbidden:
-                continue
-            uses = [each for each in found if each.term == number]
-            own, others = self._linked(line, uses)
-            forbidden = [
-                place
-                for place in self._places(words, term.forbidden)
-                if not _is_inside(place, covered)
-                and (not others.issuperset(place) or not (own or allowed[number]))
-            ]
-            if forbidden:
-                yield self._problem(line, "forbidden", term, forbidden[:1])
-            elif term.allowed and not free and (own or not allowed[number]):
-                others |= {first for first, _ in allowed[number]} - own
-                if not self._is_there(words, term, uses, own, others):
-                    yield self._problem(line, "missing", term, self._runs(words, own))
+    def report(self) -> TermReport:
+        terms, uses = self._terms, np.arange(len(self._line))
+        forbids = np.array([bool(term.forbidden) for term in terms], bool)[self._term]
+        # Most lines are settled by their words' own lemmas, with no other readings tried.
+        is_open = ~self._are_free(self._places(uses, plainly=True)) | forbids
+        uses = np.flatnonzero(np.isin(self._line, self._line[is_open]))
+        allowed = self._places(uses)
+        is_free, allowed_at = self._are_free(allowed), allowed.by_use()
+        forbidden = self._places(uses, forbidden=True)
+        forbidden_at = forbidden.by_use(~forbidden.are_inside(allowed, strictly=False))
+        uses = uses[~is_free[uses] | np.isin(uses, list(forbidden_at))]
 
-    def _plainly_has_all(self, words: list[Word], terms: Sequence[Term]) -> bool:
-        """Most lines are settled by their words' own lemmas, with no other readings tried."""
-        if any(term.forbidden for term in terms):
-            return False
-        allowed = [self._places(words, term.allowed, plainly=True) for term in terms]
-        covered = [place for places in allowed for place in places if place[0] < place[1]]
-        return all(
-            any(not _is_inside(place, covered, strictly=True) for place in places)
-            for places in allowed
-        )
+        problems, doubts = {}, []
+        for doubt in self._doubts(uses):
+            use, _, own, others = doubt
+            is_unplaced = not (own or allowed_at[use])
+            if wrong := [
+                it for it in forbidden_at[use] if is_unplaced or not others.issuperset(it)
+            ]:
+                problems[use] = self._problem(use, "forbidden", wrong[:1])
+            elif terms[self._term[use]].allowed and not is_free[use] and (own or is_unplaced):
+                others |= {first for first, _ in allowed_at[use]} - own
+                doubts.append(doubt)
+        for doubt in self._still_missing(doubts):
+            problems[doubt.use] = self._problem(doubt.use, "missing", self._runs(doubt.own))
+        return TermReport((problems[use] for use in sorted(problems)), len(self._line))
 
     def _essential(self, words: list[Word]) -> list[Word]:
         """Leave out the prepositions between a term's words, which vary with the sentence."""
         inner = [word for word in words[1:] if self._inflections.role(word) not in _OPTIONAL]
         return words[:1] + [word for word in inner if word.kind != Kind.PUNCTUATION]
 
-    def _places(
-        self, words: list[Word], wordings: Sequence[str], plainly: bool = False
-    ) -> list[_Place]:
-        """Find where any of these translations surely stands."""
-        inflections, places = self._inflections, []
-        gap = _GAP * inflections.has_spaces
-        for opening, *rest in filter(None, map(self._words.__getitem__, wordings)):
-            if plainly:
-                stem, lemma = opening.stem, opening.lemma
-                tried = [n for n, it in enumerate(words) if it.lemma == lemma or it.stem == stem]
-            else:
-                tried = inflections.lookalikes(words, opening)
-            for first in [at for at in tried if inflections.is_form(words[at], opening)]:
-                last = follow(inflections, words, first, rest, inflections.may_be_form, gap)
-                places += [] if last is None else [(first, last)]
-        return places
+    def _wordings_of(self, uses: Indices, forbidden: bool = False) -> tuple[Indices, Indices]:
+        """List each use with each of its term's allowed wordings, or each forbidden one."""
+        first, end = (self._edges[2 * self._term[uses] + forbidden + n] for n in (0, 1))
+        use, wording = uses.repeat(end - first), expand_ranges(first, end - first)
+        has_words = lengths_of(self._wordings.bounds)[wording] > 0
+        return use[has_words], wording[has_words]
 
-    def _is_there(
-        self, words: list[Word], term: Term, uses: list[Found], own: set[int], others: set[int]
-    ) -> bool:
-        """Look again, more leniently, at the words that translate nothing else."""
-        inflections, source = self._inflections, self._source
-        used = [
-            source.words[n] for use in uses for n in source.ids[use.first : use.last + 1].tolist()
-        ]
-        changes_class = any(word.tag in _CHANGES_CLASS for word in used[-1:])
-        is_plural = any(word.stem.casefold() != word.lemma.casefold() for word in used)
+    def _tries(self, uses: Indices, forbidden: bool = False) -> tuple[Indices, Indices, Indices]:
+        """List each of the `_wordings_of` these uses with each word of its line."""
+        (use, wording), bounds = self._wordings_of(uses, forbidden), self._target.bounds
+        first, sizes = bounds[self._line[use]], lengths_of(bounds)[self._line[use]]
+        return use.repeat(sizes), expand_ranges(first, sizes), wording.repeat(sizes)
 
-        def is_form(word: Word, wanted: Word) -> bool:
-            if inflections.may_be_form(word, wanted, is_plural):
-                return True
-            return (changes_class or word.tag == "VERB") and inflections.is_related(word, wanted)
+    def _places(self, uses: Indices, plainly: bool = False, forbidden: bool = False) -> _Places:
+        """Find where a translation for any of these uses surely stands."""
+        search, inflections, found = self._search, self._inflections, []
+        is_worth_trying = partial(search.opens, inflections.look_alike)
+        for start in range(0, len(uses) or 1, _USES_AT_A_TIME):
+            tries = self._tries(uses[start : start + _USES_AT_A_TIME], forbidden)
+            kept = (search.has_stem_or_lemma if plainly else is_worth_trying)(*tries[1:])
+            found.append([column[kept] for column in tries])
+        use, first, wording = map(np.concatenate, zip(*found, strict=True))
+        kept = np.flatnonzero(search.opens(inflections.are_forms, first, wording))
+        last = search.follow(inflections.may_be_forms, first[kept], wording[kept], self._gap)
+        kept, last = kept[last != NOT_FOUND], last[last != NOT_FOUND]
+        return _Places(use[kept], first[kept], last)
 
-        gap, linked = _GAP * inflections.has_spaces, [words[at] for at in sorted(own)]
-        for wording in filter(None, map(self._words.__getitem__, term.allowed)):
-            opening, *rest = wording
-            # Words that are linked to the term may come in any order, or be spaced otherwise.
-            if inflections.has_spaces and all(
-                any(is_form(w, each) for w in linked) for each in wording
-            ):
-                return True
-            if _closed_up(linked, inflections) == _closed_up(wording, inflections):
-                return True
-            tried = own.union(inflections.lookalikes(words, opening))
-            places = (at for at in tried if at not in others or (rest and not own))
-            if any(
-                follow(inflections, words, at, rest, is_form, gap) is not None
-                for at in places
-                if is_form(words[at], opening)
-            ):
-                return True
-        return False
+    def _are_free(self, places: _Places) -> Flags:
+        """A word inside the translation of a longer term does not translate its own term too."""
+        free = places.use[~places.are_inside(places, strictly=True)]
+        return np.bincount(free, minlength=len(self._line)) > 0
 
-    def _linked(self, line: int, uses: list[Found]) -> tuple[set[int], set[int]]:
-        """Return the target's words that are linked to the term, and those linked elsewhere."""
-        source, target = self._links
-        within = slice(*source.searchsorted(self._source.bounds[line : line + 2]))
-        own, others, offset = set(), set(), int(self._target.bounds[line])
-        for left, right in zip(source[within].tolist(), target[within].tolist(), strict=True):
-            word = self._source.words[self._source.ids[left]]
-            if any(use.first <= left <= use.last for use in uses):
-                own.add(right - offset)
-            elif word.tag in ("NOUN", "PROPN", *_CHANGES_CLASS, ""):
-                others.add(right - offset)
-        return own, others - own
+    def _doubts(self, uses: Indices) -> Iterator[_Doubt]:
+        """Look up what the words of these uses, and the others of their lines, are linked to."""
+        source, found, (left, right) = self._source, self._found, self._stem_links()
+        ranges = defaultdict(list)
+        for at in np.flatnonzero(np.isin(self._use_of, uses)).tolist():
+            ranges[self._use_of[at]] += range(found.first[at], found.last[at] + 1)
+        first, end = (left.searchsorted(source.bounds[self._line[uses] + n]) for n in (0, 1))
+        links = expand_ranges(first, end - first)
+        is_content = source.are_tagged(_CONTENT_TAGS, left[links])
+        rows = list(
+            zip(left[links].tolist(), right[links].tolist(), is_content.tolist(), strict=True)
+        )
+        for use, (a, b) in zip(
+            uses.tolist(), pairwise(bounds_of(end - first).tolist()), strict=True
+        ):
+            own = {j for i, j, _ in rows[a:b] if i in ranges[use]}
+            others = {j for _, j, is_content in rows[a:b] if is_content} - own
+            yield _Doubt(use, source.at(np.array(ranges[use])), own, others)
 
-    @cached_property
-    def _links(self) -> np.ndarray:
-        """The links between stems, as two rows of running words, in the order of the source's."""
+    def _stem_links(self) -> Indices:
+        """List the links between stems, as two rows of running words, in the source's order."""
         corpus, found = self._alignment.corpus, [np.empty((2, 0), np.int32)]
         for index, links in enumerate(self._alignment.shards):
             left, right = corpus.as_given(*corpus.shard(index).rows(links.cells))
@@ -236,29 +255,76 @@ class _Checker:
         joined = np.concatenate(found, axis=1, dtype=np.int64)
         return joined[:, np.argsort(joined[0], kind="stable")]
 
-    def _runs(self, words: list[Word], linked: set[int]) -> list[_Place]:
-        runs: list[_Place] = []
-        for at in sorted(at for at in linked if words[at].kind != Kind.PUNCTUATION):
+    def _still_missing(self, doubts: list[_Doubt]) -> Iterator[_Doubt]:
+        """Look again, more leniently, at the words that translate nothing else."""
+        by_kind, inflections = defaultdict(list), self._inflections
+        for doubt in doubts:
+            is_plural = any(word.stem.casefold() != word.lemma.casefold() for word in doubt.used)
+            by_kind[is_plural, doubt.used[-1].tag in _CHANGES_CLASS].append(doubt)
+        for kind, group in by_kind.items():
+            test = partial(_may_translate, inflections, *kind)
+            found = self._among_linked_words(group, test) | self._among_free_words(group, test)
+            yield from (doubt for doubt in group if doubt.use not in found)
+
+    def _among_linked_words(self, doubts: list[_Doubt], test: Test) -> set[int]:
+        """Words that are linked to the term may come in any order, or be spaced otherwise."""
+        key, places = self._inflections.key, {it.use: sorted(it.own) for it in doubts}
+        words = iter(self._target.at(np.fromiter(chain(*places.values()), int)))
+        linked = {use: list(islice(words, len(own))) for use, own in places.items()}
+        uses, wordings = (it.tolist() for it in self._wordings_of(np.array(list(linked))))
+        tries = [(linked[use], self._words[n]) for use, n in zip(uses, wordings, strict=True)]
+        pairs = list({pair for sides in tries for pair in product(*sides)})
+        forms = set(compress(pairs, test(pairs))) if self._inflections.has_spaces else set()
+        return {
+            use
+            for use, (ours, theirs) in zip(uses, tries, strict=True)
+            if all(any((word, each) in forms for word in ours) for each in theirs)
+            or "".join(key(it.stem) for it in ours) == "".join(key(it.stem) for it in theirs)
+        }
+
+    def _among_free_words(self, doubts: list[_Doubt], test: Test) -> set[int]:
+        search, (use, at, wording) = self._search, self._tries(np.array([it.use for it in doubts]))
+        keys = join_keys(use, at)
+        is_own = np.isin(keys, [it.use << 32 | word for it in doubts for word in it.own])
+        is_taken = np.isin(keys, [it.use << 32 | word for it in doubts for word in it.others])
+        # A phrase that nothing is linked to may start with any word.
+        is_phrase = lengths_of(self._wordings.bounds)[wording] > 1
+        kept = np.flatnonzero(~is_taken | (is_phrase & ~np.isin(use, use[is_own])))
+        kept = kept[
+            is_own[kept] | search.opens(self._inflections.look_alike, at[kept], wording[kept])
+        ]
+        kept = kept[search.opens(test, at[kept], wording[kept])]
+        last = search.follow(test, at[kept], wording[kept], self._gap)
+        return set(use[kept[last != NOT_FOUND]].tolist())
+
+    def _runs(self, linked: set[int]) -> list[_Place]:
+        places, runs = sorted(linked), list[_Place]()
+        for at, word in zip(places, self._target.at(np.array(places, int)), strict=True):
+            if word.kind == Kind.PUNCTUATION:
+                continue
             if runs and at - runs[-1][1] <= _IN_A_RUN:
                 runs[-1] = runs[-1][0], at
             else:
                 runs.append((at, at))
         return runs
 
-    def _problem(self, line: int, problem: str, term: Term, places: list[_Place]) -> TermProblem:
-        offset = int(self._target.bounds[line])
-        quoted = (self._target.as_written(line, a + offset, b + offset) for a, b in places)
-        source, target = (" ".join(s.text.text.tokens(line)) for s in (self._source, self._target))
+    def _problem(self, use: int, problem: str, places: list[_Place]) -> TermProblem:
+        line, term = int(self._line[use]), self._terms[self._term[use]]
+        source, target = (side.tokens(line) for side in (self._source, self._target))
+        quoted = (self._target.as_written(target, *place) for place in places)
         segment, found = self._alignment.first_line + line + 1, " … ".join(dict.fromkeys(quoted))
-        return TermProblem(segment, problem, term.source, term.allowed, found, source, target)
+        texts = " ".join(source), " ".join(target)
+        return TermProblem(segment, problem, term.source, term.allowed, found, *texts)
 
 
-def _is_inside(place: _Place, others: Iterable[_Place], strictly: bool = False) -> bool:
-    return any(
-        first <= place[0] and place[1] <= last and not (strictly and place == (first, last))
-        for first, last in others
-    )
-
-
-def _closed_up(words: Iterable[Word], inflections: Inflections) -> str:
-    return "".join(inflections.key(word.stem) for word in words)
+def _may_translate(
+    inflections: Inflections, is_plural: bool, changes_class: bool, pairs: Pairs
+) -> list[bool]:
+    """Where the source's word or the translation is a verb, a derived word will do."""
+    found = inflections.may_be_forms(pairs, is_plural)
+    left = [
+        n for n, it in enumerate(found) if not it and (changes_class or pairs[n][0].tag == "VERB")
+    ]
+    for n, is_related in zip(left, inflections.are_related([pairs[n] for n in left]), strict=True):
+        found[n] = is_related
+    return found

@@ -1,30 +1,31 @@
-"""The written words of a text, and the dictionary words that each may be a form of."""
+"""Deciding which dictionary words a written word may be a form of."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache, cached_property, lru_cache, partial
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache, cached_property, partial
 from os.path import commonprefix
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.analysis import UPOS, Analysis
 from aligner.analysis.morphology import ANY_CLASS, CLASSES, morphology_of
 from aligner.analysis.spelling import Spellings
-from aligner.corpus.shards import ShardSide
-from aligner.corpus.written_words import WrittenWords
 from aligner.lexicon.phrases import family_keys
+from aligner.mining.running_text import RunningText, Word
 from aligner.mining.terms.general_language import general_language
 from aligner.mining.terms.grammar import HYPHENS, Role, grammar_of
-from bitext.kernels.hashing import number_keys
 from bitext.languages import Language
 from bitext.segmenter import Kind
 from bitext.segmenter.clitics import load_clitics
 from bitext.text.code_points import decode
-from bitext.text.segmented import SegmentedText
+from bitext.text.folding import fold_words
+from bitext.text.word_array import WordArray, WordIndex
 
 Value = TypeVar("Value")
+
+Pairs = Sequence[tuple[Word, Word]]
+"""Words of a text, each with a word of a term."""
 
 _NOMINAL = CLASSES["noun"] | CLASSES["adjective"]
 _FUNCTION_TAGS = frozenset(["ADP", "CCONJ", "DET", "PART", "PRON", "PUNCT", "SCONJ"])
@@ -33,80 +34,6 @@ _LONG_WORD = 5  # Two words of this many letters and the same consonants are spe
 _FAMILIAR = 10  # A word that general text has this often is one that the analyser knows.
 # Without an analyser, an ending is taken to be a word's last few letters.
 _STRICT_ENDING, _LOOSE_ENDING = 2, 4
-
-
-class Word(NamedTuple):
-    """A distinct written word. `proclitics` and `pronoun` are as the segmenter cuts them."""
-
-    proclitics: tuple[str, ...]
-    stem: str
-    pronoun: str
-    lemma: str
-    tag: str
-    kind: Kind
-
-    @property
-    def written(self) -> str:
-        return _attached(*self[:3]) if self.proclitics or self.pronoun else self.stem
-
-
-@lru_cache(1 << 16)
-def _attached(proclitics: tuple[str, ...], stem: str, pronoun: str) -> str:
-    return load_clitics().attach(proclitics, stem, pronoun)
-
-
-class RunningText:
-    """Line n has the words `bounds[n]:bounds[n + 1]`, and word w is `words[ids[w]]`.
-
-    It is the running segments `first[w]:first[w + 1]` of `text`, of which `head[w]` is the stem.
-    """
-
-    def __init__(self, text: SegmentedText, analysis: Analysis | None) -> None:
-        self.text = text
-        everything = ShardSide(np.arange(len(text.rows), dtype=np.int32), text.bounds)
-        self.bounds, self.of_segment, self.first, self.head = WrittenWords.of(text, everything)
-        columns: list[NDArray[np.integer]] = [text.rows[self.head].astype(np.int64) * 0x9E3779B1]
-        if analysis:
-            columns += [analysis.lemma_ids[self.head], analysis.tags[self.head]]
-        self.ids, examples = number_keys(*columns)
-        table = text.segments
-        heads, forms = self.head[examples], np.array(table.forms, object)[table.form_ids[text.rows]]
-        stems = lemmas = forms[heads].tolist()
-        tags = [""] * len(heads)
-        if analysis:
-            lemmas = np.array(analysis.lemmas, object)[analysis.lemma_ids[heads]].tolist()
-            tags = np.array(UPOS, object)[analysis.tags[heads]].tolist()
-        running, places = forms.tolist(), heads.tolist()
-        firsts, ends = self.first[examples].tolist(), self.first[examples + 1].tolist()
-        proclitics = (
-            tuple(running[first:head]) for first, head in zip(firsts, places, strict=True)
-        )
-        pronouns = (
-            "".join(running[head + 1 : end]) for head, end in zip(places, ends, strict=True)
-        )
-        kinds = table.kind[text.rows[heads]].tolist()
-        self.words = list(map(Word, proclitics, stems, pronouns, lemmas, tags, kinds))
-
-    def line(self, number: int) -> list[Word]:
-        ids = self.ids[self.bounds[number] : self.bounds[number + 1]]
-        return [self.words[word] for word in ids.tolist()]
-
-    @cached_property
-    def token(self) -> NDArray[np.int32]:
-        return self.text.token[self.head]
-
-    def extent(self, first: int, last: int) -> tuple[int, int, int, int]:
-        """Return the token and character where these words start, and those where they end."""
-        text, segments = self.text, [self.first[first], self.first[last + 1] - 1]
-        tokens, rows = text.token[segments].tolist(), text.rows[segments]
-        start, end = int(text.segments.start[rows[0]]), int(text.segments.end[rows[1]])
-        return tokens[0], start, tokens[1], end
-
-    def as_written(self, line: int, first: int, last: int) -> str:
-        first_token, start, last_token, end = self.extent(first, last)
-        tokens = self.text.text.tokens(line)[first_token : last_token + 1]
-        tokens[-1] = tokens[-1][:end]
-        return " ".join(tokens)[start:]
 
 
 class _Memo(dict[str, Value]):
@@ -139,7 +66,7 @@ class Inflections:
         self.role = cache(self._role)
         self.term_keys = cache(self._term_keys)
         self.text_keys = cache(self._text_keys)
-        self.possible_keys = cache(self._possible_keys)
+        self._families = _Memo(lambda words: family_keys(language.fold_all(words)))
         self._cuts = cache(self._list_cuts)
         classes = CLASSES["noun"], _NOMINAL, ANY_CLASS
         self._lemmas = {each: _Memo(partial(self._list_lemmas, each)) for each in classes}
@@ -147,7 +74,7 @@ class Inflections:
         self._consonants = cache(self._list_consonants)
         self._skeletons = cache(self._list_skeletons)
 
-    def prepare(self, words: Sequence[Word]) -> None:
+    def prepare(self, words: Collection[Word]) -> None:
         """Work out together what `role` and `text_keys` would for each of these words by itself."""
         self._folded.fill(word.stem for word in words)
         self._keys.fill(form for word in words for form in (word.stem, word.lemma, word.written))
@@ -155,55 +82,101 @@ class Inflections:
             unread = filter(self._may_be_unread_plural, words)
             self._lemmas[CLASSES["noun"]].fill(self._folded[word.stem] for word in unread)
 
-    def lookalikes(self, words: Sequence[Word], term: Word) -> list[int]:
-        """List the places of the words that have most of the term's consonants, or its lemma.
+    def may_have_keys(self, text: RunningText, keys: Collection[str]) -> NDArray[np.bool_]:
+        """Rule out at once most of the distinct words whose `text_keys` have none of these."""
+        forms, ids = WordArray.joined([text.stems, text.lemmas]).numbered()
+        index, stems = WordIndex(list(keys)), fold_words(text.stems, self._language)
+        is_key = index.find(list(self._list_keys(forms.strings))) < len(index)
+        found = is_key[ids].reshape(2, -1).any(axis=0)
+        # Clitics and endings leave the inside of a stem as it is.
+        inside = WordIndex([k[a:b] for k in keys for b in range(len(k) + 1) for a in range(b + 1)])
+        end = (stems.lengths - _STRICT_ENDING).clip(0)
+        is_inside = inside.find(stems.cut(end.clip(max=1), end)) < len(inside)
+        if not self._inflects:
+            return found | is_inside
+        endings = WordArray.of(self._noun_endings)
+        may_be_plural = np.equal(*ids.reshape(2, -1)) & (stems.affix_lengths(endings, 0, True) > 0)
+        return found | may_be_plural | (is_inside & text.has_clitics)
+
+    def look_alike(self, pairs: Pairs) -> list[bool]:
+        """Say whether each word has most of the term's consonants, or its lemma.
 
         No other word is worth the far slower tests below.
         """
-        needed, fold = self._consonants(term), self._folded
-        fewest = len(needed) - max(len(needed) // 3, 1) if self._inflects else 0
+        if not self._inflects:
+            return [True] * len(pairs)
+        needed, written = self._consonants, [word.written for word, _ in pairs]
         return [
-            place
-            for place, word in enumerate(words)
-            if len(needed.intersection(fold[word.written])) >= fewest or word.lemma == term.lemma
+            len((letters := needed(term)).difference(folded)) <= max(len(letters) // 3, 1)
+            or word.lemma == term.lemma
+            for (word, term), folded in zip(pairs, self._language.fold_all(written), strict=True)
         ]
 
-    def is_form(self, word: Word, term: Word) -> bool:
-        """Whether `word` is `term` with clitics, or in another number or case."""
-        if not self.term_keys(term).isdisjoint(self.possible_keys(word)):
-            return True
-        is_content = word.tag not in _FUNCTION_TAGS
-        return self._inflects and is_content and self.key(term.lemma) in self.text_keys(word)
+    def are_forms(self, pairs: Pairs) -> list[bool]:
+        """Say whether each word is its term with clitics, or in another number or case."""
+        self.prepare({word for word, _ in pairs})
+        return [self._is_form(*pair) for pair in pairs]
 
-    def may_be_form(self, word: Word, term: Word, is_plural: bool = False) -> bool:
-        """Whether any pattern of inflection leads from one to the other, or both to a third.
+    def may_be_forms(self, pairs: Pairs, is_plural: bool = False) -> list[bool]:
+        """Say whether any pattern of inflection leads from one to the other, or both to a third.
 
-        If `word` translates a plural, it need only have the term's consonants.
+        If the words translate plurals, they need only have their terms' consonants.
         """
-        if self.is_form(word, term):
-            return True
+        found = self.are_forms(pairs)
+        left = [n for n, is_form in enumerate(found) if not is_form]
         if not self._inflects:
-            return self.has_spaces and _share_a_stem(self.key(word.stem), self.key(term.stem))
-        if word.tag in _FUNCTION_TAGS:
-            return False
-        shared = max(map(len, self._skeletons(word) & self._skeletons(term)), default=0)
-        is_plural |= bool(self._grammar.matching("plural", [word.stem])[0]) if shared else False
-        if shared and (is_plural or min(len(word.stem), len(term.stem)) >= _LONG_WORD):
+            for n in left if self.has_spaces else ():
+                found[n] = _share_a_stem(*(self.key(word.stem) for word in pairs[n]))
+            return found
+        left = [n for n in left if pairs[n][0].tag not in _FUNCTION_TAGS]
+        for n in left:
+            found[n] = self._differs_in_pattern(*pairs[n], is_plural)
+        left = [n for n in left if not found[n]]
+        self._lemmas[ANY_CLASS].fill(cut for n in left for cut in self._cuts(pairs[n][0]))
+        self._lemmas[_NOMINAL].fill(form for n in left for form in self._term_forms(pairs[n][1]))
+        for n in left:
+            found[n] = self._is_lemma_of_either(*pairs[n])
+        return found
+
+    def _is_form(self, word: Word, term: Word) -> bool:
+        """The segmenter may have cut `word` wrongly, so other cuts are tried too."""
+        keys, is_content = self.term_keys(term), word.tag not in _FUNCTION_TAGS
+        if word.pronoun and not is_content:  # إليه is not آلية.
+            return self.key(word.stem) in keys
+        if self._inflects and is_content and self.key(term.lemma) in self.text_keys(word):
             return True
-        ours, theirs = self._cuts(word), self.term_keys(term) | {self.key(term.stem)}
-        if not self._without_endings(ours).isdisjoint(self._without_endings(theirs)):
+        return not (keys.isdisjoint(self.text_keys(word)) and keys.isdisjoint(self._cuts(word)))
+
+    def _differs_in_pattern(self, word: Word, term: Word, is_plural: bool) -> bool:
+        """Whether the two have the same consonants, or differ only in their endings."""
+        if any(self._skeletons(word) & self._skeletons(term)) and (
+            is_plural
+            or min(len(word.stem), len(term.stem)) >= _LONG_WORD
+            or self._grammar.matching("plural", [word.stem])[0]
+        ):
             return True
+        ours, theirs = map(self._without_endings, (self._cuts(word), self._term_forms(term)))
+        return not ours.isdisjoint(theirs)
+
+    def _is_lemma_of_either(self, word: Word, term: Word) -> bool:
+        ours, theirs = self._cuts(word), self._term_forms(term)
         wanted = theirs | {self.key(term.lemma)}
         return any(not self._lemmas[ANY_CLASS][cut].isdisjoint(wanted) for cut in ours) or any(
             not self._lemmas[_NOMINAL][form].isdisjoint(ours) for form in theirs
         )
 
-    def is_related(self, word: Word, term: Word) -> bool:
-        """Whether one is derived from the other, as a verbal noun is from its verb."""
+    def _term_forms(self, term: Word) -> frozenset[str]:
+        return self.term_keys(term) | {self.key(term.stem)}
+
+    def are_related(self, pairs: Pairs) -> list[bool]:
+        """Say whether one is derived from the other, as a verbal noun is from its verb."""
+        self._families.fill(form for pair in pairs for it in pair for form in (it.stem, it.lemma))
+        return [self._is_related(*pair) for pair in pairs]
+
+    def _is_related(self, word: Word, term: Word) -> bool:
         if not self._inflects or word.tag in _FUNCTION_TAGS:
             return False
-        sides = (self._language.fold_all([each.stem, each.lemma]) for each in (word, term))
-        ours, theirs = (set(family_keys(side)) for side in sides)
+        ours, theirs = ({self._families[it.stem], self._families[it.lemma]} for it in (word, term))
         return bool(ours & theirs or self._skeletons(word) & self._skeletons(term))
 
     def _list_keys(self, words: list[str]) -> Iterable[str]:
@@ -251,12 +224,6 @@ class Inflections:
     def _general_counts(self) -> Counter[str]:
         return general_language(self._language).folded_counts
 
-    def _possible_keys(self, word: Word) -> frozenset[str]:
-        """List also what `word` is if the segmenter has cut it wrongly."""
-        if word.tag in _FUNCTION_TAGS and word.pronoun:  # إليه is not آلية.
-            return frozenset([self.key(word.stem)])
-        return self.text_keys(word) | self._cuts(word)
-
     @cached_property
     def _noun_endings(self) -> tuple[str, ...]:
         paradigms = self._language.rules("morphology")["paradigms"]
@@ -283,7 +250,7 @@ class Inflections:
         """List what is left of `word` without each of the clitics that it may have."""
         written, stems = word.written, set()
         if self._language.is_arabic:
-            prefixes, suffixes = _affixes()
+            prefixes, suffixes = _affixes(written[:1], written[-1:])
             rests = {
                 free + written[cut:] for start, cut, free in prefixes if written.startswith(start)
             }
@@ -315,14 +282,21 @@ class Inflections:
 
 
 @cache
-def _affixes() -> tuple[list[tuple[str, int, str]], list[tuple[str, str]]]:
-    """List how a word may start, the letters that then go and those that come; and so its end."""
+def _affixes(first: str, last: str) -> tuple[list[tuple[str, int, str]], list[tuple[str, str]]]:
+    """List the clitics that a word with this first and last letter may have.
+
+    A prefix is what the word starts with, how many letters then go, and those that come. A suffix
+    is the letters that go and those that come.
+    """
     clitics = load_clitics()
     prefixes = {
         (each.letters + each.before, len(each.letters), each.free) for each in clitics.prefixes
     }
     suffixes = {(s.written + s.letters, s.free) for s in clitics.suffixes if s.host is None}
-    return sorted(prefixes), sorted(suffixes)
+    return (
+        [prefix for prefix in prefixes if prefix[0][:1] in first],
+        [suffix for suffix in suffixes if suffix[0][-1:] in last],
+    )
 
 
 def _share_a_stem(word: str, term: str) -> bool:

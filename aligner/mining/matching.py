@@ -1,21 +1,24 @@
 """Finding the terms of a glossary in running text, however they are inflected."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Sequence
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from aligner.analysis import analyze
-from aligner.mining.inflections import Inflections, RunningText, Word
+from aligner.mining.inflections import Inflections, Pairs
+from aligner.mining.running_text import Indices, RunningText, Word
+from aligner.mining.searching import NOT_FOUND, PASSED_OVER, Search, Wordings, term_words
 from aligner.mining.terms.grammar import HYPHENS, Role
+from aligner.mining.terms.runs import Flags
+from bitext.kernels.compiling import kernel
+from bitext.kernels.hashing import number_keys, run_keys
 from bitext.languages import Language
 from bitext.text.lines import TextSource, read_lines
-from bitext.text.scanner import plain_text
-from bitext.text.segmented import SegmentedText, segment_text
-from bitext.text.vocabulary import TokenizedText
+from bitext.text.vocabulary import bounds_of, expand_ranges
+from bitext.text.word_array import WordIndex
 
-_PASSED_OVER = (Role.HYPHEN, Role.DETERMINER)
 _LONGEST_ACRONYM = 5
 
 
@@ -38,28 +41,11 @@ class TermMatch(NamedTuple):
 
 
 class Found(NamedTuple):
-    """A term at the running words `first` to `last`, both included."""
+    """Terms in the order of a text, each at the running words `first` to `last`, both included."""
 
-    term: int
-    first: int
-    last: int
-
-
-def running_text(text: SegmentedText) -> RunningText:
-    """Find the words of `text`, with their lemmas if its language has an analyser."""
-    return RunningText(text, analyze(text, text.language) if text.language.analyzer else None)
-
-
-def term_words(
-    terms: Iterable[str], inflections: Inflections, language: Language
-) -> list[list[Word]]:
-    """List the words of each term, without hyphens and English articles."""
-    lines = [" ".join(plain_text(term).split()) for term in terms]
-    text = running_text(segment_text(TokenizedText.from_lines(lines), language))
-    return [
-        [word for word in words if inflections.role(word) not in _PASSED_OVER] or words
-        for words in map(text.line, range(len(lines)))
-    ]
+    term: Indices
+    first: Indices
+    last: Indices
 
 
 class TermFinder:
@@ -78,15 +64,20 @@ class TermFinder:
         self.language = language
         self._inflections = inflections = Inflections(language)
         self._terms = term_words(terms, inflections, language)
-        self._by_first_key: dict[str, list[tuple[int, list[Word]]]] = defaultdict(list)
+        numbered = [(number, words) for number, words in enumerate(self._terms) if words]
         for number, words in enumerate(self._terms):
-            spellings = [words] if words else []
             if len(words) == 2 and not language.cuts_characters:  # User name, or username.
                 closed = "".join(word.written for word in words)
-                spellings.append([words[1]._replace(proclitics=(), stem=closed, pronoun="")])
-            for spelling in spellings:
-                for key in inflections.term_keys(spelling[0]):
-                    self._by_first_key[key].append((number, spelling))
+                numbered.append(
+                    (number, [words[1]._replace(proclitics=(), stem=closed, pronoun="")])
+                )
+        self._term_of = np.array([number for number, _ in numbered], np.int64)
+        self._spellings = [words for _, words in numbered]
+        self._wordings = Wordings(self._spellings)
+        self._by_first_key: dict[str, list[int]] = defaultdict(list)
+        for number, words in enumerate(self._spellings):
+            for key in inflections.term_keys(words[0]):
+                self._by_first_key[key].append(number)
 
     def find(self, lines: TextSource) -> list[list[TermMatch]]:
         """List the terms of each line in order. Where they overlap, the longest is taken.
@@ -94,66 +85,89 @@ class TermFinder:
         Args:
             lines: A path, lines or lists of tokens.
         """
-        tokens = TokenizedText.from_lines(read_lines(lines))
-        text = running_text(segment_text(tokens, self.language))
-        matches: list[list[TermMatch]] = [[] for _ in range(len(tokens))]
-        for line, found in self.find_in(text):
-            matches[line] = [self._described(text, *each) for each in found]
+        text = RunningText.of_lines(list(read_lines(lines)), self.language)
+        found, matches = self.find_in(text), [list[TermMatch]() for _ in range(len(text.text))]
+        columns = (column.tolist() for column in (text.line_of(found.first), *found))
+        for line, *each in zip(*columns, strict=True):
+            matches[line].append(self._described(text, *each))
         return matches
 
-    def find_in(self, text: RunningText) -> Iterator[tuple[int, list[Found]]]:
-        """Yield each line of `text` that has terms, with those terms."""
-        self._inflections.prepare(text.words)
-        keys, index = self._inflections.text_keys, self._by_first_key
-        may_open = np.array([not index.keys().isdisjoint(keys(word)) for word in text.words], bool)
-        is_hyphen = np.array([word.stem in HYPHENS for word in text.words], bool)
-        places = np.flatnonzero(may_open[text.ids] | np.roll(is_hyphen[text.ids], -1))
-        lines, starts = np.unique(text.bounds.searchsorted(places, "right") - 1, return_index=True)
-        for line, openings in zip(lines.tolist(), np.split(places, starts[1:]), strict=False):
-            words, offset = text.line(line), int(text.bounds[line])
-            ranked = sorted(
-                match for at in (openings - offset).tolist() for match in self._from(words, at)
+    def find_in(self, text: RunningText) -> Found:
+        """Find the terms of all the lines of `text`."""
+        search = Search(self._inflections, text, self._wordings)
+        first, opening, spelling = self._openings(text)
+        last = search.follow(self._are_forms, opening, spelling)
+        before = first - 2  # Non-profit is not about profit.
+        is_negated = before >= text.bounds[text.line_of(first)]
+        for step, role in (1, Role.HYPHEN), (0, Role.NEGATION):
+            is_negated[is_negated] = search.have_role([role], before[is_negated] + step)
+        kept = (last != NOT_FOUND) & ~is_negated
+        first, opening, last, spelling = (it[kept] for it in (first, opening, last, spelling))
+
+        sizes, term = last + 1 - first, self._term_of[spelling]
+        same, examples = number_keys(run_keys(text.ids, first, sizes) + spelling)
+        words = text.at(expand_ranges(first[examples], sizes[examples]))
+        runs = (words[a:b] for a, b in pairwise(bounds_of(sizes[examples]).tolist()))
+        wanted = map(self._spellings.__getitem__, spelling[examples].tolist())
+        changes = [
+            2 * self._is_inflected(run, own) + (word.stem != own[0].stem)
+            for run, own, word in zip(runs, wanted, text.at(opening[examples]), strict=True)
+        ]
+        order = np.lexsort((first, term, np.array(changes, int)[same], -sizes))
+        taken = np.zeros(len(order), bool)
+        _take_apart(first, last, order, np.zeros(len(text.ids), bool), taken)
+        chosen = np.flatnonzero(taken)[first[taken].argsort()]
+        return Found(term[chosen], first[chosen], last[chosen])
+
+    def _openings(self, text: RunningText) -> tuple[Indices, Indices, Indices]:
+        """List where a spelling's first word starts, where it ends, and the spelling.
+
+        In the text it may be two words with a hyphen between them, as e-mail is.
+        """
+        inflections, ids = self._inflections, text.ids
+        single = np.flatnonzero(inflections.may_have_keys(text, self._by_first_key).take(ids))
+        is_hyphen = WordIndex(HYPHENS).find(text.stems) < len(HYPHENS)
+        joined = np.flatnonzero(is_hyphen.take(ids[1:-1]))
+        joined = joined[text.line_of(joined) == text.line_of(joined + 2)]
+        first, last = np.append(single, joined), np.append(single, joined + 2)
+        kind, examples = number_keys(np.where(first < last, ids[first], -1), ids[last])
+        starts, words = text.at(first[examples]), text.at(last[examples])
+        inflections.prepare({*starts, *words})
+        found = [
+            self._opened_by(inflections.key(start.written) * is_joined, word)
+            for start, word, is_joined in zip(
+                starts, words, (first < last)[examples].tolist(), strict=True
             )
-            taken: list[Found] = []
-            for *_, term, first, last in ranked:
-                found = Found(term, first + offset, last + offset)
-                if all(found.last < other.first or other.last < found.first for other in taken):
-                    taken.append(found)
-            if taken:
-                yield line, sorted(taken, key=lambda found: found.first)
+        ]
+        bounds = bounds_of(np.fromiter(map(len, found), np.int64))
+        counts, spellings = np.diff(bounds)[kind], np.fromiter(chain(*found), np.int64)
+        spelling = spellings[expand_ranges(bounds[kind], counts)]
+        return first.repeat(counts), last.repeat(counts), spelling
 
-    def _from(self, words: list[Word], at: int) -> Iterator[tuple[int, ...]]:
-        """Yield the terms that start at a word, as tuples that sort with the best first."""
-        inflections = self._inflections
-        if at > 1 and [*map(inflections.role, words[at - 2 : at])] == [Role.NEGATION, Role.HYPHEN]:
-            return  # Non-profit is not about profit.
-        openings = [(words[at], key, at) for key in inflections.text_keys(words[at])]
-        if at + 2 < len(words) and inflections.role(words[at + 1]) == Role.HYPHEN:  # E-mail.
-            start, rest = inflections.key(words[at].written), words[at + 2]
-            openings += [(rest, start + key, at + 2) for key in inflections.text_keys(rest)]
-        for opening, key, opening_end in openings:
-            for term, spelling in self._by_first_key.get(key, ()):
-                last = follow(inflections, words, opening_end, spelling[1:], self._is_form)
-                if last is not None and _has_its_capitals(opening, spelling[0]):
-                    changed = self._is_inflected(words[at : last + 1], spelling)
-                    yield at - last, changed, opening.stem != spelling[0].stem, term, at, last
-
-    def _is_form(self, word: Word, term: Word) -> bool:
-        keys = self._inflections.term_keys(term)
-        return not keys.isdisjoint(self._inflections.text_keys(word)) and _has_its_capitals(
-            word, term
-        )
-
-    def _is_inflected(self, words: list[Word], term: list[Word]) -> bool:
-        inflections = self._inflections
-        words = [word for word in words if inflections.role(word) not in _PASSED_OVER]
-        spelled = ("".join(inflections.key(word.stem) for word in side) for side in (words, term))
-        return next(spelled) != next(spelled) and [w.written for w in words] != [
-            w.written for w in term
+    def _opened_by(self, start: str, word: Word) -> list[int]:
+        return [
+            number
+            for key in self._inflections.text_keys(word)
+            for number in self._by_first_key.get(start + key, ())
+            if _has_its_capitals(word, self._spellings[number][0])
         ]
 
+    def _are_forms(self, pairs: Pairs) -> list[bool]:
+        term_keys, text_keys = self._inflections.term_keys, self._inflections.text_keys
+        self._inflections.prepare({word for word, _ in pairs})
+        return [
+            not term_keys(term).isdisjoint(text_keys(word)) and _has_its_capitals(word, term)
+            for word, term in pairs
+        ]
+
+    def _is_inflected(self, words: list[Word], term: list[Word]) -> bool:
+        key, role = self._inflections.key, self._inflections.role
+        sides = [word for word in words if role(word) not in PASSED_OVER], term
+        ours, theirs = ("".join(key(word.stem) for word in side) for side in sides)
+        return ours != theirs and [it.written for it in sides[0]] != [it.written for it in term]
+
     def _described(self, text: RunningText, term: int, first: int, last: int) -> TermMatch:
-        words = [text.words[word] for word in text.ids[first : last + 1].tolist()]
+        words = text.words(text.ids[first : last + 1])
         own = self._terms[term]
         first_token, start, last_token, end = text.extent(first, last)
         added = words[0].proclitics
@@ -164,45 +178,32 @@ class TermFinder:
         return TermMatch(term, first_token, last_token + 1, start, end, added, pronoun, inflected)
 
 
-def same_terms(terms: Sequence[str], others: Sequence[str], language: Language) -> list[bool]:
+def same_terms(terms: Sequence[str], others: Sequence[str], language: Language) -> Flags:
     """Say of each of `terms` whether `others` has it, in any inflection."""
 
-    def whole_matches(sought: Sequence[str], lines: Sequence[str]) -> Iterator[tuple[int, int]]:
-        text = running_text(segment_text(TokenizedText.from_lines(lines), language))
-        for line, found in TermFinder(sought, language).find_in(text):
-            if (found[0].first, found[0].last + 1) == tuple(text.bounds[line : line + 2]):
-                yield found[0].term, line
+    def whole_matches(sought: Sequence[str], lines: Sequence[str]) -> tuple[Indices, Indices]:
+        text = RunningText.of_lines(lines, language)
+        term, first, last = TermFinder(sought, language).find_in(text)
+        line = text.line_of(first)
+        is_whole = (first == text.bounds[line]) & (last + 1 == text.bounds[line + 1])
+        return term[is_whole], line[is_whole]
 
-    known = {line for _, line in whole_matches(others, terms)}
-    known |= {term for term, _ in whole_matches(terms, others)}
-    return [number in known for number in range(len(terms))]
+    known = np.zeros(len(terms), bool)
+    known[whole_matches(others, terms)[1]] = known[whole_matches(terms, others)[0]] = True
+    return known
 
 
-def follow(
-    inflections: Inflections,
-    words: Sequence[Word],
-    at: int,
-    rest: Sequence[Word],
-    is_form: Callable[[Word, Word], bool],
-    gap: int = 0,
-) -> int | None:
-    """Return where a term ends whose first word is `words[at]`, or None if its `rest` is not there.
-
-    Up to `gap` other words may come between two of the term's.
-    """
-    for term in rest:
-        passed = 0
-        while True:
-            at += 1
-            if at == len(words):
-                return None
-            if is_form(words[at], term):
-                break
-            role = inflections.role(words[at])
-            passed += role not in _PASSED_OVER
-            if passed > gap:
-                return None
-    return at
+@kernel
+def _take_apart(
+    first: Indices, last: Indices, order: Indices, covered: Flags, taken: Flags
+) -> None:
+    """Take each run of words in this `order`, unless it overlaps one that is taken."""
+    for run in order:
+        taken[run] = True
+        for word in range(first[run], last[run] + 1):
+            taken[run] &= not covered[word]
+        if taken[run]:
+            covered[first[run] : last[run] + 1] = True
 
 
 def _has_its_capitals(word: Word, term: Word) -> bool:

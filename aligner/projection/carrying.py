@@ -20,7 +20,6 @@ from bitext.text.vocabulary import (
     TokenizedText,
     bounds_of,
     expand_ranges,
-    join_keys,
 )
 
 UNLINKED = ""
@@ -145,7 +144,7 @@ class UsualTags:
     def count(self, tokens: TokenizedText, tags: TokenizedText) -> None:
         """Add a batch of the target."""
         numbers = np.array([self._tags.setdefault(tag, len(self._tags)) for tag in tags.types])
-        pair, first = number_keys(join_keys(tokens.ids, tags.ids))
+        pair, first = number_keys(tokens.ids, tags.ids)
         words = np.append(self._words, self._keys(tokens)[tokens.ids[first]])
         numbers = np.append(self._numbers, numbers[tags.ids[first]])
         counts = np.append(self._counts, np.bincount(pair))

@@ -101,7 +101,7 @@ def check_terms(
     if not terms:
         raise UserError("the glossary has no terms to check")
     report = TermReport()
-    check = partial(check_alignment, glossary=terms)
+    check = partial(check_alignment, glossary=terms, threads=part_threads(options))
     with aligned_parts(source, target, check, options) as (parts, _):
         for part in parts:
             report += part
