@@ -4,50 +4,53 @@ Terms grow almost as fast as the corpus, so several parts wait on disk and come 
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aligner.mining.counting import Frequencies, TermCounts
+from aligner.mining.selection import TermPairs, select_pairs
 from bitext.kernels.hashing import number_keys
-from bitext.runtime.scratch import SpillFolder
+from bitext.runtime.scratch import SpillFolder, Storage
 from bitext.runtime.spooling.exchange import bucket_of, group_rows
+from bitext.runtime.workers import map_shards
 
 _SLICES = 4_096  # A bucket is a range of these.
+_WORDS_FOR_THREADS = 50_000
 
 _NO_FREQUENCIES = Frequencies(*np.empty((2, 0), np.int64))
 
 _Part = tuple[TermCounts, NDArray[np.int64]]  # With the bounds of each slice's occurrences.
 
 
-def in_buckets(
-    parts: Iterable[TermCounts], spill_folder: SpillFolder | None = None
-) -> Iterator[TermCounts]:
-    """Yield the occurrences in buckets, each with the frequencies of the whole corpus.
+def pairs_in_buckets(
+    parts: Iterable[TermCounts], spill_folder: SpillFolder | None = None, threads: int = 1
+) -> Iterator[TermPairs]:
+    """Yield the pairs of a corpus in buckets. All those of one source term are in one.
 
     Args:
         parts: What `count_terms` gives for each part, in order. No bucket is much larger.
-        spill_folder: Where several parts wait. Without it they stay in memory.
+        spill_folder: Where the parts wait. Without it they stay in memory.
+        threads: How many buckets are worked on at once. The pairs are the same for any number.
     """
-    parts = iter(parts)
-    first = list(islice(parts, 2))
-    if len(first) < 2:
-        yield from first
+    keep = spill_folder.keep if spill_folder else Storage.in_memory().keep
+    kept: list[Callable[[], _Part]] = list(map(keep, map(_sliced, parts)))
+    if not kept:
         return
-    folder = spill_folder
-    kept: list[Callable[[], _Part]] = []
-    for counts in chain((first.pop(0) for _ in range(2)), parts):
-        sliced = _sliced(counts)
-        kept.append(folder.keep(sliced) if folder else lambda part=sliced: part)  # type: ignore[misc]
-        del counts, sliced
-    edges = np.linspace(0, _SLICES, min(len(kept), _SLICES) + 1).astype(int).tolist()
-    ranges = list(zip(edges, edges[1:], strict=False))
-    frequencies = _summed(kept, ranges, folder)
-    for start, stop in ranges:
-        yield TermCounts.concatenated(
-            [_between(*part(), start, stop) for part in kept], frequencies
-        )
+    facts = [part()[0].facts for part in kept]
+    whole = facts[0]._replace(source_words=sum(it.source_words for it in facts))
+    if whole.source_words < _WORDS_FOR_THREADS:
+        threads = 1
+    buckets = min(len(kept) + -len(kept) % threads, _SLICES)
+    ranges = list(pairwise(np.linspace(0, _SLICES, buckets + 1).astype(int).tolist()))
+    frequencies = _summed(kept, ranges, spill_folder, threads)
+
+    def select(edges: tuple[int, int]) -> TermPairs:
+        counts = TermCounts.concatenated([_between(*part(), *edges) for part in kept])
+        return select_pairs(counts._replace(facts=whole, frequencies=frequencies))
+
+    yield from map_shards(select, ranges, threads)
 
 
 def _sliced(counts: TermCounts) -> _Part:
@@ -67,12 +70,15 @@ def _between(counts: TermCounts, bounds: NDArray[np.int64], start: int, stop: in
 
 
 def _summed(
-    kept: Sequence[Callable[[], _Part]], ranges: list[tuple[int, int]], folder: SpillFolder | None
+    kept: Sequence[Callable[[], _Part]],
+    ranges: list[tuple[int, int]],
+    folder: SpillFolder | None,
+    threads: int,
 ) -> Frequencies:
     """Add up the frequencies range by range. On disk, they are mapped and not read."""
 
-    def sums(start: int, stop: int) -> NDArray[np.int64]:
-        lowest, highest = (n * 2**64 // _SLICES - 2**63 for n in (start, stop))
+    def sums(edges: tuple[int, int]) -> NDArray[np.int64]:
+        lowest, highest = (n * 2**64 // _SLICES - 2**63 for n in edges)
         pieces = []
         for part in kept:
             keys, counts = part()[0].frequencies
@@ -81,8 +87,8 @@ def _summed(
         return np.stack(Frequencies.added(pieces))
 
     if folder is None:
-        return Frequencies(*np.concatenate([sums(*edges) for edges in ranges], axis=1))
-    summed = [folder.keep(sums(*edges)) for edges in ranges]
+        return Frequencies(*np.concatenate(list(map_shards(sums, ranges, threads)), axis=1))
+    summed = list(map_shards(lambda edges: folder.keep(sums(edges)), ranges, threads))
     files = [folder.write(piece()[column].tobytes() for piece in summed) for column in range(2)]
     if not files[0].stat().st_size:
         return _NO_FREQUENCIES

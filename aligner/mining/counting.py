@@ -11,18 +11,19 @@ from aligner.analysis import Analysis, analyze
 from aligner.corpus.reasons import Reason
 from aligner.mining.terms.extraction import FacingRuns, WordLinks, facing_runs, source_terms
 from aligner.mining.terms.grammar import Role, role_mask
+from aligner.mining.terms.phrase_keys import word_keys
 from aligner.mining.terms.preferences import OccurrenceSide, choose_styles
 from aligner.mining.terms.readings import LemmaReadings
 from aligner.mining.terms.runs import Flags, Ints, WordRuns
 from aligner.mining.terms.spelling import TermSpeller
-from aligner.mining.terms.strings import Strings
 from aligner.mining.terms.words import TermWords
 from bitext.kernels.grouping import find_keys
 from bitext.kernels.hashing import Keys, number_keys, row_keys
 from bitext.languages import ENGLISH, Language
-from bitext.runtime.workers import map_shards
+from bitext.runtime.workers import map_shards, together
 from bitext.text.segmented import SegmentedText
 from bitext.text.vocabulary import bounds_of, distinct, join_keys, lengths_of, split_keys
+from bitext.text.word_array import WordArray
 
 Table = NDArray[np.void]
 
@@ -76,7 +77,7 @@ class Terms(NamedTuple):
     """One side's terms as they are spelled. `table` has the fields of `TERM`."""
 
     table: Table
-    texts: Strings
+    texts: WordArray
 
     def take(self, which: NDArray[np.integer]) -> "Terms":
         return Terms(self.table.take(which), self.texts.take(which))
@@ -91,9 +92,8 @@ class Terms(NamedTuple):
             part.take(rows - start) for part, rows, start in zip(parts, new, bounds, strict=False)
         )
         tables, texts = zip(*taken, strict=True)
-        return cls(np.concatenate(tables), Strings.concatenated(texts)), np.split(
-            numbers, bounds[1:-1]
-        )
+        merged = cls(np.concatenate(tables), WordArray.joined(texts))
+        return merged, np.split(numbers, bounds[1:-1])
 
     def _identities(self) -> Keys:
         return row_keys(self.table.view(np.int32).reshape(-1, TERM.itemsize // 4))
@@ -146,11 +146,15 @@ class TermCounts(NamedTuple):
     frequencies: Frequencies
 
     @classmethod
-    def concatenated(cls, parts: Sequence["TermCounts"], frequencies: Frequencies) -> "TermCounts":
-        """Join `parts` in their order. Their own frequencies are not read."""
-        rows = np.concatenate([part.occurrences for part in parts])
-        sources, source_numbers = Terms.merged([part.sources for part in parts])
-        targets, target_numbers = Terms.merged([part.targets for part in parts])
+    def concatenated(cls, parts: Sequence["TermCounts"], threads: int = 1) -> "TermCounts":
+        """Join `parts` in their order."""
+        rows, frequencies, (sources, source_numbers), (targets, target_numbers) = together(
+            lambda: np.concatenate([part.occurrences for part in parts]),
+            lambda: Frequencies.added([part.frequencies for part in parts]),
+            lambda: Terms.merged([part.sources for part in parts]),
+            lambda: Terms.merged([part.targets for part in parts]),
+            threads=threads,
+        )
         for field, numbers in (("source", source_numbers), ("target", target_numbers)):
             pairs = zip(numbers, parts, strict=True)
             rows[field] = np.concatenate([new[part.occurrences[field]] for new, part in pairs])
@@ -169,25 +173,29 @@ def count_terms(
         function_words: Take prepositions, pronouns and the like for terms too.
         threads: How many threads share the work. The result is the same for any number.
     """
-    counter = _Counter(alignment, surface, function_words)
+    counter = _Counter(alignment, surface, function_words, threads)
     blocks = list(map_shards(counter.count, counter.blocks(), threads))
     del counter
-    return TermCounts.concatenated(blocks, Frequencies.added([b.frequencies for b in blocks]))
+    return TermCounts.concatenated(blocks, threads)
 
 
 class _Counter:
     """Counts a part in blocks of shards, which keeps the working arrays small."""
 
-    def __init__(self, alignment: Alignment, surface: bool, function_words: bool) -> None:
+    def __init__(
+        self, alignment: Alignment, surface: bool, function_words: bool, threads: int
+    ) -> None:
         self._alignment, self._surface, self._function_words = alignment, surface, function_words
         corpus = alignment.corpus
         # English is the source if it is there, and a language without spaces is the target.
         order = [(each.code != ENGLISH.code, each.cuts_characters) for each in corpus.languages]
         self._step = step = -1 if order[1] < order[0] else 1
-        source, target = map(
-            _readings, corpus.texts[::step], (corpus.analyses or [None] * 2)[::step]
+        texts, analyses = corpus.texts[::step], (corpus.analyses or (None, None))[::step]
+        self._spellers = together(
+            lambda: TermSpeller(_readings(texts[0], analyses[0]), False, surface),
+            lambda: TermSpeller(_readings(texts[1], analyses[1]), True, False),
+            threads=threads,
         )
-        self._spellers = TermSpeller(source, False, surface), TermSpeller(target, True, False)
 
     def blocks(self) -> list[range]:
         """Divide the shards. There is one block even if there are none."""
@@ -293,7 +301,11 @@ def _terms(side: OccurrenceSide, style: NDArray[np.int64], salt: int) -> tuple[I
     speller, words = side.speller, side.words
     spelled = speller.spell(words, side.runs, style)
     runs, table = side.runs.take(spelled.example), np.zeros(len(spelled.example), TERM)
-    table["text"], table["folded"], table["key"] = spelled.texts.keys(), spelled.folded, spelled.key
+    table["text"], table["folded"], table["key"] = (
+        word_keys(spelled.texts),
+        spelled.folded,
+        spelled.key,
+    )
     table["counted_as"] = speller.frequency_keys(words, runs) ^ salt
     table["first_word"] = speller.word_keys[words.reading[runs.first]] ^ salt
     table["last_word"] = speller.word_keys[words.reading[runs.end - 1]] ^ salt

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, compress, islice
 from math import log, log10, sqrt
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ from aligner.mining.terms.grammar import Role, grammar_of
 from aligner.mining.terms.runs import Flags
 from bitext.formats.concepts import Concept
 from bitext.languages import Language
+from bitext.text.code_points import decode, encode
+from bitext.text.word_array import WordArray
 
 HEADER = (
     *("source", "target", "count", "confidence"),
@@ -120,50 +123,63 @@ def choose_rows(buckets: Iterable[TermPairs], criteria: Criteria) -> Glossary:
         buckets: The text's pairs.
         criteria: Which rows to keep.
     """
-    translations: dict[str, list[_Candidate]] = defaultdict(list)
-    facts = None
-    for pairs in buckets:
-        facts = pairs.facts
-        for candidate in _candidates(pairs, criteria.min_count):
-            translations[candidate.source.casefold()].append(candidate)
-    if facts is None:
+    found = [_candidates(pairs, criteria.min_count) for pairs in buckets]
+    if not found:
         return Glossary()
-    languages = facts.languages[:: -1 if facts.flipped else 1]
-    termhood = _Termhood(facts)
-    ranked = []
-    for candidates in translations.values():
-        candidates.sort(key=lambda c: (-c.links, -c.confidence, c.line, c.target))
-        best = candidates[0]
-        is_frequent = best.links >= criteria.min_count or (criteria.inconsistent and candidates[1:])
-        if is_frequent and best.can_lead and (score := termhood.of(best)) > 0:
-            rows = _rows(candidates, criteria, languages[1])
-            ranked += [(-score * best.confidence, best.line, best.source, rows)] * bool(rows)
-    terms = [rows for *_, rows in sorted(ranked)]
+    pairs = TermPairs.joined(found)
+    translations = _translations(pairs, criteria)
+    languages = pairs.facts.languages[:: -1 if pairs.facts.flipped else 1]
+    scores = _Termhood(pairs.facts).of_all([best for best, *_ in translations])
+    ranked = sorted(
+        (-score * best.confidence, best.line, best.source, [best, *others])
+        for score, (best, *others) in zip(scores, translations, strict=True)
+        if score > 0
+    )
+    terms: Iterable[list[GlossaryRow]]
+    terms = filter(None, (_rows(candidates, criteria, languages[1]) for *_, candidates in ranked))
     if criteria.exclude:
+        terms = list(terms)
         excluded = [term.source for term in terms_of(criteria.exclude, languages[0].script)]
         known = same_terms([rows[0].source for rows in terms], excluded, languages[0])
-        terms = [rows for rows, is_known in zip(terms, known, strict=True) if not is_known]
-    chosen = [row for rows in terms[: criteria.top or None] for row in rows]
-    return Glossary(chosen)
+        terms = compress(terms, ~known)
+    return Glossary(chain.from_iterable(islice(terms, criteria.top or None)))
 
 
-def _candidates(pairs: TermPairs, min_count: int) -> Iterator[_Candidate]:
+def _candidates(pairs: TermPairs, min_count: int) -> TermPairs:
     table = pairs.table
     # A translation that is used once is worth a mention only if nothing about it is in doubt.
     is_clear = (table["complete"] > 0) & (table["whole"] > 0) & (table["probability"] > _SURE)
     is_clear &= (table["source_frequency"] > 1) & (table["source_frequency"] * _RIVAL <= 1)
-    rows = np.flatnonzero(((table["links"] >= min(min_count, 2)) | is_clear) & ~table["doubtful"])
-    table = table.take(rows)
-    links = table["links"]
-    free = np.minimum(table["free"] + 1, table["whole"]).clip(1)
+    is_enough = (table["links"] >= min(min_count, 2)) | is_clear
+    return pairs.take(np.flatnonzero(is_enough & ~table["doubtful"]))
+
+
+def _translations(pairs: TermPairs, criteria: Criteria) -> list[list[_Candidate]]:
+    """List the translations of each term that may get a row, the commonest first."""
+    table, min_count = pairs.table, criteria.min_count
+    links, confidence = table["links"], _confidence(table)
     is_fixed = (links > min_count) & (table["cohesion"] >= _COHESIVE)
-    sources, targets = (side.take(rows).tolist() for side in pairs.as_given)
+    can_lead = _can_lead(table, is_fixed, min_count)
+    term = WordArray(encode(decode(pairs.as_given[0].codes).casefold())).numbered()[1]
+    # Most terms are not sure enough even with the links of all their other translations.
+    at_most = confidence * np.sqrt(np.bincount(term, links)[term] / links)
+    rows = np.flatnonzero(np.bincount(term, can_lead & (at_most >= criteria.min_confidence))[term])
+    free = np.minimum(table["free"] + 1, table["whole"]).clip(1)
     columns = (
-        *(links, _confidence(table), table["line"], table["source_frequency"], free, table["role"]),
-        *(table["is_name"], is_fixed, table["cohesion"], _can_lead(table, is_fixed, min_count)),
+        *(links, confidence, table["line"], table["source_frequency"], free, table["role"]),
+        *(table["is_name"], is_fixed, table["cohesion"], can_lead),
     )
-    mains = targets if pairs.facts.flipped else sources
-    return map(_Candidate, sources, targets, mains, *(column.tolist() for column in columns))
+    chosen, groups = pairs.take(rows), defaultdict(list)
+    values = *chosen.as_given, chosen.sources, *(column[rows].tolist() for column in columns)
+    for number, candidate in zip(term[rows].tolist(), map(_Candidate, *values), strict=True):
+        groups[number].append(candidate)
+    for candidates in groups.values():
+        candidates.sort(key=lambda it: (-it.links, -it.confidence, it.line, it.target))
+    return [
+        [best, *others]
+        for best, *others in groups.values()
+        if best.can_lead and (best.links >= min_count or (criteria.inconsistent and others))
+    ]
 
 
 def _confidence(table: Table) -> NDArray[np.float64]:
@@ -273,9 +289,16 @@ class _Termhood:
             *self._grammar.words_of("calendar"),
         }
 
-    def of(self, term: _Candidate) -> float:
-        """Return 0 for what is no term of this text."""
-        words = _WORD.findall(self._language.fold(term.main))
+    def of_all(self, terms: Sequence[_Candidate]) -> list[float]:
+        """Score each term. What is no term of this text gets 0."""
+        words = list(map(_WORD.findall, self._language.fold_all([term.main for term in terms])))
+        distinct = list(set(chain(*words)))
+        counts = map(self._general.__getitem__, self._grammar.keys(distinct))
+        count_of = dict(zip(distinct, counts, strict=True)).__getitem__
+        return list(map(self._of, terms, words, (min(map(count_of, own)) for own in words)))
+
+    def _of(self, term: _Candidate, words: list[str], rarest: int) -> float:
+        """General language has the rarest of the term's folded `words` so many times."""
         if not self._too_general.isdisjoint([words[0], words[-1]]) and not (
             (term.is_name or term.is_fixed) and len(words) > 1
         ):
@@ -284,7 +307,6 @@ class _Termhood:
             return 0
         if not self._total:
             return self._by_length(term, words)
-        rarest = min(self._general[key] for key in self._grammar.keys(words))
         expected = (rarest * _PHRASE_SHARE ** min(len(words) - 1, 1) + 0.5) / self._total
         keyness = log(term.frequency / self._size / expected)
         rarity = -log10(expected) - _EVERYDAY

@@ -14,13 +14,13 @@ from aligner.analysis.spelling import Spellings
 from aligner.lexicon.phrases import family_keys
 from aligner.mining.running_text import RunningText, Word
 from aligner.mining.terms.general_language import general_language
-from aligner.mining.terms.grammar import HYPHENS, Role, grammar_of
+from aligner.mining.terms.grammar import HYPHENS, Role, are_among, grammar_of
 from bitext.languages import Language
 from bitext.segmenter import Kind
 from bitext.segmenter.clitics import load_clitics
 from bitext.text.code_points import decode
 from bitext.text.folding import fold_words
-from bitext.text.word_array import WordArray, WordIndex
+from bitext.text.word_array import WordArray
 
 Value = TypeVar("Value")
 
@@ -85,13 +85,13 @@ class Inflections:
     def may_have_keys(self, text: RunningText, keys: Collection[str]) -> NDArray[np.bool_]:
         """Rule out at once most of the distinct words whose `text_keys` have none of these."""
         forms, ids = WordArray.joined([text.stems, text.lemmas]).numbered()
-        index, stems = WordIndex(list(keys)), fold_words(text.stems, self._language)
-        is_key = index.find(list(self._list_keys(forms.strings))) < len(index)
+        stems = fold_words(text.stems, self._language)
+        is_key = are_among(list(self._list_keys(forms.strings)), list(keys))
         found = is_key[ids].reshape(2, -1).any(axis=0)
         # Clitics and endings leave the inside of a stem as it is.
-        inside = WordIndex([k[a:b] for k in keys for b in range(len(k) + 1) for a in range(b + 1)])
+        inside = {key[a:b] for key in keys for b in range(len(key) + 1) for a in range(b + 1)}
         end = (stems.lengths - _STRICT_ENDING).clip(0)
-        is_inside = inside.find(stems.cut(end.clip(max=1), end)) < len(inside)
+        is_inside = are_among(stems.cut(end.clip(max=1), end), list(inside))
         if not self._inflects:
             return found | is_inside
         endings = WordArray.of(self._noun_endings)

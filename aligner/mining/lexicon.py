@@ -1,25 +1,23 @@
 """The lexicon of a corpus: every pair of words, compounds and names that its links join."""
 
-import heapq
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from itertools import chain, islice
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from aligner.alignment import Alignment
-from aligner.mining.count_store import in_buckets
+from aligner.mining.count_store import pairs_in_buckets
 from aligner.mining.counting import TermCounts, count_terms
 from aligner.mining.notebook import SHOWN_ROWS, html_table
-from aligner.mining.selection import TermPairs, select_pairs
-from bitext.runtime.scratch import SpillFolder
+from aligner.mining.selection import TermPairs, ranking, select_pairs
+from bitext.runtime.scratch import SpillFolder, Storage
 
 HEADER = ("source", "target", "kind", "count", "weight")
 KINDS = ("word", "compound", "name")
 
-_ROWS_AT_A_TIME = 2_000
+_ROWS_AT_A_TIME = 50_000
 
 
 class MinedPair(NamedTuple):
@@ -80,11 +78,14 @@ def mine_lexicon(
         fragments: List also the words that occur only inside a longer term or name.
     """
     pairs = select_pairs(count_terms(alignment, surface, function_words), fragments)
-    return MinedLexicon(_mined_pairs(pairs, np.arange(len(pairs.table))))
+    return MinedLexicon(_mined_pairs(pairs))
 
 
 def ranked_pairs(
-    part_counts: Iterable[TermCounts], spill_folder: SpillFolder | None = None, min_count: int = 1
+    part_counts: Iterable[TermCounts],
+    spill_folder: SpillFolder | None = None,
+    min_count: int = 1,
+    threads: int = 1,
 ) -> Iterator[MinedPair]:
     """Yield the pairs of a corpus of any size, best first.
 
@@ -92,17 +93,12 @@ def ranked_pairs(
         part_counts: What `count_terms` gives for each part of the corpus, in order.
         spill_folder: Where the counts of several parts wait. Without it they stay in memory.
         min_count: Leave out pairs that were linked less often.
+        threads: How many threads share the work.
     """
-    buckets = map(select_pairs, in_buckets(part_counts, spill_folder))
-    first = list(islice(buckets, 2))
-    if len(first) == 1:
-        yield from _mined_pairs(first[0], np.flatnonzero(first[0].table["links"] >= min_count))
-        return
-    runs = [
-        _sorted_run(spill_folder.keep(pairs) if spill_folder else _held(pairs), min_count)
-        for pairs in chain((first.pop(0) for _ in first[:]), buckets)
-    ]
-    yield from map(itemgetter(-1), heapq.merge(*runs))
+    keep = spill_folder.keep if spill_folder else Storage.in_memory().keep
+    buckets = pairs_in_buckets(part_counts, spill_folder, threads)
+    runs = [keep(it.take(np.flatnonzero(it.table["links"] >= min_count))) for it in buckets]
+    yield from chain.from_iterable(map(_mined_pairs, _merged(runs)))
 
 
 def lexicon_rows(pairs: Iterable[MinedPair]) -> Iterator[tuple[str, ...]]:
@@ -116,25 +112,24 @@ def lexicon_lines(pairs: Iterable[MinedPair]) -> Iterator[str]:
     return map("\t".join, chain([HEADER], lexicon_rows(pairs)))
 
 
-def _mined_pairs(pairs: TermPairs, rows: np.ndarray[Any, Any]) -> Iterator[MinedPair]:
-    table = pairs.table.take(rows)
-    source, target = (side.take(rows).tolist() for side in pairs.as_given)
+def _mined_pairs(pairs: TermPairs) -> Iterator[MinedPair]:
+    table = pairs.table
     kinds = np.array(KINDS, object)[np.where(table["is_name"], 2, table["words"] > 1)]
-    columns = source, target, kinds.tolist(), table["links"].tolist(), table["weight"].tolist()
+    columns = *pairs.as_given, kinds.tolist(), table["links"].tolist(), table["weight"].tolist()
     return map(MinedPair._make, zip(*columns, strict=True))
 
 
-def _held(pairs: TermPairs) -> Callable[[], TermPairs]:
-    return lambda: pairs
-
-
-def _sorted_run(kept: Callable[[], TermPairs], min_count: int) -> Iterator[tuple[Any, ...]]:
-    """Yield a bucket's pairs, each after the values by which it is sorted."""
-    for start in range(0, len(kept().table), _ROWS_AT_A_TIME):
-        pairs = kept()
-        rows = start + np.flatnonzero(pairs.table["links"][start:][:_ROWS_AT_A_TIME] >= min_count)
-        table = pairs.table.take(rows)
-        order = -table["weight"], -table["links"], table["line"], table["identity"]
-        block = zip(*(key.tolist() for key in order), _mined_pairs(pairs, rows), strict=True)
-        del pairs  # Its file need not stay mapped while the other runs are read.
-        yield from block
+def _merged(runs: list[Callable[[], TermPairs]]) -> Iterator[TermPairs]:
+    """Merge runs of pairs that are each in order. Only a block of each is held at a time."""
+    sizes = np.array([len(run().table) for run in runs], np.int64)
+    done, step = np.zeros_like(sizes), _ROWS_AT_A_TIME // max(len(runs), 1) + 1
+    while (done < sizes).any():
+        ends = np.minimum(done + step, sizes)
+        rows = map(np.arange, done, ends)
+        pairs = TermPairs.joined([run().take(own) for run, own in zip(runs, rows, strict=True)])
+        order, run_of = ranking(pairs.table), np.arange(len(runs)).repeat(ends - done)
+        # What comes after the last row of a block may belong after rows that are still unread.
+        has_more = np.isin(order, (ends - done).cumsum()[ends < sizes] - 1)
+        order = order[: has_more.argmax() + 1] if has_more.any() else order
+        done += np.bincount(run_of[order], minlength=len(runs))
+        yield pairs.take(order)

@@ -10,14 +10,13 @@ import numpy as np
 from aligner.mining.inflections import Inflections, Pairs
 from aligner.mining.running_text import Indices, RunningText, Word
 from aligner.mining.searching import NOT_FOUND, PASSED_OVER, Search, Wordings, term_words
-from aligner.mining.terms.grammar import HYPHENS, Role
+from aligner.mining.terms.grammar import HYPHENS, Role, are_among
 from aligner.mining.terms.runs import Flags
 from bitext.kernels.compiling import kernel
 from bitext.kernels.hashing import number_keys, run_keys
 from bitext.languages import Language
 from bitext.text.lines import TextSource, read_lines
 from bitext.text.vocabulary import bounds_of, expand_ranges
-from bitext.text.word_array import WordIndex
 
 _LONGEST_ACRONYM = 5
 
@@ -126,7 +125,7 @@ class TermFinder:
         """
         inflections, ids = self._inflections, text.ids
         single = np.flatnonzero(inflections.may_have_keys(text, self._by_first_key).take(ids))
-        is_hyphen = WordIndex(HYPHENS).find(text.stems) < len(HYPHENS)
+        is_hyphen = are_among(text.stems, HYPHENS)
         joined = np.flatnonzero(is_hyphen.take(ids[1:-1]))
         joined = joined[text.line_of(joined) == text.line_of(joined + 2)]
         first, last = np.append(single, joined), np.append(single, joined + 2)

@@ -1,5 +1,6 @@
 """From occurrences to pairs of terms: which are whole units, how to spell them, and how sure."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,8 +10,8 @@ from aligner.analysis.words import renumber
 from aligner.mining.counting import CorpusFacts, Table, TermCounts
 from aligner.mining.terms.extraction import PROBABILITY_UNIT
 from aligner.mining.terms.runs import Flags, Ints
-from aligner.mining.terms.strings import Strings
 from bitext.kernels.hashing import Keys, number_keys
+from bitext.text.word_array import WordArray
 
 PAIR = np.dtype(
     [
@@ -57,13 +58,28 @@ class TermPairs(NamedTuple):
 
     facts: CorpusFacts
     table: Table
-    sources: Strings
-    targets: Strings
+    sources: WordArray
+    targets: WordArray
 
     @property
-    def as_given(self) -> tuple[Strings, Strings]:
+    def as_given(self) -> tuple[WordArray, WordArray]:
         """The two sides' terms in the user's order."""
         return (self.targets, self.sources) if self.facts.flipped else (self.sources, self.targets)
+
+    @classmethod
+    def joined(cls, parts: Sequence["TermPairs"]) -> "TermPairs":
+        """Put the pairs of some parts one after another."""
+        facts, tables, sources, targets = zip(*parts, strict=True)
+        return cls(facts[0], np.concatenate(tables), *map(WordArray.joined, (sources, targets)))
+
+    def take(self, rows: NDArray[np.integer]) -> "TermPairs":
+        texts = self.sources.take(rows), self.targets.take(rows)
+        return TermPairs(self.facts, self.table.take(rows), *texts)
+
+
+def ranking(table: Table) -> NDArray[np.intp]:
+    """Return the order that has the best pairs first."""
+    return np.lexsort((table["identity"], table["line"], -table["links"], -table["weight"]))
 
 
 def select_pairs(counts: TermCounts, fragments: bool = False) -> TermPairs:
@@ -107,7 +123,7 @@ def select_pairs(counts: TermCounts, fragments: bool = False) -> TermPairs:
     merit *= _PER_EXTRA_WORD ** (target["words"] - source["words"].astype(float)).clip(1)
     table, shown = table.take(kept), shown.take(kept)
     table["weight"] = _best_first(weight[kept], merit[kept], source["folded"][kept], table)
-    order = np.lexsort((table["identity"], table["line"], -table["links"], -table["weight"]))
+    order = ranking(table)
     shown = shown.take(order)
     texts = counts.sources.texts.take(shown["source"]), counts.targets.texts.take(shown["target"])
     return TermPairs(counts.facts, table.take(order), *texts)

@@ -7,10 +7,10 @@ from collections.abc import Callable, Collection, Generator, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice, takewhile
-from typing import Any, TypeVar, Unpack
+from typing import Any, Generic, NamedTuple, TypeVar, Unpack
 
 from aligner import Alignment, MinedPair
-from aligner.mining.counting import TermCounts, count_terms
+from aligner.mining.counting import count_terms
 from aligner.mining.lexicon import KINDS, MinedPairs, ranked_pairs
 from aligner.mining.names import MinedName, count_links, paper, scoring
 from aligner.mining.names.link_counts import NameLink
@@ -29,6 +29,7 @@ from smt.transliterators import load_transliterator
 Result = TypeVar("Result")
 
 _MEMORY_AGAINST_LINKING = 4  # How much more a part needs while its terms are counted.
+_THREADS_IN_A_PART = 4
 _MIN_SCORES = {"links": scoring.MIN_SCORE, "paper": paper.MIN_SCORE}
 _PAPERS_OPTIONS = {"translit_backend", "translit_model", "encoding", "conllu", "columns"}
 
@@ -59,11 +60,11 @@ def mine_lexicon(
     kinds = list(kinds)
     if not set(kinds) <= set(KINDS):
         raise UserError(f"kinds must be a list of some of {', '.join(KINDS)}")
-    count = partial(count_part, part_threads(options), surface, function_words)
+    count = partial(count_terms, surface=surface, function_words=function_words)
 
     def mined() -> Generator[MinedPair, None, None]:
-        with aligned_parts(source, target, count, options) as (part_counts, spill_folder):
-            pairs = ranked_pairs(part_counts, spill_folder, min_count)
+        with aligned_parts(source, target, count, options) as text:
+            pairs = ranked_pairs(text.parts, text.spill_folder, min_count, text.threads)
             sure = takewhile(lambda pair: pair.weight >= min_weight, pairs)
             yield from (pair for pair in sure if pair.kind in kinds)
 
@@ -116,54 +117,57 @@ def mine_names(
             names = paper.choose_candidates(candidates, frequent_words)
         else:
             name_links = Counter[NameLink]()
-            for counts in aligner.align_parts(
-                source, target, then=_count_name_links, workers=workers, **call
-            ):
+            count, _ = _within_memory(_count_name_links, workers)
+            for counts in aligner.align_parts(source, target, then=count, workers=workers, **call):
                 name_links.update(counts)
             names = scoring.choose_names(name_links, transliterator, workers, least)
     return [name for name in names if name.occurrences >= min_count]
 
 
-def count_part(threads: int, surface: bool, function_words: bool, part: Alignment) -> TermCounts:
-    """The first part may be the only one, so it has all the threads. Later ones have one each."""
-    return count_terms(part, surface, function_words, 1 if part.first_line else threads)
+class AlignedParts(NamedTuple, Generic[Result]):
+    """What was made of each part of a text, a folder if there are several, and threads to use."""
 
-
-def part_threads(options: AllOptions) -> int:
-    """Return the threads that one part may use. A cluster's tasks have one."""
-    return 1 if options.get("scheduler") else thread_count(options.get("threads"))
+    parts: Iterator[Result]
+    spill_folder: SpillFolder | None
+    threads: int
 
 
 @contextmanager
 def aligned_parts(
-    source: TextSource,
-    target: TextSource | None,
-    then: Callable[[Alignment], Result],
-    options: AllOptions,
-) -> Iterator[tuple[Iterator[Result], SpillFolder | None]]:
-    """Give what `then` makes of each part of a text, and a folder if there are several parts."""
+    source: TextSource, target: TextSource | None, then: Callable[..., Result], options: AllOptions
+) -> Iterator[AlignedParts[Result]]:
+    """Align a text. `then` is given the `Alignment` of each part, and `threads` by name."""
     resources, rest = _split_resources(options)
     chosen, call = split_options(rest)
     with open_workers(**resources) as workers:
-        task = then if workers.cluster else partial(_in_turn, _room_for_parts(workers), then)
+        task, threads = _within_memory(then, workers)
         aligner = WordAligner(**chosen)
         results = aligner.align_parts(source, target, then=task, workers=workers, **call)
         first = list(islice(results, 2))
         spill_folder = workers.scratch.spill_folder if len(first) > 1 else None
-        yield chain((first.pop(0) for _ in range(len(first))), results), spill_folder
+        parts = chain((first.pop(0) for _ in range(len(first))), results)
+        yield AlignedParts(parts, spill_folder, threads)
 
 
-def _room_for_parts(workers: Workers) -> threading.Semaphore:
-    """Admit as many parts as the memory allows to be mined at once, or refuse the job."""
+def _within_memory(
+    then: Callable[..., Result], workers: Workers
+) -> tuple[Callable[[Alignment], Result], int]:
+    """Mine as many parts at once as the memory allows, or refuse the job. Say how many too."""
     size = memory_estimates.part_size(workers) * _MEMORY_AGAINST_LINKING
-    return threading.Semaphore(memory_estimates.fitting(workers, size).capacity)
+    fitting = thread_count(memory_estimates.fitting(workers, size).threads)
+    if workers.cluster:
+        return partial(then, threads=1), fitting
+    room = threading.Semaphore(fitting)
 
+    def in_turn(part: Alignment) -> Result:
+        # The first part may be the only one. Later ones have threads for when they are the last.
+        threads = thread_count(workers.threads) if workers.memory is None else fitting
+        with room:
+            return then(
+                part, threads=min(threads, _THREADS_IN_A_PART) if part.first_line else threads
+            )
 
-def _in_turn(
-    room: threading.Semaphore, then: Callable[[Alignment], Result], part: Alignment
-) -> Result:
-    with room:
-        return then(part)
+    return in_turn, fitting
 
 
 def _split_resources(options: AllOptions) -> tuple[Any, dict[str, Any]]:
@@ -171,9 +175,9 @@ def _split_resources(options: AllOptions) -> tuple[Any, dict[str, Any]]:
     return resources, {key: value for key, value in options.items() if key not in resources}
 
 
-def _count_name_links(alignment: Alignment) -> Counter[NameLink]:
+def _count_name_links(alignment: Alignment, threads: int) -> Counter[NameLink]:
     _check_scripts(alignment.texts, alignment.first_line)
-    return count_links(alignment)
+    return count_links(alignment, threads)
 
 
 def _count_as_in_paper(

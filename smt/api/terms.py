@@ -9,8 +9,8 @@ from typing import Any, Unpack
 from aligner import Alignment
 from aligner.lexicon.glossary import Term, read_glossary_rows
 from aligner.mining.checking import TermReport, check_alignment
-from aligner.mining.count_store import in_buckets
-from aligner.mining.counting import TermCounts
+from aligner.mining.count_store import pairs_in_buckets
+from aligner.mining.counting import TermCounts, count_terms
 from aligner.mining.glossary import (
     DEFAULT_TOP,
     MIN_CONFIDENCE,
@@ -19,13 +19,13 @@ from aligner.mining.glossary import (
     GlossaryRow,
     choose_rows,
 )
-from aligner.mining.selection import select_pairs
 from bitext.errors import UserError
 from bitext.formats.concepts import Concept
+from bitext.runtime.scratch import Storage
 from bitext.text.lines import PathLike, TextSource, as_list
 from bitext.text.vocabulary import TokenizedText
 from smt.api.aligning import AllOptions
-from smt.api.mining import aligned_parts, count_part, part_threads
+from smt.api.mining import aligned_parts
 
 Glossaries = (
     PathLike
@@ -67,15 +67,15 @@ def mine_glossary(
     known = glossary_rows(exclude, options.get("encoding"))
     criteria = Criteria(top, min_count, min_confidence, inconsistent, known)
     texts: list[Callable[[], _Texts]] = []
-    count = partial(_counts_and_texts, part_threads(options))
-    with aligned_parts(source, target, count, options) as (parts, spill_folder):
+    with aligned_parts(source, target, _counts_and_texts, options) as (parts, folder, threads):
+        keep = folder.keep if folder else Storage.in_memory().keep
 
         def part_counts() -> Iterator[TermCounts]:
             for counts, part in parts:
-                texts.append(spill_folder.keep(part) if spill_folder else partial(tuple, part))  # type: ignore[arg-type]
+                texts.append(keep(part))
                 yield counts
 
-        glossary = choose_rows(map(select_pairs, in_buckets(part_counts(), spill_folder)), criteria)
+        glossary = choose_rows(pairs_in_buckets(part_counts(), folder, threads), criteria)
         _add_examples(glossary, texts)
     if not glossary and not inconsistent and min_count > 1:
         _log.info("no term was found often enough. For a short text, try --min-count 1")
@@ -101,9 +101,9 @@ def check_terms(
     if not terms:
         raise UserError("the glossary has no terms to check")
     report = TermReport()
-    check = partial(check_alignment, glossary=terms, threads=part_threads(options))
-    with aligned_parts(source, target, check, options) as (parts, _):
-        for part in parts:
+    check = partial(check_alignment, glossary=terms)
+    with aligned_parts(source, target, check, options) as text:
+        for part in text.parts:
             report += part
             report.uses += part.uses
     if not report.uses:
@@ -126,9 +126,9 @@ def glossary_rows(glossaries: Glossaries | None, encoding: str | None) -> list[C
     return rows
 
 
-def _counts_and_texts(threads: int, alignment: Alignment) -> tuple[TermCounts, _Texts]:
+def _counts_and_texts(alignment: Alignment, threads: int) -> tuple[TermCounts, _Texts]:
     source, target = alignment.texts
-    return count_part(threads, False, False, alignment), (source.text, target.text)
+    return count_terms(alignment, threads=threads), (source.text, target.text)
 
 
 def _add_examples(glossary: Glossary, parts: Iterable[Callable[[], _Texts]]) -> None:

@@ -10,8 +10,12 @@ from aligner.alignment import Alignment
 from aligner.analysis import UPOS, Analysis, analyze
 from aligner.mining.names.words import RunningWords, arabic_words, latin_words
 from bitext.kernels.grouping import best_in_groups, is_among
+from bitext.kernels.hashing import number_keys
+from bitext.runtime.workers import together
 from bitext.segmenter import Kind
-from bitext.text.vocabulary import expand_ranges, join_keys, split_keys
+from bitext.text.code_points import Trait
+from bitext.text.vocabulary import bounds_of, expand_ranges, join_keys, lengths_of, split_keys
+from bitext.text.word_array import WordArray
 
 _NAME, _ADJECTIVE = UPOS.index("PROPN"), UPOS.index("ADJ")
 _IS_CLITIC = np.isin(np.arange(len(Kind)), [Kind.CONJUNCTION, Kind.PREPOSITION])
@@ -43,22 +47,26 @@ class NameLink(NamedTuple):
     probability_steps: int  # The link's probability, in whole steps so that sums have no order.
 
 
-def count_links(alignment: Alignment) -> Counter[NameLink]:
+def count_links(alignment: Alignment, threads: int = 1) -> Counter[NameLink]:
     """Count the links of `alignment` that may join names. The counts of parts can be added."""
     corpus = alignment.corpus
     if not corpus.has_arabic_target:
         return Counter()
     (text, other), (english, arabic) = corpus.texts, corpus.analyses or (None, None)
-    left, right, probability = _token_links(alignment)
+    (left, right, probability), latin_side, arabic_side = together(
+        lambda: _token_links(alignment),
+        lambda: latin_words(text),
+        lambda: arabic_words(other),
+        threads=threads,
+    )
     if not len(left):
         return Counter()
     english, arabic = english or analyze(text, "en"), arabic or analyze(other, "ar")
-    latin_side, arabic_side = latin_words(text), arabic_words(other)
     link, i = _words_in(latin_side, left)
     which, j = _words_in(arabic_side, right[link])
     link, i = link[which], i[which]
 
-    capital = np.array([word[:1].isupper() for word in latin_side.spellings], bool)[latin_side.ids]
+    capital = (latin_side.spellings.traits.first & Trait.UPPER > 0)[latin_side.ids]
     opens_line = np.diff(latin_side.line, prepend=-1) > 0
     latin_named, arabic_named = _named(english, latin_side), _named(arabic, arabic_side)
     may_be_name = (latin_named | (capital & ~opens_line))[i] | (capital[i] & arabic_named[j])
@@ -94,9 +102,9 @@ def count_links(alignment: Alignment) -> Counter[NameLink]:
         arabic.tags[other_rows] == _ADJECTIVE,
         (probability[link] * PROBABILITY_STEPS).round().astype(np.int32),
     ]
-    return _spelled(
-        Counter(zip(*(c.tolist() for c in columns), strict=True)), latin_side, arabic_side
-    )
+    numbers, first = number_keys(*(column.astype(np.int32) for column in columns))
+    rows = [column[first].astype(np.int32) for column in columns]
+    return _spelled(rows, np.bincount(numbers), latin_side.spellings, arabic_side.spellings)
 
 
 def _token_links(
@@ -123,8 +131,8 @@ def _words_in(
     words: RunningWords, tokens: NDArray[np.int32]
 ) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
     """List the words of these tokens, as each one's index into `tokens` and into `words`."""
-    first = words.token.searchsorted(tokens)
-    sizes = words.token.searchsorted(tokens, "right") - first
+    bounds = bounds_of(np.bincount(words.token, minlength=tokens.max(initial=0) + 1))
+    first, sizes = bounds[tokens], lengths_of(bounds)[tokens]
     return np.arange(len(tokens)).repeat(sizes), expand_ranges(first, sizes)
 
 
@@ -145,20 +153,17 @@ def _clitics_before(analysis: Analysis, stems: NDArray[np.intp]) -> NDArray[np.i
 
 
 def _spelled(
-    counts: Counter[tuple[int, ...]], latin_side: RunningWords, arabic_side: RunningWords
+    columns: list[NDArray[np.int32]], counts: NDArray[np.intp], latin: WordArray, arabic: WordArray
 ) -> Counter[NameLink]:
-    latin, arabic = [*latin_side.spellings, ""], [*arabic_side.spellings, ""]
-    name_links: Counter[NameLink] = Counter()
-    for key, count in counts.items():
-        before, joint_before, previous, after, joint_after, following, word, other = key[:8]
-        words = LinkedWords(
-            latin[before] and latin[before] + _JOINTS[joint_before],
-            latin[word],
-            latin[after] and _JOINTS[joint_after] + latin[after],
-            arabic[previous],
-            arabic[other],
-            arabic[following],
-            key[8],
-        )
-        name_links[NameLink(words, *key[9:])] += count
-    return name_links
+    """Turn the distinct rows of numbers into links. A word that is absent has the number -1."""
+    before, joint_before, previous, after, joint_after, following, word, other, *rest = columns
+    names, others, joints = (np.array([*it, ""], object) for it in (latin, arabic, _JOINTS))
+    spelled = (
+        names[before] + joints[np.where(before < 0, -1, joint_before)],
+        names[word],
+        joints[np.where(after < 0, -1, joint_after)] + names[after],
+        *(others[previous], others[other], others[following], rest[0]),
+    )
+    words = map(LinkedWords._make, zip(*(column.tolist() for column in spelled), strict=True))
+    links = map(NameLink._make, zip(words, *(it.tolist() for it in rest[1:]), strict=True))
+    return Counter(dict(zip(links, counts.tolist(), strict=True)))

@@ -77,7 +77,7 @@ def count_candidates(
     guesses = best_spellings(
         (latin_side.spellings[n] for n in ids.tolist()), transliterator, workers
     )
-    folded = fold_all(arabic_side.spellings)
+    folded = fold_all(arabic_side.spellings.strings)
     choices: Counter[NameCandidates] = Counter()
     for start in range(0, len(named), _NAMES_AT_A_TIME):
         block = lines[start : start + _NAMES_AT_A_TIME]

@@ -1,6 +1,6 @@
 """What both miners give: a table of names."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -23,8 +23,8 @@ class CasesAndClasses:
     """How each name is written and classed, whatever its case."""
 
     def __init__(self) -> None:
-        self._cases: dict[str, Counter[str]] = defaultdict(Counter)
-        self._classes: dict[str, Counter[int]] = defaultdict(Counter)
+        self._cases: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
+        self._classes: dict[str, dict[int, int]] = defaultdict(lambda: defaultdict(int))
 
     def add(self, latin: str, name_class: int, count: int) -> None:
         self._cases[latin.lower()][latin] += count

@@ -56,7 +56,7 @@ def choose_names(
         for words, options in readings.items()
     }
     spellings = CasesAndClasses()
-    seen: dict[Pair, Counter[NameLink]] = defaultdict(Counter)
+    seen: dict[Pair, dict[NameLink, int]] = defaultdict(dict)
     for name_link, count in counts.items():
         pair, written, _ = best[name_link.words]
         seen[pair][name_link] = count
@@ -90,7 +90,9 @@ def _without_clitics(word: str, clitics: int) -> Iterator[tuple[str, float]]:
     """A name keeps its article. The segmenter is often wrong on names, so every cut is tried."""
     prefixes = _prefixes()
     for size in range(max(len(word) - 1, 1)):
-        for cut, article in prefixes.get(word[:size], ()):
+        if word[:size] not in prefixes:
+            return
+        for cut, article in prefixes[word[:size]]:
             yield article + word[size:], _OTHER_CUT * (cut != clitics)
 
 
@@ -118,12 +120,14 @@ def _odds(pairs: set[Pair], transliterator: Transliterator, workers: Workers) ->
 
 
 def _is_word(spelling: str) -> bool:
+    if spelling.isalpha():
+        return len(spelling) > 1
     return sum(map(str.isalpha, spelling)) > 1 and not any(map(str.isdigit, spelling))
 
 
-def _occurrences(name_links: Counter[NameLink]) -> int:
+def _occurrences(name_links: dict[NameLink, int]) -> int:
     """A name of two words is seen through the link of each."""
-    by_link: Counter[tuple[str, bool]] = Counter()
+    by_link: dict[tuple[str, bool], int] = defaultdict(int)
     for name_link, count in name_links.items():
         by_link[name_link.words.latin.lower(), bool(name_link.words.arabic_before)] += count
     return max(by_link.values())
@@ -131,7 +135,7 @@ def _occurrences(name_links: Counter[NameLink]) -> int:
 
 def _scores(
     pairs: list[Pair],
-    seen: dict[Pair, Counter[NameLink]],
+    seen: dict[Pair, dict[NameLink, int]],
     odds: NDArray[np.float64],
     transliterator: Transliterator,
     workers: Workers,

@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.mining.terms.grammar import Role, Roles
+from aligner.mining.terms.grammar import Role, Roles, are_among
 from aligner.mining.terms.readings import LemmaReadings
 from aligner.mining.terms.runs import Flags, Ints, WordRuns
 from bitext.languages.scripts import ranges_of
+from bitext.text.code_points import Trait
 from bitext.text.vocabulary import bounds_of, lengths_of
 
-_BEFORE_A_CAPITAL = frozenset('.!?:"“‘«•*>)-–—')
+_BEFORE_A_CAPITAL = tuple('.!?:"“‘«•*>)-–—')
 _FAMILIAR = 5  # General text has a well-known name at least this often.
 _HEADING_SHARE = 0.8  # A heading has a capital on at least this share of its content words.
 
@@ -40,10 +41,10 @@ def read_capitals(
     ranges = ranges_of(readings.language.writing.letters)
     if all(first.upper() == first.lower() for first, _ in ranges):
         return Capitals(*np.zeros((4, len(role)), bool))
-    title = readings.tested(str.istitle)[reading]
-    upper = readings.tested(str.isupper)[reading] & ~title
+    title = readings.is_title[reading]
+    upper = readings.is_upper[reading] & ~title
     content = role <= Role.WORD
-    capital = readings.tested(_has_capital)[reading] & content
+    capital = (readings.forms.traits.first & Trait.UPPER > 0)[reading] & content
 
     edges, sizes = bounds.astype(np.int32), lengths_of(bounds)
     lines = WordRuns(edges[:-1], edges[1:])
@@ -51,7 +52,7 @@ def read_capitals(
     in_heading = (lines.total(capital) >= most).repeat(sizes)
     shouted = upper & (lines.total(upper & content) >= np.maximum(most, 2)).repeat(sizes)
     opens = np.roll(
-        readings.tested(_BEFORE_A_CAPITAL.__contains__)[reading] & (role != Role.HYPHEN), 1
+        are_among(readings.forms, _BEFORE_A_CAPITAL)[reading] & (role != Role.HYPHEN), 1
     )
     words_before = bounds_of(role < Role.COMMA)
     opens |= words_before[:-1] == words_before[bounds[:-1]].repeat(sizes)
@@ -67,7 +68,3 @@ def read_capitals(
     in_name = capital & ~lowered
     unsure = in_name & guessed & ~is_familiar & ~np.roll(in_name & ~guessed, -1)
     return Capitals(lowered, guessed, in_name, unsure)
-
-
-def _has_capital(form: str) -> bool:
-    return form[:1].isupper()

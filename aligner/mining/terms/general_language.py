@@ -4,7 +4,11 @@ import gzip
 from collections import Counter
 from functools import cache, cached_property
 
+import numpy as np
+from numpy.typing import NDArray
+
 from bitext.languages import Language
+from bitext.text.word_array import WordArray, WordIndex
 
 FILE = "word_counts.tsv.gz"
 
@@ -21,6 +25,15 @@ class GeneralLanguage:
         if language.folder and (language.folder / FILE).is_file():
             cells = gzip.decompress((language.folder / FILE).read_bytes()).decode().split()
             self.counts = dict(zip(cells[::2], map(int, cells[1::2]), strict=True))
+
+    def counts_of(self, words: WordArray) -> NDArray[np.int32]:
+        """Look up the `counts` of many words, which are 0 for those that it lacks."""
+        index, counts = self._table
+        return counts[index.find(words)]
+
+    def knows(self, folded: WordArray) -> NDArray[np.bool_]:
+        """Say of each word whether it is among the `folded_counts`."""
+        return self._folded_index.find(folded) < len(self.counts)
 
     @cached_property
     def total(self) -> int:
@@ -44,10 +57,19 @@ class GeneralLanguage:
         }
 
     @cached_property
+    def _table(self) -> tuple[WordIndex, NDArray[np.int32]]:
+        return WordIndex(list(self.counts)), np.array([*self.counts.values(), 0], np.int32)
+
+    @cached_property
+    def _folded_index(self) -> WordIndex:
+        return WordIndex(self._folded)
+
+    @cached_property
     def _folded(self) -> list[str]:
         return self._language.fold_all(list(self.counts))
 
 
 @cache
 def general_language(language: Language) -> GeneralLanguage:
+    """Read a language's counts once."""
     return GeneralLanguage(language)

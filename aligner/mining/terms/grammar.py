@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 from aligner.mining.terms.runs import Flags, WordRuns
 from bitext.kernels.hashing import number_keys, run_keys
 from bitext.languages import Language
+from bitext.text.code_points import decode
 from bitext.text.folding import stem_words
+from bitext.text.word_array import WordArray, WordIndex
 
 HYPHENS = ("-", "‐", "‑")
 
@@ -79,11 +81,6 @@ class TermGrammar:
         """Return the folded words of the list called `name`."""
         return self.language.fold(self.rules.get(name, "")).split()
 
-    def listed(self, name: str, folded: Sequence[str]) -> Flags:
-        """Say of each folded word whether the list called `name` has it."""
-        words = set(self.words_of(name))
-        return np.fromiter(map(words.__contains__, folded), bool, len(folded))
-
     def matching(self, name: str, words: Sequence[str]) -> Flags:
         """Say of each word whether the regular expression called `name` is found in it."""
         if name not in self.rules:
@@ -96,7 +93,7 @@ class TermGrammar:
 
     def keys(self, folded: Sequence[str], rules: str = "key") -> list[str]:
         """Return the key that each folded word shares with its inflections and variants."""
-        keys = rewritten(self.rules.get(rules, ()), self.variant_keys(folded))
+        keys = rewritten([*self.rules.get("variants", ()), *self.rules.get(rules, ())], folded)
         return [key or word for key, word in zip(keys, folded, strict=True)]
 
     def translation_keys(self, folded: Sequence[str]) -> list[str]:
@@ -119,9 +116,14 @@ def grammar_of(language: Language) -> TermGrammar:
     return TermGrammar(language)
 
 
+def are_among(words: Sequence[str], listed: Sequence[str]) -> Flags:
+    """Say of each of many words whether a list has it."""
+    return WordIndex(listed).find(words) < len(listed)
+
+
 def rewritten(rules: Sequence[Sequence[str]], words: Sequence[str]) -> list[str]:
     """Apply each rule, a regular expression and its replacement, to all the words in turn."""
-    text = "\n".join([*words, ""])
+    text = decode(words.codes) if type(words) is WordArray else "\n".join([*words, ""])
     for pattern, replacement in rules:
         text = re.sub(pattern, replacement, text, flags=re.MULTILINE)
     return text.split("\n")[:-1]

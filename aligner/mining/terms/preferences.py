@@ -215,7 +215,7 @@ class OccurrenceSide:
                 max=_LONGEST_WORD
             )
         # A common noun has a capital here and there, and an acronym is sometimes typed without.
-        is_acronym = words.readings.tested(str.isupper)[words.reading[runs.first]]
+        is_acronym = words.readings.is_upper[words.reading[runs.first]]
         return penalty + np.where(words.capitals.in_name[runs.first], 2 - 2 * is_acronym, 1)
 
     def phrase_penalty(self, is_name: Flags) -> NDArray[np.int64]:

@@ -8,14 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.mining.terms.grammar import Role, role_mask
+from aligner.mining.terms.phrase_keys import phrase_keys, word_keys
 from aligner.mining.terms.readings import LemmaReadings
 from aligner.mining.terms.runs import Flags, Ints, WordRuns
-from aligner.mining.terms.strings import Strings
 from aligner.mining.terms.word_forms import Form, word_forms
 from aligner.mining.terms.words import TermWords
 from bitext.kernels.hashing import Keys, number_keys, run_keys
 from bitext.segmenter.clitics import load_clitics
+from bitext.text.folding import fold_words
 from bitext.text.vocabulary import bounds_of, expand_ranges
+from bitext.text.word_array import WordArray
 
 _NOT_IN_KEYS = role_mask(Role.HYPHEN, Role.DETERMINER, Role.POSSESSIVE, Role.RESUMPTIVE)
 _NOT_IN_TRANSLATION_KEYS = _NOT_IN_KEYS | role_mask(Role.PREPOSITION, Role.FUNCTION)
@@ -38,7 +40,7 @@ class Spelled(NamedTuple):
 
     term: Ints
     example: Ints
-    texts: Strings
+    texts: WordArray
     folded: Keys  # Of the text, whatever its case and letter variants.
     key: Keys  # Shared with its inflections and spelling variants.
 
@@ -58,23 +60,25 @@ class TermSpeller:
         written, corrected, nominative, _, _, lemma = self._forms
         self.is_misspelt: Flags = written != corrected
         self.has_case: Flags = corrected != nominative
-        lengths = np.fromiter(map(len, self._stems), np.int32)
+        lengths = self._stems.lengths
         self._is_accusative: Flags = lengths[nominative] < lengths[corrected]
         self.only_in_case: Flags = nominative == lemma  # Nothing else sets it apart from its lemma.
 
         # What may stand before a word: a space, the article, or what a clitic leaves of it.
         article = load_clitics().rules["article"]
         self._joint_texts = ["", " ", article, " " + article, article[1:]]
-        folded = readings.language.fold_all(self._stems)
-        self._pieces = Strings.of(self._joint_texts + self._stems)
-        self._folded_pieces = Strings.of(self._joint_texts + folded)
-        self._counted = Strings.of(readings.folded_forms if by_form else readings.folded_lemmas)
-        self.word_keys = self._counted.keys()
+        joints, folded = WordArray.of(self._joint_texts), fold_words(self._stems, readings.language)
+        self._pieces = WordArray.joined([joints, self._stems])
+        self._folded_pieces = WordArray.joined([joints, folded])
+        self._counted = readings.folded_forms if by_form else readings.folded_lemmas
+        self.word_keys = word_keys(self._counted)
         grammar = readings.grammar
         if is_translation:
-            self._keys = Strings.of(grammar.translation_keys(readings.folded_lemmas))
+            lemmas, ids = readings.folded_lemmas.numbered()
+            self._keys = WordArray.of(grammar.translation_keys(lemmas)).take(ids)
         else:
-            self._keys = Strings.of(grammar.keys(folded))
+            stems, ids = folded.numbered()
+            self._keys = WordArray.of(grammar.keys(stems)).take(ids)
 
     def spell(self, words: TermWords, runs: WordRuns, style: NDArray[np.integer]) -> Spelled:
         """Write each run of `words` in its `Style`."""
@@ -102,9 +106,11 @@ class TermSpeller:
         else:
             # A source's key follows from its spelling, so that no spelling has two rows.
             stem[_NOT_IN_KEYS[words.role[places]]] = self._forms[Form.WRITTEN, -1]
-            key = self._keys.keys_of_joined(stem, bounds[:-1], bounds[1:])
-        folded = self._folded_pieces.keys_of_joined(pieces, 2 * bounds[:-1], 2 * bounds[1:])
-        return Spelled(term, example, self._pieces.joined(pieces, 2 * bounds), folded, key)
+            key = phrase_keys(self._keys, stem, bounds[:-1], bounds[1:])
+        folded = phrase_keys(self._folded_pieces, pieces, 2 * bounds[:-1], 2 * bounds[1:])
+        ends_term = np.zeros(len(pieces), bool)
+        ends_term[2 * bounds[1:] - 1] = True
+        return Spelled(term, example, self._pieces.compose(pieces, 0, ends_term), folded, key)
 
     def frequency_keys(self, words: TermWords, runs: WordRuns) -> Keys:
         """Return the key under which each run of `words` is counted."""
@@ -170,7 +176,7 @@ def _article_between(clitic: str, letter: str) -> str:
     return clitics.attach([clitic, clitics.rules["article"]], letter)[len(clitic) : -1]
 
 
-def _hashed(of_reading: Strings, words: TermWords, runs: WordRuns, left_out: Flags) -> Keys:
+def _hashed(of_reading: WordArray, words: TermWords, runs: WordRuns, left_out: Flags) -> Keys:
     """The last reading is the empty one."""
     empty = np.int32(len(words.readings.forms) - 1)
-    return of_reading.keys_of_joined(np.where(left_out[words.role], empty, words.reading), *runs)
+    return phrase_keys(of_reading, np.where(left_out[words.role], empty, words.reading), *runs)

@@ -14,6 +14,7 @@ from aligner.mining.terms.readings import LemmaReadings
 from aligner.mining.terms.runs import Flags, Ints
 from bitext.segmenter import Kind
 from bitext.segmenter.segments import IS_PROCLITIC
+from bitext.text.code_points import Trait
 from bitext.text.vocabulary import lengths_of
 
 _ROLE_OF = {
@@ -164,11 +165,11 @@ def _roles(
         role[readings.letters[reading] < 2] = Role.FUNCTION
     role[kind != Kind.WORD] = Role.FUNCTION
     listed = readings.listed_role[reading]
-    is_acronym = readings.tested(str.isupper)[reading] & (role == Role.NOUN)
+    is_acronym = readings.is_upper[reading] & (role == Role.NOUN)
     role = np.where((listed < 0) | is_acronym, role, listed)
     role[kind == Kind.PUNCTUATION] = Role.BREAK
     # Placeholders and addresses are of the kind of numbers, but have no place in a term.
-    is_number = readings.tested(str.isdigit)[reading]
+    is_number = (readings.forms.traits.every & Trait.DIGIT > 0)[reading]
     role[kind == Kind.NUMBER] = np.where(is_number, Role.NUMBER, Role.BREAK)[kind == Kind.NUMBER]
 
     mark = readings.mark[reading]

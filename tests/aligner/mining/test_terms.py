@@ -13,9 +13,10 @@ import smt
 from aligner import mine_lexicon
 from aligner.mining.counting import count_terms
 from aligner.mining.lexicon import ranked_pairs
+from aligner.mining.terms.phrase_keys import phrase_keys, word_keys
 from aligner.mining.terms.runs import WordRuns
-from aligner.mining.terms.strings import Strings
 from bitext.runtime.scratch import SpillFolder
+from bitext.text.word_array import WordArray
 
 
 def translations(pairs):
@@ -201,6 +202,9 @@ def test_the_lexicon_is_the_same_however_the_text_is_divided(tmp_path, monkeypat
         counts.occurrences["line"] += first
         parts.append(counts)
     assert list(ranked_pairs(parts)) == list(ranked_pairs(parts, SpillFolder(tmp_path))) == expected
+    monkeypatch.setattr("aligner.mining.count_store._WORDS_FOR_THREADS", 0)
+    monkeypatch.setattr("aligner.mining.lexicon._ROWS_AT_A_TIME", 7)
+    assert list(ranked_pairs(parts, threads=3)) == expected
     monkeypatch.setattr("aligner.corpus.shards._SHARD_CELLS", 500)
     sharded = smt.align(*zip(*pairs, strict=True), method="rules")
     assert list(ranked_pairs([count_terms(sharded, surface, threads=2)])) == expected
@@ -212,14 +216,13 @@ def test_a_text_without_words_has_no_terms(text):
 
 
 @given(st.lists(st.text("abé中", max_size=3), min_size=1), st.data())
-def test_strings_join_and_hash_as_python_does(strings, data):
+def test_phrases_share_a_key_only_if_they_are_spelled_alike(strings, data):
     phrases = data.draw(st.lists(st.lists(st.integers(0, len(strings) - 1))))
     which = np.array([number for phrase in phrases for number in phrase], np.int32)
     bounds = np.cumsum([0, *map(len, phrases)])
     expected = ["".join(strings[number] for number in phrase) for phrase in phrases]
-    assert Strings.of(strings).joined(which, bounds).tolist() == expected
-    keys = Strings.of(strings).keys_of_joined(which, bounds[:-1], bounds[1:]).tolist()
-    assert keys == Strings.of(expected).keys().tolist()
+    keys = phrase_keys(WordArray.of(strings), which, bounds[:-1], bounds[1:]).tolist()
+    assert keys == word_keys(WordArray.of(expected)).tolist()
     assert len(set(keys)) == len(set(expected))
 
 
