@@ -209,11 +209,10 @@ class _Checker:
     def _places(self, uses: Indices, plainly: bool = False, forbidden: bool = False) -> _Places:
         """Find where a translation for any of these uses surely stands."""
         search, inflections, found = self._search, self._inflections, []
-        is_worth_trying = partial(search.opens, inflections.look_alike)
         for start in range(0, len(uses) or 1, _USES_AT_A_TIME):
             tries = self._tries(uses[start : start + _USES_AT_A_TIME], forbidden)
-            kept = (search.has_stem_or_lemma if plainly else is_worth_trying)(*tries[1:])
-            found.append([column[kept] for column in tries])
+            is_near = (search.has_stem_or_lemma if plainly else search.looks_alike)(*tries[1:])
+            found.append([column[is_near] for column in tries])
         use, first, wording = map(np.concatenate, zip(*found, strict=True))
         kept = np.flatnonzero(search.opens(inflections.are_forms, first, wording))
         last = search.follow(inflections.may_be_forms, first[kept], wording[kept], self._gap)
@@ -228,7 +227,7 @@ class _Checker:
     def _doubts(self, uses: Indices) -> Iterator[_Doubt]:
         """Look up what the words of these uses, and the others of their lines, are linked to."""
         source, found, (left, right) = self._source, self._found, self._stem_links()
-        ranges = defaultdict(list)
+        ranges: dict[int, list[int]] = defaultdict(list)
         for at in np.flatnonzero(np.isin(self._use_of, uses)).tolist():
             ranges[self._use_of[at]] += range(found.first[at], found.last[at] + 1)
         first, end = (left.searchsorted(source.bounds[self._line[uses] + n]) for n in (0, 1))
@@ -290,9 +289,7 @@ class _Checker:
         # A phrase that nothing is linked to may start with any word.
         is_phrase = lengths_of(self._wordings.bounds)[wording] > 1
         kept = np.flatnonzero(~is_taken | (is_phrase & ~np.isin(use, use[is_own])))
-        kept = kept[
-            is_own[kept] | search.opens(self._inflections.look_alike, at[kept], wording[kept])
-        ]
+        kept = kept[is_own[kept] | search.looks_alike(at[kept], wording[kept])]
         kept = kept[search.opens(test, at[kept], wording[kept])]
         last = search.follow(test, at[kept], wording[kept], self._gap)
         return set(use[kept[last != NOT_FOUND]].tolist())

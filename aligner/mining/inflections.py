@@ -71,7 +71,6 @@ class Inflections:
         classes = CLASSES["noun"], _NOMINAL, ANY_CLASS
         self._lemmas = {each: _Memo(partial(self._list_lemmas, each)) for each in classes}
         self._without_endings = cache(self._list_without_endings)
-        self._consonants = cache(self._list_consonants)
         self._skeletons = cache(self._list_skeletons)
 
     def prepare(self, words: Collection[Word]) -> None:
@@ -98,19 +97,10 @@ class Inflections:
         may_be_plural = np.equal(*ids.reshape(2, -1)) & (stems.affix_lengths(endings, 0, True) > 0)
         return found | may_be_plural | (is_inside & text.has_clitics)
 
-    def look_alike(self, pairs: Pairs) -> list[bool]:
-        """Say whether each word has most of the term's consonants, or its lemma.
-
-        No other word is worth the far slower tests below.
-        """
-        if not self._inflects:
-            return [True] * len(pairs)
-        needed, written = self._consonants, [word.written for word, _ in pairs]
-        return [
-            len((letters := needed(term)).difference(folded)) <= max(len(letters) // 3, 1)
-            or word.lemma == term.lemma
-            for (word, term), folded in zip(pairs, self._language.fold_all(written), strict=True)
-        ]
+    def consonants(self, term: Word) -> str:
+        """List the letters of which any form of `term` has nearly all. It is none if not known."""
+        stem = self._folded[term.stem] * self._inflects
+        return "".join(set(stem).intersection(self._grammar.translation_keys([stem])[0]))
 
     def are_forms(self, pairs: Pairs) -> list[bool]:
         """Say whether each word is its term with clitics, or in another number or case."""
@@ -235,10 +225,6 @@ class Inflections:
         bare = {form.removesuffix(ending) for form in forms for ending in ("", *endings)}
         return frozenset(self._grammar.keys([stem for stem in bare if len(stem) >= shortest]))
 
-    def _list_consonants(self, term: Word) -> frozenset[str]:
-        stem = self._folded[term.stem]
-        return frozenset(stem).intersection(self._grammar.translation_keys([stem])[0])
-
     def _list_skeletons(self, word: Word) -> frozenset[str]:
         folded = self._language.fold_all([word.stem, word.lemma])
         # A word of weak letters would keep its feminine ending among its consonants: زاوية, زوايا.
@@ -288,14 +274,19 @@ def _affixes(first: str, last: str) -> tuple[list[tuple[str, int, str]], list[tu
     A prefix is what the word starts with, how many letters then go, and those that come. A suffix
     is the letters that go and those that come.
     """
-    clitics = load_clitics()
-    prefixes = {
-        (each.letters + each.before, len(each.letters), each.free) for each in clitics.prefixes
-    }
-    suffixes = {(s.written + s.letters, s.free) for s in clitics.suffixes if s.host is None}
+    prefixes, suffixes = _all_affixes()
     return (
         [prefix for prefix in prefixes if prefix[0][:1] in first],
         [suffix for suffix in suffixes if suffix[0][-1:] in last],
+    )
+
+
+@cache
+def _all_affixes() -> tuple[set[tuple[str, int, str]], set[tuple[str, str]]]:
+    clitics = load_clitics()
+    return (
+        {(it.letters + it.before, len(it.letters), it.free) for it in clitics.prefixes},
+        {(it.written + it.letters, it.free) for it in clitics.suffixes if it.host is None},
     )
 
 

@@ -1,7 +1,7 @@
 """The written words of a text, each with its clitics, lemma and tag."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,8 +15,11 @@ from bitext.kernels.hashing import number_keys, run_keys
 from bitext.languages import Language
 from bitext.segmenter import Kind
 from bitext.segmenter.clitics import load_clitics
+from bitext.text.code_points import LINE_FEED
+from bitext.text.folding import fold_words
 from bitext.text.segmented import SegmentedText, segment_text
 from bitext.text.vocabulary import TokenizedText, bounds_of, expand_ranges, lengths_of
+from bitext.text.word_array import WordArray
 
 Indices = NDArray[np.integer]
 
@@ -91,6 +94,15 @@ class RunningText:
         """Say whether each running word has one of these tags. Without an analysis it is empty."""
         return np.isin(_TAGS, tags)[self._tags[self.ids[places]]]
 
+    @cached_property
+    def letters(self) -> NDArray[np.uint64]:
+        """The `letter_sets` of the distinct words, folded and with their clitics."""
+        text, first = self.text, self.first[self._examples]
+        of_form = letter_sets(fold_words(text.segments.form_array, text.language))
+        sizes = self.first[self._examples + 1] - first
+        forms = text.segments.form_ids[text.rows[expand_ranges(first, sizes)]]
+        return np.bitwise_or.reduceat(of_form[forms], bounds_of(sizes)[:-1])
+
     def line_of(self, places: Indices) -> NDArray[np.intp]:
         return self.bounds.searchsorted(places, "right") - 1
 
@@ -125,3 +137,9 @@ class RunningText:
         """Return a line's tokens, without making strings of all the others."""
         text = self.text.text
         return text.type_array.take(text.ids[text.bounds[line] : text.bounds[line + 1]]).strings
+
+
+def letter_sets(words: WordArray) -> NDArray[np.uint64]:
+    """Give each word a bit for each of its letters. Those of one alphabet have different bits."""
+    bits = (words.codes != LINE_FEED).astype(np.uint64) << words.codes % 64
+    return np.bitwise_or.reduceat(bits, words.bounds[:-1])

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.mining.inflections import Inflections, Pairs
-from aligner.mining.running_text import Indices, RunningText, Word
+from aligner.mining.running_text import Indices, RunningText, Word, letter_sets
 from aligner.mining.terms.grammar import Role
 from aligner.mining.terms.runs import Flags
 from bitext.kernels.hashing import Keys, number_keys
@@ -65,6 +65,18 @@ class Search:
         stems, lemmas = (text[ours] == terms[theirs] for text, terms in self._spellings)
         return stems | lemmas
 
+    def looks_alike(self, places: Indices, wording: Indices) -> Flags:
+        """Say whether each word has most consonants of its wording's first word, or its lemma.
+
+        No other word is worth a test.
+        """
+        ours, theirs = self._text.ids[places], self._wordings.ids[self._wordings.bounds[wording]]
+        needed, (lemmas, wanted) = self._consonants[theirs], self._spellings[1]
+        lacking = np.bitwise_count(needed & ~self._text.letters[ours])
+        return (lacking <= (np.bitwise_count(needed) // 3).clip(1)) | (
+            lemmas[ours] == wanted[theirs]
+        )
+
     def follow(
         self, test: Test, places: Indices, wording: Indices, gap: int = 0
     ) -> NDArray[np.int64]:
@@ -95,6 +107,10 @@ class Search:
         numbers, first = number_keys(self._text.ids[places], terms)
         pairs = zip(self._text.at(places[first]), terms[first].tolist(), strict=True)
         return np.array(test([(word, words[term]) for word, term in pairs]), bool)[numbers]
+
+    @cached_property
+    def _consonants(self) -> NDArray[np.uint64]:
+        return letter_sets(WordArray.of([*map(self._inflections.consonants, self._wordings.words)]))
 
     @cached_property
     def _spellings(self) -> list[tuple[Keys, Keys]]:

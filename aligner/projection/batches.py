@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterator
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from aligner.projection.cutting import cut_texts
 from aligner.projection.given_links import GivenLinks
 from aligner.projection.linked import LinkedBatch, LinkQueue, WeightedLinks
 from aligner.projection.passages import passage_bounds
-from aligner.projection.sentences import Flags, SentenceBatch, language_of
+from aligner.projection.sentences import Flags, SentenceBatch, TextSample
 from aligner.projection.sources import Annotated, Carried, ColumnSource, Source
 from aligner.projection.spool import SpooledItems, SpooledLines
 from aligner.projection.targets import cut_cells, open_target
@@ -39,6 +38,9 @@ class PairedText:
         tokenize: Split punctuation from the words of a target that is to get token labels.
         whole: Do not cut long pairs into passages.
         workers: As many threads as can each hold a batch.
+
+    Attributes:
+        aligner_lines: Each side, with a line for each passage and spaces between its tokens.
     """
 
     def __init__(
@@ -51,38 +53,28 @@ class PairedText:
         workers: Workers,
     ) -> None:
         self._source, self._tokenize, self._whole, self._workers = source, tokenize, whole, workers
-        places: list[bytes] = []
-
-        def noted(batch: Annotated) -> Annotated:
-            places.append(batch.places)
-            return batch
-
-        read = SpooledItems(map(noted, source.read(workers)), lines.temp_dir)
+        read, places, sample = SpooledItems[Annotated]((), lines.temp_dir), [], TextSample()
+        for annotated in source.read(workers):
+            read.append(annotated)
+            places.append(annotated.places)
+            sample.add(annotated.texts)
         self.target = target = open_target(lines, name, b"".join(places), source.name)
         if tokenize and target.table:
             raise UserError(f"{name} has a token on each line, so --tokenize cannot be used")
-        texts = chain.from_iterable(batch.texts for batch in read)
-        self.languages = language_of(texts, len(target.chosen_in_source)), target.language()
+        self.languages = sample.language(), target.texts.sample.language()
+
         chosen = np.split(target.chosen_in_source, np.cumsum([*map(len, places)], dtype=int))[:-1]
         sizes = np.array([flags.sum() for flags in chosen], np.int64)
         work = zip(bounds_of(sizes).tolist(), read, chosen, target.batches(sizes), strict=False)
-        paired = workers.map("cutting words", lambda given: self._paired(*given), work)
-        self._batches = SpooledItems(paired, lines.temp_dir)
+        self._batches = SpooledItems[_Batch]((), lines.temp_dir)
+        self.aligner_lines = SpooledLines((), lines.temp_dir), SpooledLines((), lines.temp_dir)
+        for batch, both in workers.map("cutting words", lambda given: self._paired(*given), work):
+            self._batches.append(batch)
+            for side, written in zip(self.aligner_lines, both, strict=True):
+                side.extend(written)
 
     def __len__(self) -> int:
         return int(self.target.chosen.sum())
-
-    def aligner_lines(self) -> tuple[SpooledLines, SpooledLines]:
-        """Write each side with a line for each passage, and spaces between its tokens."""
-
-        def written(batch: _Batch) -> list[list[str]]:
-            return list(map(SentenceBatch.aligner_lines, batch.sides, batch.passages))
-
-        sides = SpooledLines((), self._batches.temp_dir), SpooledLines((), self._batches.temp_dir)
-        for both in self._workers.map("cutting words", written, self._batches):
-            for side, lines in zip(sides, both, strict=True):
-                side.extend(lines)
-        return sides
 
     def carried(self, parts: Iterator[WeightedLinks]) -> Iterator[Carried]:
         """Carry the annotations by the links of the `aligner_lines`, which come in any parts."""
@@ -105,7 +97,9 @@ class PairedText:
         linked = ((batch, queue.take(len(batch.sides[0]))) for batch in self._batches)
         return self._workers.map("projecting", lambda both: carry(*both), linked)
 
-    def _paired(self, first: int, batch: Annotated, chosen: Flags, texts: list[str]) -> _Batch:
+    def _paired(
+        self, first: int, batch: Annotated, chosen: Flags, texts: list[str]
+    ) -> tuple[_Batch, list[list[str]]]:
         source, annotations = self._source.tokenize(batch, chosen, self.languages[0])
         has_columns = isinstance(self._source, ColumnSource)
         if self.target.table:
@@ -117,7 +111,8 @@ class PairedText:
         passages = np.stack([source.tokens.bounds, target.tokens.bounds])
         if not self._whole:
             passages = passage_bounds(source, target, self.languages)
-        return _Batch(first, (source, target), annotations, passages)
+        written = list(map(SentenceBatch.aligner_lines, (source, target), passages))
+        return _Batch(first, (source, target), annotations, passages), written
 
     def _carry(self, batch: _Batch, found: WeightedLinks) -> Carried:
         links, probability = found

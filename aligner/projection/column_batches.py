@@ -133,9 +133,8 @@ def _batch(
     edges = np.empty((2, np.count_nonzero(codes <= _SPACE)), np.int64)
     cells = Cells(codes, line_starts, np.zeros(len(line_starts), np.int64), *edges)
     _find_cells(cells, separator == "\t")
-    kinds = np.append(
-        _kinds(text, cells, separator, before.has_begun), np.uint8([_BLANK] * is_last)
-    )
+    kinds = _kinds(text, cells, separator, before.has_begun)
+    kinds = np.append(kinds, np.uint8(_BLANK)) if is_last else kinds
     blocks, places = np.zeros(len(kinds) + 1, np.int64), np.empty(len(kinds), np.uint8)
     opens = np.empty(len(kinds), bool)
     count, starts_document = _find_blocks(kinds, before.starts_document, blocks, places, opens)

@@ -36,7 +36,7 @@ class Elements(NamedTuple):
     def of_first(self, lines: int) -> "Elements":
         """Keep the elements of so many lines."""
         count = self.line.searchsorted(lines)
-        return Elements(*(column[:count] for column in self[:-2]), *self[-2:])  # type: ignore[arg-type]
+        return Elements._make([*(column[:count] for column in self[:-2]), *self[-2:]])
 
 
 def take_tags_off(lines: Sequence[str]) -> tuple[list[str], Elements]:
@@ -76,7 +76,7 @@ def take_tags_off(lines: Sequence[str]) -> tuple[list[str], Elements]:
         *(ids, np.where(partner > number, ids[partner], 0)),
     )
     names = [name_of.get(tag, "") for tag in tags]
-    return plain.split("\n")[:-1], Elements(*(it[opens] for it in columns), tags, names)  # type: ignore[arg-type]
+    return plain.split("\n")[:-1], Elements._make([*(it[opens] for it in columns), tags, names])
 
 
 @lru_cache(_SHAPES_KEPT)

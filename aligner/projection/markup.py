@@ -58,7 +58,9 @@ def put_tags_on(elements: Elements, batch: LinkedBatch) -> MarkedUp:
         if lines[n] != target.texts[n] and len(pair_tags(find_literals(lines[n]))) != pairs:
             lines[n], crossing[n] = target.texts[n], True  # Ours would cross the translator's.
     has_words = (edges[0] < edges[1]) & ~crossing[line]
-    spans = target.spans(line, *edges, [elements.names[tag] for tag in opening.tolist()])
+    spans = target.spans(
+        line, edges[0], edges[1], [elements.names[tag] for tag in opening.tolist()]
+    )
     is_emptied = is_paired & ~has_words & ((phrases.first < phrases.end) | crossing[line])
     return MarkedUp(lines, spans.only(is_paired & has_words), np.unique(line[is_emptied]))
 

@@ -133,7 +133,7 @@ def link_strength(pair: Evidence, phrase: tuple[int, int], first: int, end: int)
 
 @kernel
 def follows_punctuation(side: _Side, gap: int) -> bool:
-    return side.kinds[gap - 1] == _PUNCTUATION  # type: ignore[no-any-return]
+    return side.kinds[gap - 1] == _PUNCTUATION
 
 
 @kernel
@@ -154,7 +154,7 @@ def score_gaps(pair: Evidence, gap: int, scores: Floats) -> None:
 
 @kernel
 def _offset(side: _Side, token: int) -> int:
-    return side.offsets[token] - side.offsets[0]  # type: ignore[no-any-return]
+    return side.offsets[token] - side.offsets[0]
 
 
 @kernel

@@ -62,7 +62,7 @@ class Projected:
                 usual.count(batch.sentences.tokens, batch.annotations)
             return batch
 
-        self._batches = SpooledItems(map(counted, batches), target.blocks.temp_dir)
+        self._batches = SpooledItems(map(counted, batches), target.texts.blocks.temp_dir)
         source.report()
         if missing := usual.count_untagged(fill):
             _log.info(f"{missing:,} of {usual.tokens:,} tokens have no link, and get {NO_TAG}")

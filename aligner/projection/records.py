@@ -34,7 +34,7 @@ class BadRecord(Exception):
 def text_of(record: Any) -> str:
     """Return a record's text."""
     holder, key = _text_place(record)
-    return holder[key]  # type: ignore[no-any-return]
+    return holder[key]
 
 
 def find_slots(record: Any) -> list[Slot]:

@@ -1,9 +1,9 @@
 """The sentences of either side, with their tokens and spans."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress, islice, pairwise
+from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -140,6 +140,22 @@ class SentenceBatch:
         return spaced_lines(TokenizedText(WordArray(codes, types.bounds), self.tokens.ids, bounds))
 
 
+class TextSample:
+    """Keeps texts from all through a file, however long it turns out to be."""
+
+    def __init__(self) -> None:
+        self._texts, self._seen, self._step = list[str](), 0, 1
+
+    def add(self, texts: list[str]) -> None:
+        self._texts += texts[-self._seen % self._step :: self._step]
+        self._seen += len(texts)
+        while len(self._texts) > _SAMPLE_TEXTS:
+            self._texts, self._step = self._texts[::2], 2 * self._step
+
+    def language(self) -> Language:
+        return detect_language(self._texts)
+
+
 def per_token(text: TokenizedText, function: Callable[[str], object], dtype: type) -> NDArray[Any]:
     """Give each running token the function's value, which is worked out once for each type."""
     return np.fromiter(map(function, text.types), dtype, len(text.types)).take(text.ids)
@@ -159,11 +175,6 @@ def folded(tokens: WordArray, language: Language) -> WordArray:
     """Clean and fold tokens as they were written."""
     clean = clean_tokens(tokens, language.spelling)
     return fold_words(WordArray(clean.codes, clean.bounds), language)
-
-
-def language_of(texts: Iterable[str], count: int) -> Language:
-    """Tell the language from a sample of all through about `count` texts."""
-    return detect_language(islice(texts, 0, None, count // _SAMPLE_TEXTS + 1))
 
 
 def are_words(tokens: WordArray) -> Flags:

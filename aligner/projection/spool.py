@@ -54,7 +54,7 @@ class SpooledItems(Generic[Item]):
     def _read(self, start: int) -> Item:
         with self._reading:
             self._file.seek(start)
-            return pickle.load(self._file)  # type: ignore[no-any-return]
+            return pickle.load(self._file)
 
 
 class SpooledLines(Collection[str]):

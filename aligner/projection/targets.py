@@ -1,13 +1,13 @@
 """The translation that annotations are carried to, in whichever form fits the source."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, compress, islice
+from itertools import chain, compress, islice, starmap
 from typing import NamedTuple
 
 import numpy as np
 
 from aligner.projection import records
-from aligner.projection.column_batches import DOCUMENT_START, ColumnBatch
+from aligner.projection.column_batches import DOCUMENT_START
 from aligner.projection.conll import ColumnFile
 from aligner.projection.pairing import (
     AmbiguousGaps,
@@ -18,11 +18,11 @@ from aligner.projection.pairing import (
     places_of_texts,
 )
 from aligner.projection.record_files import RecordFile, is_json
-from aligner.projection.sentences import SentenceBatch, language_of, spaced_lines
+from aligner.projection.sentences import SentenceBatch, TextSample, spaced_lines
 from aligner.projection.spool import SpooledItems, SpooledLines
 from bitext.errors import UserError
-from bitext.languages import Language
 from bitext.text.code_points import encode
+from bitext.text.lines import PathLike
 from bitext.text.vocabulary import TokenizedText, bounds_of, in_blocks
 from bitext.text.word_array import WordArray
 
@@ -30,25 +30,32 @@ from bitext.text.word_array import WordArray
 _BETWEEN_CELLS = "\t"
 
 
+class _Texts:
+    """The text of each place of a file. That of columns is their tokens, with tabs between."""
+
+    def __init__(
+        self, blocks: Iterable[tuple[list[str], bytes]], temp_dir: PathLike | None
+    ) -> None:
+        self.blocks, self.sample = SpooledItems[list[str]]((), temp_dir), TextSample()
+        places = bytearray()
+        for texts, own in blocks:
+            self.blocks.append(texts)
+            self.sample.add(list(filter(None, texts)))
+            places += own
+        self.places = bytes(places)
+
+
 class Target(NamedTuple):
-    """Running texts, or a file of columns, and which of their places face the source's.
+    """Running texts, or a file of columns, and which of their places face the source's."""
 
-    `blocks` has the text of each place. That of columns is their tokens, with tabs between them.
-    """
-
-    blocks: SpooledItems[list[str]]
+    texts: _Texts
     table: ColumnFile | None
     chosen: Chosen
     chosen_in_source: Chosen
 
-    def language(self) -> Language:
-        """Tell the translation's language."""
-        texts = chain.from_iterable(self.blocks)
-        return language_of(filter(None, texts) if self.table else texts, len(self.chosen))
-
     def batches(self, sizes: Iterable[int]) -> Iterator[list[str]]:
         """Yield the texts that face the source's sentences, so many at a time."""
-        texts = compress(chain.from_iterable(self.blocks), self.chosen.tobytes())
+        texts = compress(chain.from_iterable(self.texts.blocks), self.chosen.tobytes())
         return ([*islice(texts, size)] for size in sizes)
 
 
@@ -64,11 +71,10 @@ def cut_cells(texts: list[str]) -> SentenceBatch:
 def open_target(lines: SpooledLines, name: str, source: bytes, source_name: str) -> Target:
     """Read a target in the form in which it has as many sentences as `source` has places for."""
     has_records = is_json(lines)
-    texts = _record_texts(RecordFile(lines, name)) if has_records else _running_texts(lines)
-    blocks = SpooledItems(in_blocks(texts), lines.temp_dir)
-    places = b"".join(map(places_of_texts, blocks))
-    if paired := pair_places(source, places):
-        return Target(blocks, None, paired[1], paired[0])
+    read = _record_texts(RecordFile(lines, name)) if has_records else _running_texts(lines)
+    texts = _Texts(((block, places_of_texts(block)) for block in read), lines.temp_dir)
+    if paired := pair_places(source, places := texts.places):
+        return Target(texts, None, paired[1], paired[0])
     wanted, found = (
         count_sentences(source),
         f"{len(places)} {'records' if has_records else 'lines'}",
@@ -77,17 +83,15 @@ def open_target(lines: SpooledLines, name: str, source: bytes, source_name: str)
     runs = (bytes([Place.EMPTY_SENTENCE]) + places).count(bytes([Place.EMPTY_SENTENCE, 0]))
     has_tabs = any("\t" in line for line in islice(lines, 1000))
     if not has_records and (has_tabs or source.count(Place.SENTENCE) <= runs <= len(source)):
-        table, found_places = ColumnFile(lines, name), list[bytes]()
-
-        def token_lines(batch: ColumnBatch) -> list[str]:
-            found_places.append(batch.places.tobytes())
-            return spaced_lines(batch.column(table.token_column), _BETWEEN_CELLS)
-
-        blocks = SpooledItems(map(token_lines, table.batches()), lines.temp_dir)
-        places = b"".join(found_places)
+        table = ColumnFile(lines, name)
+        columns = (
+            (spaced_lines(batch.column(table.token_column), _BETWEEN_CELLS), batch.places.tobytes())
+            for batch in table.batches()
+        )
+        texts = _Texts(columns, lines.temp_dir)
         try:
-            if paired := pair_places(source, places):
-                return Target(blocks, table, paired[1], paired[0])
+            if paired := pair_places(source, places := texts.places):
+                return Target(texts, table, paired[1], paired[0])
         except AmbiguousGaps:
             batch = next(batch for batch in table.batches() if Place.GAP in batch.places)
             end = int(batch.blocks[1:][batch.places == Place.GAP][0])
@@ -100,15 +104,19 @@ def open_target(lines: SpooledLines, name: str, source: bytes, source_name: str)
     raise UserError(f"{source_name} has {wanted} sentences but {name} has {found}")
 
 
-def _running_texts(lines: SpooledLines) -> Iterable[str]:
-    if not any(DOCUMENT_START in text for text in lines.texts):
-        return lines
-    return (line for line in lines if not line.startswith(DOCUMENT_START))
+def _running_texts(lines: SpooledLines) -> Iterator[list[str]]:
+    for text in lines.texts:
+        block = text.split("\n")[:-1]
+        if DOCUMENT_START in text:
+            block = [line for line in block if not line.startswith(DOCUMENT_START)]
+        yield block
 
 
-def _record_texts(file: RecordFile) -> Iterator[str]:
-    for number, line in file.numbered():
+def _record_texts(file: RecordFile) -> Iterator[list[str]]:
+    def text_of(number: int, line: str) -> str:
         try:
-            yield records.text_of(file.parse(line, number))
+            return records.text_of(file.parse(line, number))
         except records.BadRecord as fault:
             raise file.error(number, fault) from None
+
+    return in_blocks(starmap(text_of, file.numbered()))

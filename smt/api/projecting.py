@@ -80,7 +80,7 @@ def _refuse_aligning_options(options: dict[str, Any]) -> None:
 
 def _aligned(text: PairedText, options: AllOptions, workers: Workers) -> Iterator[WeightedLinks]:
     chosen, call = split_options(options)
-    sides = text.aligner_lines()
+    sides = text.aligner_lines
     return WordAligner(**chosen).align_parts(*sides, then=_links_of, workers=workers, **call)
 
 

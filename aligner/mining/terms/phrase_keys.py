@@ -17,8 +17,8 @@ Indices = NDArray[np.integer]
 def phrase_keys(pieces: WordArray, which: Indices, first: Indices, end: Indices) -> Keys:
     """Hash what the pieces `which[first[n]:end[n]]` would spell, however they are divided."""
     keys = np.empty(len(first), np.int64)
-    numbers = (each.astype(np.int32, copy=False) for each in (which, first, end))
-    _hash_joined(pieces.codes, pieces.bounds, *numbers, keys)
+    numbers, starts, ends = (each.astype(np.int32, copy=False) for each in (which, first, end))
+    _hash_joined(pieces.codes, pieces.bounds, numbers, starts, ends, keys)
     return keys
 
 
