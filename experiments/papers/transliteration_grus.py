@@ -15,7 +15,7 @@ from neural import Settings, train
 from neural.settings import PAPER_ARCHITECTURES
 
 PAPER_SIZE, HIDDEN_SIZES = 150, (50, 100, 150, 200, 250)
-MOST_EPOCHS = 30
+STOPPING = {"epochs": 20, "patience": 2}
 SCRIPTS: tuple[Script, ...] = "arabic", "latin"
 
 
@@ -44,7 +44,7 @@ def measure_gru(names: Path, work: Path, gru: Gru) -> GruScores:
     """Train one model until dev stops gaining, and score it. It resumes from its checkpoint."""
     pairs, dev, test = (read_pairs(names / f"{part}.tsv") for part in ("train", "dev", "test"))
     data = TrainingData.of(pairs, dev)
-    settings = Settings.of(len(data.words), gru.architecture, hidden=gru.hidden, epochs=MOST_EPOCHS)
+    settings = Settings.of(len(data.words), gru.architecture, hidden=gru.hidden, **STOPPING)
     checkpoint = work / ("-".join(map(str, gru)) + ".safetensors")
     model = train(data, settings, [gru.to], "none", gru.adapted, None, checkpoint, Workers(1))
     on_dev = [epoch.dev_perplexity for epoch in model.history]
