@@ -58,15 +58,8 @@ def read_bitext(
 ) -> Bitext:
     """Read and check all pairs, and split them into tokens. The arguments are `read_pairs`'s."""
     builders = TextBuilder(), TextBuilder()
-    waiting: PairBlock = [], []
-    for block in read_pair_blocks(source, target, encoding, columns):
-        for builder, lines, more in zip(builders, waiting, block, strict=True):
-            lines += more
-            if len(lines) >= _LINES_TO_TOKENIZE:
-                builder.add_lines(lines)
-                lines.clear()
-    for builder, lines in zip(builders, waiting, strict=True):
-        if lines:
+    for block in _gathered(read_pair_blocks(source, target, encoding, columns), _LINES_TO_TOKENIZE):
+        for builder, lines in zip(builders, block, strict=True):
             builder.add_lines(lines)
     return Bitext(*(builder.build() for builder in builders))
 
@@ -119,9 +112,13 @@ def read_utf8_pair_blocks(
     target: TextSource | None = None,
     encoding: str = "utf-8",
     columns: Columns | None = None,
+    least_lines: int = 1,
 ) -> Iterator[tuple[Utf8Lines, Utf8Lines]]:
-    """The pairs of `read_pair_blocks` as UTF-8. Two plain files are read many times faster so."""
-    blocks = read_pair_blocks(source, target, encoding, columns)
+    """The pairs of `read_pair_blocks` as UTF-8. Two plain files are read many times faster so.
+
+    A block waits for `least_lines` from a pipe or a generator, since each has a fixed cost.
+    """
+    blocks = _gathered(read_pair_blocks(source, target, encoding, columns), least_lines)
     return ((left, right) for left, right in as_utf8(blocks, (source, target), encoding))
 
 
@@ -142,6 +139,19 @@ def language_codes(
         with without_notes(logging.ERROR):  # It will be read again, and reported on then.
             stated = _open(source, encoding, columns).languages
     return stated or (languages_named(*columns) if columns else None)
+
+
+def _gathered(blocks: Iterator[PairBlock], least_lines: int) -> Iterator[PairBlock]:
+    sources: list[str] = []
+    targets: list[str] = []
+    for left, right in blocks:
+        sources += left
+        targets += right
+        if len(sources) >= least_lines:
+            yield sources, targets
+            sources, targets = [], []
+    if sources:
+        yield sources, targets
 
 
 def _open(source: TextSource, encoding: str, columns: Columns | None) -> OpenedPairs:

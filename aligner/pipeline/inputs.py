@@ -36,6 +36,7 @@ _CONLLU_NAME = re.compile(r"\.conllu?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
 _CHARACTERS_IN_A_TOKEN = 5
 _COMPRESSION = 4  # About how much text shrinks.
 _CHARACTERS_FOR_THREADS = 100_000
+_LINES_IN_A_BLOCK = 256
 _LINE_WEIGHT = 20  # What a line costs besides its characters.
 
 
@@ -158,7 +159,7 @@ class Input:
             return
         held: list[Lines] = []
         size = end = 0
-        for block in self._blocks():
+        for block in self._blocks(waits=characters != 0):
             held.append(block)
             size, end = size + block.characters, end + len(block.bounds[0]) - 1
             if characters is not None and size >= characters and end >= least_lines:
@@ -175,13 +176,18 @@ class Input:
         # A generator may itself wait for the answer to its last line, so nothing reads ahead of it.
         if any(self._analysed) or not is_named:
             return self.parts(0)
-        batches = batches_as_they_arrive(self._blocks(), attrgetter("characters"), characters)
+        batches = batches_as_they_arrive(
+            self._blocks(waits=False), attrgetter("characters"), characters
+        )
         return map(_emptied, batches)
 
-    def _blocks(self) -> Iterator[Lines]:
+    def _blocks(self, waits: bool) -> Iterator[Lines]:
+        """Unless it `waits` for more, each line is given as soon as it has arrived."""
+        given = self.source, self.target, self.encoding, self.columns
+        blocks = read_utf8_pair_blocks(*given, _LINES_IN_A_BLOCK if waits else 1)
         end = 0
         seen: list[list[NDArray[np.int32]]] = [[], []]  # The lengths of each side's lines.
-        for sides in read_utf8_pair_blocks(self.source, self.target, self.encoding, self.columns):
+        for sides in blocks:
             for side, lengths in zip(sides, seen, strict=True):
                 lengths.append(side.lengths)
             for side, digest in zip(sides, self.hashes, strict=False):

@@ -15,7 +15,7 @@ from bitext.errors import UserError
 from bitext.kernels.simd import BAND, REACH
 from bitext.storage.model_checks import check_indices, check_shapes, check_sorted
 from bitext.storage.model_folders import Arrays, pack_strings, unpack_strings
-from bitext.text.vocabulary import split_keys
+from bitext.text.vocabulary import distinct, split_keys
 from bitext.text.word_array import WordArray, WordIndex
 
 Floats = NDArray[np.float32]
@@ -172,11 +172,16 @@ class AlignmentModel:
 
 
 def _alphabetical_order(words: WordArray) -> NDArray[np.intp]:
-    """Arrays order the words by their first letters, which leaves little for Python's sort."""
-    places = np.minimum(words.bounds[:-1, None] + np.arange(6), words.bounds[1:, None] - 1)
-    letters = words.codes[places].astype(np.int64).reshape(-1, 2, 3)
-    rough = np.lexsort((letters << np.array([42, 21, 0])).sum(axis=2).T[::-1])
-    return rough[sorted(range(len(words)), key=words.take(rough).strings.__getitem__)]
+    """Arrays order the words by six letters, which leaves only the ties to Python's sort."""
+    places = words.bounds[:-1, None] + np.arange(6)
+    letters = (words.codes.take(places, mode="clip") + 1) * (places < words.bounds[1:, None] - 1)
+    keys = letters.astype(np.int64).reshape(-1, 2, 3) @ np.array([1 << 42, 1 << 21, 1])
+    order = np.lexsort(keys.T[::-1])
+    is_repeat = (keys[order[1:]] == keys[order[:-1]]).all(axis=1)
+    tied = distinct(np.append(repeats := is_repeat.nonzero()[0], repeats + 1))
+    spelled = words.take(order[tied]).strings
+    order[tied] = order[tied[sorted(range(len(tied)), key=spelled.__getitem__)]]
+    return order
 
 
 def _normalised(counts: NDArray[np.floating]) -> NDArray[np.floating]:

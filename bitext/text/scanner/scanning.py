@@ -1,6 +1,7 @@
 """Finding the spans of a text, by the patterns in `patterns.toml`."""
 
 import re
+import threading
 import tomllib
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -10,10 +11,10 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from bitext.runtime.lazy import one_at_a_time
 from bitext.text.scanner.spans import Kind, Span
 
 _FRAGMENT = re.compile(r"<<(\w+)>>")
+_COMPILING = threading.Lock()
 _NUMBER = Kind.NUMBER
 _TOKEN_END = re.compile(r"\s|\Z")
 
@@ -38,7 +39,6 @@ def _shortcut(name: str) -> re.Pattern[str]:
     return re.compile(_rules()[name], re.VERBOSE)
 
 
-@one_at_a_time  # Compiling it takes a twentieth of a second.
 @cache
 def _literal_pattern() -> tuple[Any, list[tuple[Kind, str]]]:
     """A pattern that skips to a token's next literal, and the kind and form of each group."""
@@ -67,7 +67,8 @@ def _literals_from(text: str, first_clue: int) -> list[Span]:
             spans.append(Span(_NUMBER, amount.start(), amount.end(1), amount[1], "amount"))
             done = amount.end()
             continue
-        pattern, types = _literal_pattern()
+        with _COMPILING:  # The first call is slow, and only one thread should make it.
+            pattern, types = _literal_pattern()
         start = clue.start()
         while start > done and not text[start - 1].isspace():
             start -= 1

@@ -10,12 +10,15 @@ from aligner import Aligner, Settings, score
 from aligner.corpus import shards as corpus
 from aligner.pipeline.inputs import read_input
 from aligner.pipeline.runner import align_whole
+from aligner.statistical import training
+from aligner.statistical.model import Frequencies, WordCounts
 from aligner.statistical.symmetrizing import HEURISTICS, symmetrize
 from bitext import split_tokens
 from bitext.languages import ARABIC, ENGLISH
 from bitext.runtime.workers import Workers
 from bitext.text.folding import stem_words
 from bitext.text.vocabulary import split_keys
+from bitext.text.word_array import WordArray
 
 
 def align(source, target, **options):
@@ -24,7 +27,8 @@ def align(source, target, **options):
 
 @pytest.fixture
 def small_shards(monkeypatch):
-    monkeypatch.setattr(corpus, "_SHARD_CELLS", 8_000)
+    monkeypatch.setattr(corpus, "_SHARD_CELLS", 2_500)
+    monkeypatch.setattr(training, "_LEAST_CELLS_IN_A_TASK", 500)
 
 
 def test_it_learns_an_unknown_pair_of_languages(cipher):
@@ -95,6 +99,12 @@ def test_a_direction_links_each_emitted_token_once(example, step):
     for how, side in ("forward", 1), ("reverse", 0):
         for links in align(*example[::step], symmetrize=how).links:
             assert 0 < len(links) == len({link[side] for link in links})
+
+
+@given(st.lists(st.text("ab\x01ي😀", max_size=9), unique=True))
+def test_equally_common_words_are_numbered_in_alphabetical_order(words):
+    met = WordCounts.empty().meeting(Frequencies(WordArray.of(words), np.ones(len(words), int)))
+    assert met.words == sorted(words)
 
 
 def test_forms_of_one_word_share_a_stem():
