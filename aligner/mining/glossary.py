@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, compress, islice
 from math import log, log10, sqrt
@@ -20,6 +20,7 @@ from aligner.mining.terms.general_language import general_language
 from aligner.mining.terms.grammar import Role, grammar_of
 from aligner.mining.terms.runs import Flags
 from bitext.formats.concepts import Concept
+from bitext.kernels.hashing import Keys, number_keys
 from bitext.languages import Language
 from bitext.text.code_points import decode, encode
 from bitext.text.word_array import WordArray
@@ -44,6 +45,7 @@ _SHARED_TARGET = 0.12  # The power of its share of its translation, for an uncon
 # longer term, and this share outside any.
 _LEAST_FREE, _OFTEN, _LEAST_WHOLE = 0.3, 5, 0.15
 _SURE = 0.9
+_ROUNDING = 1e-9
 _COHESIVE = 0.3
 _EXCLUSIVE = 0.4
 _NAME = 0.75  # Names are all rare in general language, and would crowd out the terms.
@@ -116,17 +118,22 @@ class _Candidate(NamedTuple):
     can_lead: bool
 
 
-def choose_rows(buckets: Iterable[TermPairs], criteria: Criteria) -> Glossary:
+def choose_rows(
+    buckets: Iterable[TermPairs],
+    criteria: Criteria,
+    keep: Callable[[TermPairs], Callable[[], TermPairs]],
+) -> Glossary:
     """Rank the terms of a text and keep the best. The rows have no examples yet.
 
     Args:
         buckets: The text's pairs.
         criteria: Which rows to keep.
+        keep: Puts a bucket aside, in memory or on disk.
     """
-    found = [_candidates(pairs, criteria.min_count) for pairs in buckets]
+    found = [keep(_candidates(pairs, criteria.min_count)) for pairs in buckets]
     if not found:
         return Glossary()
-    pairs = TermPairs.joined(found)
+    pairs = _of_likely_terms(found, criteria)
     translations = _translations(pairs, criteria)
     languages = pairs.facts.languages[:: -1 if pairs.facts.flipped else 1]
     scores = _Termhood(pairs.facts).of_all([best for best, *_ in translations])
@@ -154,25 +161,37 @@ def _candidates(pairs: TermPairs, min_count: int) -> TermPairs:
     return pairs.take(np.flatnonzero(is_enough & ~table["doubtful"]))
 
 
+def _of_likely_terms(buckets: Sequence[Callable[[], TermPairs]], criteria: Criteria) -> TermPairs:
+    """Drop the terms that are not sure enough even with the links of all their translations."""
+
+    def summary(pairs: TermPairs) -> tuple[Keys, NDArray[np.int64], NDArray[np.float64]]:
+        table, can_lead = pairs.table, _can_lead(pairs.table, criteria.min_count)
+        folded = WordArray(encode(decode(pairs.as_given[0].codes).casefold()))
+        confidence = np.where(can_lead, _confidence(table), -1)
+        return folded.keys(), table["links"].copy(), confidence / np.sqrt(table["links"])
+
+    columns = list(zip(*(summary(bucket()) for bucket in buckets), strict=True))
+    keys, links, confidence = map(np.concatenate, columns)
+    term = number_keys(keys)[0]
+    at_most = confidence * np.sqrt(np.bincount(term, links)[term]) + _ROUNDING
+    is_likely = np.bincount(term, at_most >= criteria.min_confidence)[term] > 0
+    flags = np.split(is_likely, np.cumsum([*map(len, columns[0])]))
+    chosen = zip(buckets, map(np.flatnonzero, flags), strict=False)
+    return TermPairs.joined([bucket().take(rows) for bucket, rows in chosen])
+
+
 def _translations(pairs: TermPairs, criteria: Criteria) -> list[list[_Candidate]]:
     """List the translations of each term that may get a row, the commonest first."""
     table, min_count = pairs.table, criteria.min_count
-    links, confidence = table["links"], _confidence(table)
-    is_fixed = (links > min_count) & (table["cohesion"] >= _COHESIVE)
-    can_lead = _can_lead(table, is_fixed, min_count)
-    term = WordArray(encode(decode(pairs.as_given[0].codes).casefold())).numbered()[1]
-    # Most terms are not sure enough even with the links of all their other translations.
-    at_most = confidence * np.sqrt(np.bincount(term, links)[term] / links)
-    rows = np.flatnonzero(np.bincount(term, can_lead & (at_most >= criteria.min_confidence))[term])
     free = np.minimum(table["free"] + 1, table["whole"]).clip(1)
     columns = (
-        *(links, confidence, table["line"], table["source_frequency"], free, table["role"]),
-        *(table["is_name"], is_fixed, table["cohesion"], can_lead),
+        *(table["links"], _confidence(table), table["line"], table["source_frequency"], free),
+        *(table["role"], table["is_name"], _is_fixed(table, min_count), table["cohesion"]),
+        _can_lead(table, min_count),
     )
-    chosen, groups = pairs.take(rows), defaultdict(list)
-    values = *chosen.as_given, chosen.sources, *(column[rows].tolist() for column in columns)
-    for number, candidate in zip(term[rows].tolist(), map(_Candidate, *values), strict=True):
-        groups[number].append(candidate)
+    groups = defaultdict(list)
+    for it in map(_Candidate, *pairs.as_given, pairs.sources, *(it.tolist() for it in columns)):
+        groups[it.source.casefold()].append(it)
     for candidates in groups.values():
         candidates.sort(key=lambda it: (-it.links, -it.confidence, it.line, it.target))
     return [
@@ -197,7 +216,11 @@ def _confidence(table: Table) -> NDArray[np.float64]:
     )
 
 
-def _can_lead(table: Table, is_fixed: Flags, min_count: int) -> Flags:
+def _is_fixed(table: Table, min_count: int) -> Flags:
+    return (table["links"] > min_count) & (table["cohesion"] >= _COHESIVE)
+
+
+def _can_lead(table: Table, min_count: int) -> Flags:
     """Say of each pair whether it may have a row, and not only be mentioned in another's."""
     links, role, is_name = table["links"], table["role"], table["is_name"]
     stands_alone = (table["free"] >= np.minimum(_LEAST_FREE * links, _OFTEN)) & (
@@ -209,7 +232,7 @@ def _can_lead(table: Table, is_fixed: Flags, min_count: int) -> Flags:
     is_noun = (role == Role.NOUN) | (role >= Role.WORD) | (is_name & (role != Role.ADJECTIVE))
     qualifies = np.isin(role, [Role.ADJECTIVE, Role.PARTICIPLE, Role.VERB]) & ~is_name
     # The company's manager is a phrase like any other, where the board of directors is a term.
-    is_unit = ~table["has_linker"] | is_name | is_fixed
+    is_unit = ~table["has_linker"] | is_name | _is_fixed(table, min_count)
     is_unit &= (links > min_count) | (table["cohesion"] >= _COHESIVE)
     # A translator may write "the Mission" for MONUC, but that is not its translation.
     is_exclusive = links >= _EXCLUSIVE * table["target_frequency"]

@@ -75,7 +75,7 @@ def mine_glossary(
                 texts.append(keep(part))
                 yield counts
 
-        glossary = choose_rows(pairs_in_buckets(part_counts(), folder, threads), criteria)
+        glossary = choose_rows(pairs_in_buckets(part_counts(), folder, threads), criteria, keep)
         _add_examples(glossary, texts)
     if not glossary and not inconsistent and min_count > 1:
         _log.info("no term was found often enough. For a short text, try --min-count 1")

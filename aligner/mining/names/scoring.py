@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -49,12 +49,9 @@ def choose_names(
         workers: The threads that share that work.
         min_score: Names that score less are left out.
     """
-    readings = {words: list(_readings(words)) for words in {s.words for s in counts}}
-    odds = _odds({r[0] for options in readings.values() for r in options}, transliterator, workers)
-    best = {
-        words: max(options, key=lambda r: (odds[r[0]] - r[2], -r[2]))
-        for words, options in readings.items()
-    }
+    linked = (name_link.words for name_link in counts)
+    best = in_chunks(partial(_best_readings, transliterator), linked, workers)
+    odds = {pair: value for pair, _, value in best.values()}
     spellings = CasesAndClasses()
     seen: dict[Pair, dict[NameLink, int]] = defaultdict(dict)
     for name_link, count in counts.items():
@@ -70,6 +67,21 @@ def choose_names(
         for pair, score in zip(pairs, scores.tolist(), strict=True)
         if score >= min_score and score > 0
     )
+
+
+def _best_readings(
+    transliterator: Transliterator, links: list[LinkedWords]
+) -> list[tuple[Pair, str, float]]:
+    """Give each link's likeliest pair, its Latin side as written, and the odds of its spelling."""
+    readings = [list(_readings(words)) for words in links]
+    pairs = list(dict.fromkeys(pair for options in readings for pair, _, _ in options))
+    scores = transliterator.score_pairs([it[0] for it in pairs], [it[1] for it in pairs])
+    odds = dict(zip(pairs, scores.tolist(), strict=True))
+    best = (
+        max(options, key=lambda it: (odds[it[0]] - it[2], -it[2])) if options[1:] else options[0]
+        for options in readings
+    )
+    return [(pair, written, odds[pair]) for pair, written, _ in best]
 
 
 def _readings(words: LinkedWords) -> Iterator[tuple[Pair, str, float]]:
@@ -110,13 +122,6 @@ def _prefixes() -> dict[str, list[tuple[int, str]]]:
                     hidden = rules["article"] + elision["lost"]
                     prefixes[letters + elision["article"]].append((len(letters), hidden))
     return dict(prefixes)
-
-
-def _odds(pairs: set[Pair], transliterator: Transliterator, workers: Workers) -> dict[Pair, float]:
-    def score(chunk: list[Pair]) -> list[float]:
-        return transliterator.score_pairs([p[0] for p in chunk], [p[1] for p in chunk]).tolist()
-
-    return in_chunks(score, pairs, workers)
 
 
 def _is_word(spelling: str) -> bool:

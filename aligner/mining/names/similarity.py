@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cpdist
 
+from aligner.mining.names.link_counts import LinkedWords
 from bitext.arabic import fold
 from bitext.runtime.workers import Workers
 from bitext.text.vocabulary import in_blocks
 from fsa_translit import Transliterator
 
-Item = TypeVar("Item", str, tuple[str, str])
+Item = TypeVar("Item", str, LinkedWords)
 Result = TypeVar("Result")
 
 _CHUNK = 2_000
