@@ -52,10 +52,10 @@ class MemoryWatch:
         """Tell whether little room is left, even after freed memory goes back to the system."""
         if _resident() < self._limit:
             return False
-        _trim_heap()
+        trim_heap()
         if _resident() >= max(self._limit, self._next_collection):
             gc.collect()  # This is slow, so it waits until memory has grown again.
-            _trim_heap()
+            trim_heap()
             self._next_collection = _resident() + self._step
         return _resident() >= self._limit
 
@@ -72,8 +72,8 @@ def describe_size(size: float) -> str:
     return f"{size / GIB:.1f} GiB" if size >= GIB else f"{size / MIB:.0f} MiB"
 
 
-def _trim_heap() -> None:
-    """glibc keeps what each thread has freed, where no other thread can use it."""
+def trim_heap() -> None:
+    """Give freed memory back. glibc keeps each thread's, where no other thread can use it."""
     if sys.platform == "linux":
         import ctypes
 
