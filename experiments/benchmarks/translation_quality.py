@@ -1,9 +1,11 @@
-"""BLEU of the default translation system, what each of its features adds, and what pruning costs.
+"""BLEU of the translation systems, what each feature adds, and what pruning costs.
 
     python -m experiments.benchmarks.translation_quality DATA WORK [--only PART]... [--pair PAIR]...
+                                                         [--hansards TEXT.en TEXT.fr]
 
-Each direction is trained once, into WORK, where later runs find it. All the parts take about ten
-minutes on two cores.
+Each system is trained once, into WORK, where later runs find it. All the parts take about twenty
+minutes on two cores. Pruning is measured on DATA's 100,000 Hansards pairs, or on the whole text of
+WPT03 if it is given, which needs 20 GB of disk.
 """
 
 import argparse
@@ -28,19 +30,22 @@ TESTS = ("news-test", "un-test")
 SCORES = [f"{test} {score}" for test in TESTS for score in ("BLEU", "chrF")]
 SEEDS = (0, 1, 2)
 NETWORKS = ("JointNetwork0", "OrderNetwork0", "ClassLM0")
-HANSARDS_TEST_STEP = 40
+SYSTEMS = {"default": {}, "with-translit": {"with_translit": True}, "plain": {"plain": True}}
+PARTS = [*SYSTEMS, "features", "pruning"]
+HANSARDS_TEST_LINES = 2_500
 
 
 class System:
     """One direction's untuned model, beside which each variant has its own `moses.ini`."""
 
-    def __init__(self, data: Path, work: Path, pair: str) -> None:
-        self.data, self.folder, self.sides = data / "en-ar", work / pair, pair.split("-")
+    def __init__(self, data: Path, work: Path, pair: str, kind: str) -> None:
+        self.data, self.folder = data / "en-ar", work / f"{pair}-{kind}"
+        self.sides, self.options = pair.split("-"), SYSTEMS[kind]
         self.normal = runpy.run_path(str(data.parent / "normal.py"))["normal"]
         if not self.folder.exists():
             texts = (self.data / f"train.{side}.gz" for side in self.sides)
             mono = [self.data / "mono.ar.gz"] if self.sides[1] == "ar" else []
-            smt.moses_train(*texts, self.folder, mono=mono, tune_rounds=0)
+            smt.moses_train(*texts, self.folder, mono=mono, tune_rounds=0, **self.options)
         self.untuned = read_config(self.folder / "moses.ini")
 
     def lines(self, *names: str) -> list[list[str]]:
@@ -51,13 +56,15 @@ class System:
         write_config(config, self.folder / f"{name}.ini")
         return smt.Translator(self.folder / f"{name}.ini")
 
-    def tuned(self, name: str, start: MosesConfig, **settings) -> MosesConfig:
-        """Weights that start at 0 stay there."""
+    def tuned(self, name: str, start: MosesConfig, is_fixed=None, **settings) -> MosesConfig:
         if not (path := self.folder / f"{name}.tuned.ini").exists():
             tuning = TuningSet(*self.lines("news-tune", "un-tune"))
-            translator, chosen = self.translator(name, start), TrainingSettings(**settings)
+            translator, chosen = (
+                self.translator(name, start),
+                TrainingSettings(**self.options, **settings),
+            )
             with open_workers() as workers:
-                weights = tune_translator(translator, tuning, chosen, workers, start.weights == 0)
+                weights = tune_translator(translator, tuning, chosen, workers, is_fixed)
             write_config(start.with_weights(weights), path)
         return read_config(path)
 
@@ -79,7 +86,7 @@ class System:
         yield "mean", np.mean(rows, axis=0)
 
     def feature_rows(self):
-        """Each variant starts from the whole system's weights, and is tuned for two more rounds."""
+        """Each variant starts from the whole system's weights, and is tuned for three more rounds."""
         whole = self.tuned("seed0", self.untuned)
         yield "minimum Bayes risk", self.scores(replace(whole, risk=None))
         variants = {name: silenced(whole, name) for name in NETWORKS}
@@ -90,7 +97,8 @@ class System:
         if len((table := whole.of_kind(FeatureKind.TABLE)[0]).weights) > 4:
             variants["the clitic count"] = silenced(whole, table.name, first=4)
         for name, config in variants.items():
-            yield name, self.scores(self.tuned(f"without {name}", config, tune_rounds=2))
+            tuned = self.tuned(f"without {name}", config, config.weights == 0, tune_rounds=3)
+            yield name, self.scores(tuned)
 
 
 def silenced(config: MosesConfig, *names: str, first: int = 0) -> MosesConfig:
@@ -103,45 +111,49 @@ def silenced(config: MosesConfig, *names: str, first: int = 0) -> MosesConfig:
     return config.with_weights(np.array(weights))
 
 
-def pruning_rows(data: Path, work: Path):
-    """Plain, untuned systems on the Hansards, less some lines from all through them to test on."""
-    sides = [list(read_lines(data / f"hansards/train.{side}.gz")) for side in ("en", "fr")]
-    sources, wanted = (side[::HANSARDS_TEST_STEP] for side in sides)
+def pruning_rows(texts: list[Path], work: Path):
+    """Default systems on the Hansards, less some lines from all through them to test on."""
+    sides = [list(read_lines(path)) for path in texts]
+    held = slice(1, None, len(sides[0]) // HANSARDS_TEST_LINES)
+    sources, wanted = (side[held] for side in sides)
     for side in sides:
-        del side[::HANSARDS_TEST_STEP]
+        del side[held]
     for prune in True, False:
-        if not (folder := work / f"hansards-{'pruned' if prune else 'whole'}").exists():
-            options = {"plain": True, "tokenized": True, "aligner": "statistical"}
-            smt.moses_train(*sides, folder, tune_rounds=0, prune=prune, **options)
+        if not (
+            folder := work / f"hansards-{len(sides[0])}-{'pruned' if prune else 'whole'}"
+        ).exists():
+            smt.moses_train(*sides, folder, tokenized=True, prune=prune)
         translator = smt.Translator(folder, unknown="copy")
         bleu = sacrebleu.corpus_bleu(translator.translate(sources), [wanted], force=True)
         size = sum(path.stat().st_size for path in folder.rglob("*")) // 10**6
-        model = translator.decoder.model
-        ngrams = len(model.language_models[0].nodes)
-        yield [prune, len(model.table), ngrams, size, f"{bleu.score:.2f}"]
+        yield [prune, len(translator.decoder.model.table), size, f"{bleu.score:.2f}"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--only", action="append", choices=["seeds", "features", "pruning"])
+    parser.add_argument("--only", action="append", choices=PARTS)
+    parser.add_argument("--hansards", type=Path, nargs=2)
     parser.add_argument("--pair", action="append", choices=["en-ar", "ar-en"])
     arguments = parser.parse_args()
     data, work = arguments.data.resolve(), arguments.work
     work.mkdir(exist_ok=True)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("smt").setLevel(logging.INFO)
-    for part in arguments.only or ["seeds", "features", "pruning"]:
+    for part in arguments.only or PARTS:
         if part == "pruning":
-            header = ["pruned", "phrase pairs", "n-grams", "MB", "BLEU"]
-            print_table("Pruning", header, pruning_rows(data, work))
+            own = [data / f"hansards/train.{side}.gz" for side in ("en", "fr")]
+            rows = pruning_rows(arguments.hansards or own, work)
+            print_table("Pruning", ["pruned", "phrase pairs", "MB", "BLEU"], rows)
             continue
         for pair in arguments.pair or ["en-ar", "ar-en"]:
-            system = System(data, work, pair)
-            rows = system.seed_rows() if part == "seeds" else system.feature_rows()
+            system = System(data, work, pair, part if part in SYSTEMS else "default")
+            rows = system.seed_rows() if part in SYSTEMS else system.feature_rows()
             cells = ([label, *(f"{score:.2f}" for score in scores)] for label, scores in rows)
-            print_table(pair, ["tuning" if part == "seeds" else "without", *SCORES], cells)
+            print_table(
+                f"{pair}, {part}", ["tuning" if part in SYSTEMS else "without", *SCORES], cells
+            )
 
 
 if __name__ == "__main__":

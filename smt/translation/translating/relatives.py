@@ -4,12 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice, product
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-import aligner
 from bitext.kernels.hashing import row_keys
 from bitext.languages import ARABIC, ENGLISH
 from bitext.segmenter.clitics import load_clitics
@@ -132,13 +130,14 @@ def _may_end_a_word(left: str, right: str) -> bool:
 
 
 class _ShippedLexicon:
-    """The aligner's lexicon. Opening all of its model would take ten times as long."""
+    """The aligner's lexicon, searched by hashes, since a dictionary of it is slow to build."""
 
     def __init__(self, from_arabic: bool) -> None:
-        folder = Path(aligner.__file__).parent / "data" / "model"
-        terms = unpack_strings(np.load(folder / "terms.npy"))
+        from aligner.pipeline.pretrained import Pretrained
+
+        entries = Pretrained.shipped().entries
+        terms, self._weights = unpack_strings(entries["terms"]), entries["term_weights"]
         self._english, self._arabic = terms[::2], terms[1::2]
-        self._weights = np.load(folder / "term_weights.npy")
         self._words = self._arabic if from_arabic else self._english
         self._translations = self._english if from_arabic else self._arabic
         self._hashes = np.fromiter(map(hash, self._words), np.int64, len(self._words))
