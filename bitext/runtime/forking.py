@@ -84,15 +84,15 @@ def _processes(
 
 
 def _adopt(function: Callable[[Any], Any]) -> None:
-    """Set up a new process. Its parent answers signals, and it ends when its parent does."""
+    """Set up a new process. It ends at once on a signal, or when its parent does."""
     from multiprocessing import parent_process
 
     global _function
     _function, parent = function, parent_process()
     assert parent
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    for number in signal.SIGTERM, signal.SIGHUP:
-        signal.signal(number, signal.SIG_DFL)
+    for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+        if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+            signal.signal(number, signal.SIG_DFL)
 
     def end_with_parent() -> None:
         parent.join()
