@@ -86,7 +86,7 @@ class System:
         yield "mean", np.mean(rows, axis=0)
 
     def feature_rows(self):
-        """Each variant starts from the whole system's weights, and is tuned for three more rounds."""
+        """Each variant is tuned for three more rounds from the whole system's weights."""
         whole = self.tuned("seed0", self.untuned)
         yield "minimum Bayes risk", self.scores(replace(whole, risk=None))
         variants = {name: silenced(whole, name) for name in NETWORKS}

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from aligner.mining.counting import TermCounts
 from aligner.mining.lexicon import MinedPair, lexicon_lines
 from bitext.links import Links, read_link_blocks
 from bitext.runtime.spooling.lines import LinkSpooler, SpooledLinks
+from bitext.runtime.spooling.sharding import resting_memory
 from bitext.runtime.workers import Workers, stage
 from bitext.storage.output import write_lines
 from smt.api.aligning import WordAligner
@@ -40,6 +41,10 @@ def links_and_mined_pairs(
     if (needs_links or mines) and not links_file.exists():
         _log.info("aligning")
         spooler = LinkSpooler(workers.scratch.spill_folder)
+        if workers.memory is not None:  # The aligner does not know that we hold a vocabulary.
+            words = len(corpus.source.types) + len(corpus.target_text.types)
+            held = resting_memory(words) - resting_memory(0)
+            workers = replace(workers, memory=workers.budget - held)
         with stage(workers, "aligning") as own:
             mined = _Linker(corpus, glossary, settings, own).link_and_mine(spooler, further)
         if mines:

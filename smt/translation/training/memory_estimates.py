@@ -32,13 +32,14 @@ def workers_that_fit(
     pairs = int(raw.source.tokens * longest * _PAIRS_A_TOKEN_A_LENGTH)
     tokens = raw.target.tokens + 2 * len(raw.target)
     words = len(raw.source.types) + len(raw.target.types)
+    held = resting_memory(words) + _SHIPPED_MODEL_BYTES * (raw.links is None)
+    networks = context.memory_needed(raw.source.tokens, raw.target.tokens)
+    # The greatest need is checked first, so that a refusal names a budget that will do.
+    workers.within_memory(held + networks * (not settings.is_plain), _PREPARING_BYTES_A_THREAD)
     preparing = resting_memory(words) + _PREPARING_BYTES_A_WORD * words
     workers = workers.within_memory(preparing, _PREPARING_BYTES_A_THREAD)
     workers = phrases.workers_for(pairs, words, longest, workers)
     workers = lm.workers_for(tokens, words, order, workers)
-    held = resting_memory(words) + _SHIPPED_MODEL_BYTES * (raw.links is None)
-    networks = context.memory_needed(raw.source.tokens, raw.target.tokens)
-    workers.within_memory(held + networks * (not settings.is_plain), _PREPARING_BYTES_A_THREAD)
 
     temporary = _TEXT_BYTES_A_TOKEN * (raw.source.tokens + raw.target.tokens)
     temporary += max(phrases.disk_needed(pairs, longest), lm.disk_needed(tokens, order))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, groupby, pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from bitext.formats.moses_escaping import unescape
 from bitext.languages import main_script
 from smt.translation.decoder import Step
 from smt.translation.preparation import Preparer
-from smt.translation.preparation.classes import SYMBOL
+from smt.translation.preparation.classes import CLASSES, SYMBOL
 from smt.translation.preparation.marking import AS_WRITTEN, END, NUMBER, START, mark
 from smt.translation.preparation.rules import TEXT_RULES
 from smt.translation.preparation.units import ProtectedUnit, is_number
@@ -90,7 +90,7 @@ class Writer:
         self, sentence: SourceSentence, tokens: list[str], steps: Sequence[Step]
     ) -> bool:
         """Whether links are needed to place tags, tell literals apart or find stray words."""
-        if sentence.tags:
+        if sentence.tags or len(sentence.tokens) - 1 in sentence.literals:
             return True
         for step in steps:
             literals = (
@@ -140,8 +140,6 @@ class Writer:
         sentence = decoded.sentence
         for own in pieces if sentence.names else ():
             own[0] = own[0].capitalize() if own[0] in sentence.names else own[0]
-        if pieces and not self.target.tokenized and _adds_a_stop(decoded):
-            pieces[-1] = []
         fixed, binds = {}, self.target.segmentation.binds
         for step in decoded.steps:
             if not step.guess or not step.target:
@@ -173,8 +171,29 @@ class Writer:
                     pieces[position + 1][:0] = before_pronoun(self.target, words)
                 else:
                     pieces[position + 1] = []
+        if pieces and not self.target.tokenized:
+            self._mend_ending(decoded, pieces)
         place_closing_quotes(pieces, self.target)
         return pieces
+
+    def _mend_ending(self, decoded: Decoded, pieces: list[list[str]]) -> None:
+        """End as the source does, whatever the language model would like.
+
+        A heading gains no stop, and a sentence keeps its own. A final number gains no words, such
+        as the month that so often follows one.
+        """
+        sentence, stops = decoded.sentence, TEXT_RULES["stops"]
+        end, last = len(sentence.tokens) - 1, sentence.tokens[-1]
+        is_open = bool(last.key) or last.written[-1].isalnum()
+        if is_open and decoded.steps[-1].guess is None and decoded.tokens[-1] in stops:
+            pieces[-1] = []
+        elif last.word == "." and (decoded.tokens[-1].isalnum() or decoded.tokens[-1] in CLASSES):
+            pieces[-1] = [*pieces[-1], last.word]
+        if end in sentence.literals:
+            step = next(step for step in decoded.steps if end in step.source)
+            linked = {target for _, target in decoded.links} | decoded.literal_positions().keys()
+            for target in takewhile(lambda own: own not in linked, reversed(step.target)):
+                pieces[target] = []
 
     @cached_property
     def _scale_words(self) -> dict[str, str]:
@@ -208,14 +227,6 @@ class Writer:
             return found[1] * (not joins_left) + text + found[3] * (not joins_right)
 
         return _SLOT.sub(fill, line)
-
-
-def _adds_a_stop(decoded: Decoded) -> bool:
-    """Whether a label or heading was given a final stop, as a language model likes to do."""
-    last = decoded.sentence.tokens[-1]
-    is_given = decoded.steps[-1].guess is not None
-    is_open = bool(last.key) or last.written[-1].isalnum()
-    return is_open and not is_given and decoded.tokens[-1] in TEXT_RULES["stops"]
 
 
 def _insert_markup(line: str, word_ends: list[int], counts: list[int], draft: _Draft) -> str:

@@ -264,6 +264,17 @@ def test_a_conjunction_stands_by_a_number_as_in_the_corpus(tmp_path, gap):
     assert translate(tmp_path / "m", "400 and 500") == f"400 و{gap}500"
 
 
+def test_a_line_ends_as_its_source_does(tmp_path):
+    english = ["30 May", "20 May", "room", "in room 14."]
+    arabic = ["30 أيار/مايو", "20 أيار/مايو", "غرفة", "في غرفة 14"]
+    links = ["0-0 1-1", "0-0 1-1", "0-0", "0-0 1-1 2-2"]
+    smt.moses_train(english, arabic, tmp_path / "m", links=links)
+    english, arabic = ["room 45 days", "room"] * 9, ["غرفة 45 أيار يوما", "غرفة"] * 9
+    smt.moses_train(english, arabic, tmp_path / "n", links=["0-0 1-1 2-3", "0-0"] * 9)
+    assert translate(tmp_path / "m", "in room 45.") == "في غرفة 45."
+    assert translate(tmp_path / "n", "room 45") == "غرفة 45"
+
+
 def test_the_label_of_an_item_is_no_pronoun(tmp_path):
     smt.moses_train(["I", "book"], ["أنا", "كتاب"], tmp_path / "m", links=["0-0"] * 2, plain=True)
     assert translate(tmp_path / "m", "(i) book") == "(i) كتاب"
