@@ -6,7 +6,7 @@ whole sentence, however large the model is. Each row is a cuckoo table (Pagh and
 slots hold `the lower node << 32 | the bits of the float32 count`.
 """
 
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from bitext.kernels.compiling import kernel, lean_kernel
 from bitext.kernels.intrinsics import pick, prefetch
 from bitext.kernels.simd import LANES, count_above, load, spread, store
 from bitext.kernels.wrapping import wrapping_multiply
-from bitext.runtime.workers import map_shards
+from bitext.runtime.workers import for_each, map_shards
 
 Bits = NDArray[np.uint32]  # Of float32 counts. Choosing between floats would take a branch.
 Floats = NDArray[np.float32]
@@ -55,11 +55,16 @@ class PairIndex(NamedTuple):
 
         cuts = bounds[:-2].searchsorted(np.arange(0, len(pairs) + 1, _PAIRS_AT_A_TIME)).tolist()
         spans = list(pairwise([*cuts, len(rows)]))
-        filled, before = list(map_shards(fill, spans, threads)), 0
-        for (first, end), slots in zip(spans, filled, strict=True):
-            rows[first:end] += before << 32
-            before += len(slots)
-        return cls(rows, np.concatenate(filled))
+        filled = list(map_shards(fill, spans, threads))
+        starts = list(accumulate(map(len, filled), initial=0))
+        joined = np.empty(starts[-1], np.int64)
+
+        def move(piece: int) -> None:
+            rows[slice(*spans[piece])] += starts[piece] << 32
+            joined[starts[piece] : starts[piece + 1]] = filled[piece]
+
+        for_each(move, range(len(filled)), threads)
+        return cls(rows, joined)
 
 
 @kernel

@@ -7,6 +7,7 @@ common words are known, a pass counts few cells for each word, and so can take i
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -72,6 +73,12 @@ class Task:
     end: int
     before: int
 
+    def quarters(self) -> list["Task"]:
+        edges = np.linspace(self.first, self.end, 5, dtype=int).tolist()
+        return [
+            replace(self, first=first, end=end) for first, end in pairwise(edges) if first < end
+        ]
+
     def chosen(self, share: float) -> NDArray[np.int64]:
         """Sample this share of the pairs. Steps of the golden ratio are even but never periodic."""
         own = np.arange(self.first, self.end)
@@ -89,6 +96,8 @@ def _cut_tasks(batches: Sequence[SizedBatch], cells: float, threads: int) -> lis
         step = -(-size // -(-size * wanted // pairs))
         tasks += [Task(batch, at, min(at + step, size), before) for at in range(0, size, step)]
         before += size
+    if threads > 1 and len(tasks) > threads:  # Short last tasks let the threads end together.
+        tasks[-threads:] = [piece for task in tasks[-threads:] for piece in task.quarters()]
     return tasks
 
 
