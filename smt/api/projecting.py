@@ -9,10 +9,10 @@ from aligner.projection.given_links import GivenLinks
 from aligner.projection.linked import WeightedLinks
 from aligner.projection.projected import Projected
 from aligner.projection.sources import ColumnSource, open_source
-from aligner.projection.spool import SpooledLines
+from aligner.projection.spool import SpooledItems, SpooledLines
 from bitext.errors import UserError
 from bitext.links import Links
-from bitext.runtime.memory_budget import MIB
+from bitext.runtime.memory_budget import MIB, trim_heap
 from bitext.runtime.workers import Resources, Workers, open_workers
 from bitext.text.lines import TextSource, check_one_stdin, name_of, read_line_blocks
 from smt.api.aligning import AllOptions, WordAligner, split_options
@@ -80,8 +80,13 @@ def _refuse_aligning_options(options: dict[str, Any]) -> None:
 
 def _aligned(text: PairedText, options: AllOptions, workers: Workers) -> Iterator[WeightedLinks]:
     chosen, call = split_options(options)
-    sides = text.aligner_lines
-    return WordAligner(**chosen).align_parts(*sides, then=_links_of, workers=workers, **call)
+    aligner = WordAligner(**chosen)
+    trim_heap()
+    parts = aligner.align_parts(*text.aligner_lines, then=_links_of, workers=workers, **call)
+    if workers.memory is None:
+        return parts
+    # The aligner may use the whole budget, so nothing is projected until it is done.
+    return iter(SpooledItems(parts, workers.scratch.parent))
 
 
 def _links_of(part: Alignment) -> WeightedLinks:
