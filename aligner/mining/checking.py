@@ -31,6 +31,7 @@ _Place = tuple[int, int]  # The first and the last word of a run.
 _GAP = 3  # A translator may put this many words between two of a term's: نظام الشركة الأساس.
 _OPTIONAL = (Role.PREPOSITION, Role.CONJUNCTION)
 _CHANGES_CLASS = ("VERB", "ADJ", "ADV")
+_VERBS = ("VERB", "PART")  # The tagger takes the imperative غيّر for the particle غير.
 _CONTENT_TAGS = ("NOUN", "PROPN", *_CHANGES_CLASS, "")
 _USES_AT_A_TIME, _LAST_WORD = 20_000, 2**31 - 1
 _IN_A_RUN = 3  # Linked words with no more than this many between them are quoted together.
@@ -320,7 +321,7 @@ def _may_translate(
     """Where the source's word or the translation is a verb, a derived word will do."""
     found = inflections.may_be_forms(pairs, is_plural)
     left = [
-        n for n, it in enumerate(found) if not it and (changes_class or pairs[n][0].tag == "VERB")
+        n for n, it in enumerate(found) if not it and (changes_class or pairs[n][0].tag in _VERBS)
     ]
     for n, is_related in zip(left, inflections.are_related([pairs[n] for n in left]), strict=True):
         found[n] = is_related

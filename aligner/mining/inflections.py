@@ -164,10 +164,11 @@ class Inflections:
         return [self._is_related(*pair) for pair in pairs]
 
     def _is_related(self, word: Word, term: Word) -> bool:
-        if not self._inflects or word.tag in _FUNCTION_TAGS:
+        if not self._inflects or word.tag in _FUNCTION_TAGS - {"PART"}:
             return False
         ours, theirs = ({self._families[it.stem], self._families[it.lemma]} for it in (word, term))
-        return bool(ours & theirs or self._skeletons(word) & self._skeletons(term))
+        has_consonants = word.tag != "PART" and self._skeletons(word) & self._skeletons(term)
+        return bool(ours & theirs or has_consonants)
 
     def _list_keys(self, words: list[str]) -> Iterable[str]:
         folded = self._language.fold_all(words)

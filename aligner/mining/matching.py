@@ -206,6 +206,8 @@ def _take_apart(
 
 
 def _has_its_capitals(word: Word, term: Word) -> bool:
-    """WHO is not who."""
+    """WHO is not who, and HTTPS is no plural of HTTP."""
     is_acronym = 1 < len(term.stem) <= _LONGEST_ACRONYM and term.stem.isupper()
-    return not is_acronym or word.stem.removesuffix("s").isupper()
+    return not is_acronym or (
+        word.stem.removesuffix("s").isupper() and word.stem != f"{term.stem}S"
+    )

@@ -49,9 +49,9 @@ def _own_start(word: str, length: int, phrase: range, sources: dict[int, str]) -
     if len(inside) == len(sources) > 1 and sources.get(phrase.start, "").islower():
         return 0  # In "in Baghdad" the phrase's own first word is the clitic.
     # The segmenter sees no context, and may cut a name such as وليد. The source's spelling tells.
-    initials = rules()["initials"].get(word[length - 1], "").upper()
+    clitic, stem = (rules()["initials"].get(it, "").upper() for it in word[length - 1 : length + 1])
     names = (source for source in inside if not source.isupper())
-    if word[length] != word[length - 1] and any(name[0] in initials for name in names):
+    if any(name[0] in clitic and name[0] not in stem for name in names):
         is_translated = len(inside) < len(sources) and len(phrase) > 1
         return length if is_translated else length - 1
     return length

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from aligner.mining.terms.grammar import are_among
 from aligner.projection.linked import LinkedBatch
 from aligner.projection.sentences import Flags, are_words, folded, token_lengths
 from aligner.projection.splicing import Ints
@@ -21,7 +22,7 @@ from bitext.languages import Language
 from bitext.languages.language import read_rules
 from bitext.text.code_points import Trait
 from bitext.text.vocabulary import TokenizedText, bounds_of, distinct, join_keys, split_keys
-from bitext.text.word_array import Respelling, WordArray, WordIndex
+from bitext.text.word_array import Respelling, WordArray
 
 Floats = NDArray[np.float64]
 
@@ -60,17 +61,18 @@ class _Side(NamedTuple):
 
     @classmethod
     def of(cls, tokens: TokenizedText, language: Language) -> "_Side":
-        listed = (rules()[key].get(language.code, "") for key in ("function_words", "light_verbs"))
-        function_words, light_verbs = (language.fold(words).split() for words in listed)
-        function_words += language.common_words
-        index = WordIndex(function_words + light_verbs)
-        found = index.find(folded(tokens.type_array, language))
-        kinds = np.select(
-            [found < len(function_words), found < len(index), are_words(tokens.type_array)],
-            [_FUNCTION_WORD, _LIGHT_VERB, _CONTENT_WORD],
-            _PUNCTUATION,
-        )
-        return cls(kinds.astype(np.uint8).take(tokens.ids), bounds_of(token_lengths(tokens) + 1))
+        words, ids = folded(tokens.type_array, language), tokens.ids
+        listed = language.fold(rules()["function_words"].get(language.code, "")).split()
+        kinds = np.where(are_words(words), _CONTENT_WORD, _PUNCTUATION).astype(np.uint8)
+        kinds[are_among(words, [*listed, *language.common_words])] = _FUNCTION_WORD
+        kinds = kinds.take(ids)
+        for start, verbs in rules()["light_verbs"].get(language.code, {}).items():
+            goes_on = words.affix_lengths(WordArray.of([start]), 0, False) == len(start)
+            places = np.flatnonzero(are_among(words, language.fold(verbs).split()).take(ids[:-1]))
+            kinds[places[goes_on[ids[places + 1]] & (kinds[places] != _FUNCTION_WORD)]] = (
+                _LIGHT_VERB
+            )
+        return cls(kinds, bounds_of(token_lengths(tokens) + 1))
 
 
 class _Links(NamedTuple):

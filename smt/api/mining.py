@@ -117,8 +117,8 @@ def mine_names(
             names = paper.choose_candidates(candidates, frequent_words)
         else:
             name_links = Counter[NameLink]()
-            count, _ = _within_memory(_count_name_links, workers)
-            for counts in aligner.align_parts(source, target, then=count, workers=workers, **call):
+            parts = aligner.align_parts(source, target, then=_name_links, workers=workers, **call)
+            for counts in parts:
                 name_links.update(counts)
             names = scoring.choose_names(name_links, transliterator, workers, least)
     return [name for name in names if name.occurrences >= min_count]
@@ -175,9 +175,9 @@ def _split_resources(options: AllOptions) -> tuple[Any, dict[str, Any]]:
     return resources, {key: value for key, value in options.items() if key not in resources}
 
 
-def _count_name_links(alignment: Alignment, threads: int) -> Counter[NameLink]:
+def _name_links(alignment: Alignment) -> Counter[NameLink]:
     _check_scripts(alignment.texts, alignment.first_line)
-    return count_links(alignment, threads)
+    return count_links(alignment)
 
 
 def _count_as_in_paper(

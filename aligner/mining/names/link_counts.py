@@ -11,7 +11,6 @@ from aligner.analysis import UPOS, Analysis, analyze
 from aligner.mining.names.words import RunningWords, arabic_words, latin_words
 from bitext.kernels.grouping import best_in_groups, is_among
 from bitext.kernels.hashing import number_keys
-from bitext.runtime.workers import together
 from bitext.segmenter import Kind
 from bitext.text.code_points import Trait
 from bitext.text.vocabulary import bounds_of, expand_ranges, join_keys, lengths_of, split_keys
@@ -47,21 +46,17 @@ class NameLink(NamedTuple):
     probability_steps: int  # The link's probability, in whole steps so that sums have no order.
 
 
-def count_links(alignment: Alignment, threads: int = 1) -> Counter[NameLink]:
+def count_links(alignment: Alignment) -> Counter[NameLink]:
     """Count the links of `alignment` that may join names. The counts of parts can be added."""
     corpus = alignment.corpus
     if not corpus.has_arabic_target:
         return Counter()
     (text, other), (english, arabic) = corpus.texts, corpus.analyses or (None, None)
-    (left, right, probability), latin_side, arabic_side = together(
-        lambda: _token_links(alignment),
-        lambda: latin_words(text),
-        lambda: arabic_words(other),
-        threads=threads,
-    )
+    left, right, probability = _token_links(alignment)
     if not len(left):
         return Counter()
     english, arabic = english or analyze(text, "en"), arabic or analyze(other, "ar")
+    latin_side, arabic_side = latin_words(text), arabic_words(other)
     link, i = _words_in(latin_side, left)
     which, j = _words_in(arabic_side, right[link])
     link, i = link[which], i[which]

@@ -106,6 +106,7 @@ class _Classes(NamedTuple):
         )
         # Health care is الرعاية الصحية, but health is not صحية.
         as_adjective |= single & tagged_so & (~is_noun | (looks_so & ~target.opens_phrase & ~whole))
+        as_adjective &= tagged_so | ~target.lacks_masculine
         as_adjective &= ~is_name
         differs = (is_finite & ~is_verb) | (as_adjective & (is_noun | (role == Role.VERB)))
         differs |= (role == Role.ADJECTIVE) & (faced == Role.NOUN) & single & ~as_adjective
@@ -173,6 +174,11 @@ class OccurrenceSide:
     def inflected(self) -> Flags:
         """An ending of case alone does not count."""
         return (self.words.readings.inflected & ~self.speller.only_in_case)[self._head_reading]
+
+    @property
+    def lacks_masculine(self) -> Flags:
+        """General language has the head only with its feminine ending, as it has بطارية."""
+        return self.speller.lacks_masculine[self._head_reading] & self.head_matches("feminine")
 
     @property
     def is_negated(self) -> Flags:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from aligner.mining.terms.general_language import general_language
 from aligner.mining.terms.grammar import Role, role_mask
 from aligner.mining.terms.phrase_keys import phrase_keys, word_keys
 from aligner.mining.terms.readings import LemmaReadings
@@ -57,11 +58,13 @@ class TermSpeller:
     def __init__(self, readings: LemmaReadings, is_translation: bool, by_form: bool) -> None:
         self.readings, self._is_translation = readings, is_translation
         self._stems, self._forms, self._lowered = word_forms(readings)
-        written, corrected, nominative, _, _, lemma = self._forms
+        written, corrected, nominative, _, masculine, lemma = self._forms
         self.is_misspelt: Flags = written != corrected
         self.has_case: Flags = corrected != nominative
         lengths = self._stems.lengths
         self._is_accusative: Flags = lengths[nominative] < lengths[corrected]
+        general = general_language(readings.language).counts_of(self._stems)
+        self.lacks_masculine: Flags = (general[corrected] > 0) & (general[masculine] == 0)
         self.only_in_case: Flags = nominative == lemma  # Nothing else sets it apart from its lemma.
 
         # What may stand before a word: a space, the article, or what a clitic leaves of it.
@@ -133,16 +136,19 @@ class TermSpeller:
         governs = opens & (lengths > 1).repeat(lengths) & (words.role[places + 1] == Role.NOUN)
         # The accusative's alef always goes, but a word with the article has none: البكتيريا.
         definite = words.definite[places]
-        is_accusative = self._is_accusative[words.reading[places]]
         is_adjective = (style == Style.ADJECTIVE) & (is_head | (role == Role.RESUMPTIVE))
         # An adjective's lemma is masculine, unless the tagger took it for a noun.
         has_lemma = (role != Role.NOUN) & ~words.matching("feminine")[places]
+        # A name keeps its last alef, unless an adjective agrees with it: اختصارا مخصصا.
+        has_alef = self._is_accusative[words.reading]
+        agrees = has_alef[first] & (has_alef & follows)[first + 1] & (lengths > 1).repeat(lengths)
+        keeps_alef = definite | ((style == Style.NAME) & ~agrees)
         choices = {
             Form.WRITTEN: style <= Style.NAME_AS_WRITTEN,
             Form.LEMMA: ((style == Style.VERB) & opens) | (is_adjective & has_lemma),
             Form.MASCULINE: is_adjective,
             Form.CONSTRUCT: with_head & governs & ~definite,
-            Form.NOMINATIVE: np.where(is_accusative, ~definite & (style != Style.NAME), with_head),
+            Form.NOMINATIVE: np.where(has_alef[places], ~keeps_alef, with_head),
         }
         return np.select(list(choices.values()), list(choices), Form.CORRECTED)
 

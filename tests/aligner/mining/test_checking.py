@@ -29,6 +29,8 @@ def found(terms, line, language=ENGLISH):
         ("new", "The news is bad.", False),
         ("late", "See you later.", False),
         ("WHO", "Who is there?", False),
+        ("HTTP proxy", "The HTTPS proxy is down.", False),
+        ("DVD", "Two DVDs came.", True),
         ("profit", "A non-profit company.", False),
         ("name", 'Hello %(name)s, <a name="x">hi</a>', False),
         ("user name", "Ask the user. Name him.", False),
@@ -70,6 +72,7 @@ USES = [
     ("terrorist attack", "هجوم إرهابي", "The terrorist attacks ended.", "انتهت الهجمات الإرهابية."),
     ("annual report", "التقرير السنوي", "The bank's annual report.", "تقرير البنك السنوي."),
     ("delete", "حذف", "The system deletes the file.", "يحذف النظام الملف."),
+    ("change", "تغيير", "Change Password", "غيّر كلمة السر"),
     ("health", "صحة", "They need health care.", "يحتاجون إلى الرعاية الصحية."),
     ("administration", "إدارة", "The administration agreed.", "وافقت الادارة."),
 ]

@@ -128,6 +128,8 @@ def test_inflections_and_variants_share_a_row_and_alternatives_do_not(mined):
             "United Nations",
             "الأمم المتحدة",
         ),
+        ("He set a Custom Shortcut. | حدد اختصارًا مخصصًا.", "Custom Shortcut", "اختصار مخصص"),
+        ("It was effective. | كان ذا فعالية.", "effective", "فعالية"),
         ("DELETE THE FILE | حذف الملف", "file", "ملف"),
         ("COVID-19 spread fast. | انتشر كوفيد-19 بسرعة.", "COVID-19", "كوفيد-19"),
         ("That is the book | ذَٰلِكَ ٱلْكِتَٰبُ", "book", "كتاب"),

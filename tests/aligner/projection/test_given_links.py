@@ -28,3 +28,9 @@ def test_too_few_links_to_tell_by_count_words(caplog):
 def test_links_that_mean_the_same_either_way_get_no_warning(caplog):
     assert smt.project(treebank(1), ARABIC[:1], ["0-0"]).labels[0][0] == "INTJ"
     assert "too few" not in caplog.text
+
+
+def test_links_in_several_blocks_reach_their_own_pairs():
+    links = [f"0-{n % 3}" for n in range(9_000)]
+    labels = smt.project(["a X", ""] * 9_000, ["p q r"] * 9_000, links, scheme="tags", fill=False)
+    assert [tags.index("X") for tags in labels.labels] == [n % 3 for n in range(9_000)]

@@ -115,6 +115,20 @@ def test_a_clitic_from_outside_the_span_is_left_out(span, target, links, wanted)
     assert [target[a:b] for a, b, _ in found["label"]] == [wanted]
 
 
+def test_a_name_keeps_neither_a_conjunction_that_it_could_spell_nor_a_light_verb():
+    for target, links in ("ثم وفيتشي", "1-1"), ("قام فيتشي", "1-1"):
+        found = carried({"text": "and Vichy", "label": [[4, 9, "ORG"]]}, target, [links])
+        assert [target[a:b] for a, b, _ in found["label"]] == ["فيتشي"]
+
+
+def test_a_long_array_is_read_in_pieces():
+    record = {"text": ENGLISH, "label": list(map(list, GIVEN))}
+    lines = json.dumps([record] * 700, indent=1).split("\n")
+    assert smt.project(lines, [ARABIC] * 700, LINKS * 700).spans == [WANTED] * 700
+    with pytest.raises(UserError, match=f"line {len(lines) - 1}: this is not valid JSON"):
+        smt.project(lines[:-1], [ARABIC] * 700, LINKS * 700)
+
+
 def test_tokens_are_those_of_the_translation():
     tokens = [{"text": "and", "start": 0, "end": 3, "id": 0, "ws": True, "pos": "CCONJ"}]
     span = {"start": 4, "end": 8, "token_start": 1, "token_end": 1, "label": "LOC"}
