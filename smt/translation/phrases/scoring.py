@@ -1,6 +1,5 @@
 """Turning one bucket's records into Moses' phrase and reordering scores."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from bitext.runtime.spooling.exchange import group_rows
 from bitext.storage.model_folders import Arrays
 from bitext.text.vocabulary import bounds_of, lengths_of
 from smt.translation.phrases import records as fields
-from smt.translation.phrases.columns import Columns, CountedPairs
+from smt.translation.phrases.columns import WordCount
 from smt.translation.phrases.counting import PhraseCounts
 from smt.translation.phrases.records import Records, Values, lengths_at
 from smt.translation.phrases.smoothing import Smoothing, Totals, smooth_counts
@@ -73,7 +72,7 @@ class ScoreSettings(NamedTuple):
     smoothing: Smoothing
     listed: NDArray[np.float32]
     """The rows of scores that `merge_listings` gives."""
-    columns: Sequence[Columns]
+    word_count: WordCount | None
     prune: bool
 
 
@@ -112,10 +111,9 @@ def score_bucket(counted: PhraseCounts, settings: ScoreSettings, bucket: int) ->
         usual, scores = scores, settings.listed.take(tallies["listed"], 0)
         np.copyto(scores[:, :4], usual, where=counts[:, None] > 0)
     all_counts = np.column_stack([targets.tokens, sources.tokens, counts])
-    if settings.columns:
-        pairs = CountedPairs(records.values, starts, all_counts)
-        further = (np.exp(own.values(pairs), dtype=np.float32) for own in settings.columns)
-        scores = np.hstack([scores, *further])
+    if settings.word_count:
+        values = settings.word_count.values(records.values, starts)
+        scores = np.column_stack([scores, np.exp(values.astype(np.float32))])
 
     rows, examples = number_keys(row_keys(tallies["orientations"]))
     orientations = tallies["orientations"][examples] + _ORIENTATION_PRIOR

@@ -116,7 +116,7 @@ def train_tables(
     list(workers.map("writing word tables", write, range(len(files.lexical))))
     for arrays in _text_arrays(corpus):
         save(arrays)
-    settings = ScoreSettings(smoothing, listed_scores, extras.columns, prune)
+    settings = ScoreSettings(smoothing, listed_scores, extras.word_count, prune)
     finish = partial(_finish_bucket, counted, settings, words, files.decoded)
     buckets = spread_bulky(
         workers, f"scoring {pairs:,} phrase pairs", finish, counted.records.buckets

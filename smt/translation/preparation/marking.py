@@ -6,10 +6,9 @@ sets these characters aside for a program's internal use, so no real text holds 
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 
 from bitext.text.scanner import Kind, Span, literals_by_index
-from smt.translation.preparation.classes import CLASSES, class_of
+from smt.translation.preparation.classes import CLASSES
 from smt.translation.preparation.rules import LITERAL_RULES
 from smt.translation.preparation.units import ProtectedUnit, UnitRole, find_units
 
@@ -72,9 +71,6 @@ def mark_lines(lines: Sequence[str], classes: bool, styled_times: bool = False) 
     marked = list(without_reserved(lines))
     for index, spans in literals_by_index(marked).items():
         line = marked[index]
-        if classes and (quick := _mark_lone_amounts(line, spans)):
-            marked[index] = quick
-            continue
         units = find_units(line, spans, styled_times) if classes else list(_as_written(spans))
         marked[index] = replace_units(line, units, map(_mark_of, units))
     return marked
@@ -83,22 +79,6 @@ def mark_lines(lines: Sequence[str], classes: bool, styled_times: bool = False) 
 def unmark(line: str) -> str:
     """A line that `mark_lines` would mark as this one is."""
     return MARK.sub(lambda found: payload_of(found[0]), line.replace(_PADDING, ""))
-
-
-def _mark_lone_amounts(line: str, spans: Sequence[Span]) -> str:
-    """Mark a line whose only units are plain numbers, or return "" for any other line."""
-    parts, done = list[str](), 0
-    for _, start, end, text, form in spans:
-        if form != "amount" or " " in text or line[end : end + 1] not in " .,;:)%،":
-            return ""
-        parts += line[done:start], _amount_mark(text)
-        done = end
-    return "".join(parts) + line[done:]
-
-
-@lru_cache(maxsize=1 << 12)
-def _amount_mark(text: str) -> str:
-    return mark(_CODES[class_of(Span(Kind.NUMBER, 0, len(text), text, "amount"))], text)
 
 
 def _as_written(spans: Iterable[Span]) -> Iterable[ProtectedUnit]:

@@ -16,7 +16,7 @@ from smt.translation.training.settings import TrainingSettings
 _PAIRS_A_TOKEN_A_LENGTH = 0.7
 _TEXT_BYTES_A_TOKEN = 12
 _PREPARING_BYTES_A_WORD, _PREPARING_BYTES_A_THREAD = 300, 40 * MIB
-_SHIPPED_MODEL_BYTES = 180 * MIB  # The aligner's models and kernels stay loaded to the end.
+_SHIPPED_MODEL_BYTES = 230 * MIB  # The shipped models and the kernels stay loaded to the end.
 _MODEL_BYTES_A_PAIR, _MODEL_BYTES_A_TOKEN_AN_ORDER = 80, 15
 _SHARE_LEFT_BY_PRUNING = 0.35
 

@@ -25,7 +25,7 @@ from smt.translation.training.raw import RawCorpus
 from smt.translation.training.settings import TrainingOptions, TrainingSettings
 from smt.translation.training.staging import staging_for
 from smt.translation.training.steps import Steps, bound_pieces
-from smt.translation.training.tuning_set import oriented, read_tuning_set
+from smt.translation.training.tuning_set import checked_tuning_set, read_tuning_set
 
 _log = logging.getLogger(__name__)
 _DESTINATION = ("output", "overwrite")
@@ -108,7 +108,7 @@ def moses_train(
 
         corpus = workers.scratch.once("corpus", read_and_prepare)
         if tune and tuning:
-            tuning = oriented(tuning, corpus, is_one_file=tune[1] is None)
+            tuning = checked_tuning_set(tuning, corpus, is_one_file=tune[1] is None)
         users_lm = None if lm is None else _read_users_lm(lm, corpus, workers.threads)
         digests = corpus.digests | _digests(glossary, further, users_lm)
         # The folder keeps only what comes before tuning. Digests stand in for texts from pipes.

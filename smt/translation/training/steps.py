@@ -21,8 +21,14 @@ from smt.translation.decoder.binary import has_binary, save_binary, texts_among
 from smt.translation.morphology import model as lemmas
 from smt.translation.morphology.training import train_factored_model
 from smt.translation.moses_ini import MosesConfig, write_config
-from smt.translation.phrases import Extras, LexiconPair, LinkedCorpus, Listing, TableFiles
-from smt.translation.phrases.columns import counting_words
+from smt.translation.phrases import (
+    Extras,
+    LexiconPair,
+    LinkedCorpus,
+    Listing,
+    TableFiles,
+    WordCount,
+)
 from smt.translation.training.background import Background, open_background
 from smt.translation.training.corpus import TrainingCorpus
 from smt.translation.training.engines import Engine, Pairs, TuningSet
@@ -133,20 +139,20 @@ class Steps:
         config = names.untuned_config(order, self.settings.distortion_limit, self.paths)
         config = config.with_table_scores(extras.weights)
         if not self.settings.is_plain:
-            has_clitics = bool(extras.columns) and self.corpus.preparers[1].segment == "clitics"
+            has_clitics = bool(extras.word_count) and self.corpus.preparers[1].segment == "clitics"
             config = names.with_networks(config, self.paths, has_clitics)
         return config.adding(lemmas.FEATURE) if self.has_lemmas else config
 
     def _extras(self, lexicon: list[LexiconPair], mined: list[LexiconPair]) -> Extras:
-        listings, columns = [], []
+        listings = []
         if lexicon and self.settings.lexicon_as != "pairs":
             listings.append(Listing.by_weight(lexicon))
         if mined:
             listings.append(mined_listing(mined))
-        if not self.settings.is_plain and (is_bound := bound_pieces(self.corpus)).any():
-            weight = _BOUND_PIECE_WEIGHTS[self.corpus.preparers[1].segment]
-            columns.append(counting_words(is_bound, weight))
-        return Extras(listings, columns)
+        if self.settings.is_plain or not (is_bound := bound_pieces(self.corpus)).any():
+            return Extras(listings)
+        weight = _BOUND_PIECE_WEIGHTS[self.corpus.preparers[1].segment]
+        return Extras(listings, WordCount(is_bound, weight))
 
     def _language_model(self, users: LanguageModel | None) -> None:
         path = self.folder / self.paths.language_model

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from aligner.corpus.turning import wrong_way_round
 from bitext.errors import UserError
 from bitext.parallel import read_pairs
 from bitext.text.lines import TextSource, name_of, split_tokens
@@ -10,6 +9,7 @@ from bitext.text.shifts import warn_of_shift
 from bitext.text.vocabulary import TokenizedText
 from smt.translation.training.corpus import TrainingCorpus
 from smt.translation.training.engines import TuningSet
+from smt.translation.training.mining import oriented
 from smt.translation.translating.reading import check_lengths
 
 _SAMPLE_LINES = 100
@@ -30,8 +30,8 @@ def read_tuning_set(source: TextSource, reference: TextSource | None, encoding: 
     return TuningSet(*map(list, zip(*whole, strict=True)))
 
 
-def oriented(tuning: TuningSet, corpus: TrainingCorpus, is_one_file: bool) -> TuningSet:
-    """With every pair the corpus's way round. Two files in the wrong order are refused."""
+def checked_tuning_set(tuning: TuningSet, corpus: TrainingCorpus, is_one_file: bool) -> TuningSet:
+    """Turn every pair the corpus's way round. Two files in the wrong order are refused."""
     if _is_swapped(tuning, corpus):
         if not is_one_file:
             raise UserError(
@@ -40,13 +40,7 @@ def oriented(tuning: TuningSet, corpus: TrainingCorpus, is_one_file: bool) -> Tu
             )
         tuning = TuningSet(tuning.references, tuning.sources)
     source, target = corpus.preparers
-    texts = TokenizedText.from_lines(tuning.sources), TokenizedText.from_lines(tuning.references)
-    turned = wrong_way_round(texts, (source.rules, target.rules)).tolist()
-    pairs = (
-        pair[::-1] if own else pair
-        for pair, own in zip(zip(*tuning, strict=True), turned, strict=True)
-    )
-    return TuningSet(*map(list, zip(*pairs, strict=True)))
+    return TuningSet(*oriented(list(zip(*tuning, strict=True)), (source.rules, target.rules)))
 
 
 def _is_swapped(tuning: TuningSet, corpus: TrainingCorpus) -> bool:

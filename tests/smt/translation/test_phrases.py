@@ -13,13 +13,13 @@ from bitext.runtime.spooling.lines import SpooledLinks, spool_columns
 from bitext.runtime.workers import open_workers
 from smt.translation.model_folder import LEXICAL_TABLES, PHRASE_TABLE, REORDERING_TABLE
 from smt.translation.phrases import (
-    Columns,
     Extras,
     LexiconPair,
     LinkedCorpus,
     Listing,
     PhraseTable,
     TableFiles,
+    WordCount,
     read_tables,
     train_tables,
 )
@@ -200,17 +200,13 @@ def test_a_lexicon_adds_pairs_and_a_score(small, tmp_path):
     )
 
 
-def test_further_columns_see_each_pairs_words_and_counts(small, tmp_path):
-    def values(pairs):
-        lengths = [np.diff(pairs.words(side)[1]) for side in (0, 1)]
-        return np.log1p(np.column_stack([*lengths, pairs.counts[:, 2]]))
-
+def test_a_further_column_counts_some_target_words(small, tmp_path):
     listings = [Listing.by_weight([LexiconPair(["a"], [word], 0.5)]) for word in "zq"]
-    train(*small, extras=Extras(listings, [Columns(values, (0,) * 3)]))
+    first_word = small[2][0].split()[0]
+    train(*small, extras=Extras(listings, WordCount(np.array([True]), 0)))
     rows = rows_of(tmp_path)
-    for (source, target), (scores, _, counts) in rows.items():
-        sizes = [len(text.split()) for text in (source, target)]
-        assert np.array(scores[6:9]) - 1 == pytest.approx([*sizes, int(counts.split()[2])])
+    for (_, target), (scores, *_) in rows.items():
+        assert math.log(scores[6]) == pytest.approx(target.split().count(first_word), abs=1e-4)
     assert np.log([rows["a", word][0][4:6] for word in "zq"]) == pytest.approx(np.eye(2) / 2, 1e-4)
 
 
