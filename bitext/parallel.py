@@ -23,7 +23,7 @@ from bitext.text.lines import (
     from_system,
 )
 from bitext.text.utf8_lines import Utf8Lines, as_utf8
-from bitext.text.vocabulary import TextBuilder, TokenizedText
+from bitext.text.vocabulary import TokenizedText
 
 __all__ = [
     "Bitext",
@@ -57,11 +57,9 @@ def read_bitext(
     columns: Columns | None = None,
 ) -> Bitext:
     """Read and check all pairs, and split them into tokens. The arguments are `read_pairs`'s."""
-    builders = TextBuilder(), TextBuilder()
-    for block in _gathered(read_pair_blocks(source, target, encoding, columns), _LINES_TO_TOKENIZE):
-        for builder, lines in zip(builders, block, strict=True):
-            builder.add_lines(lines)
-    return Bitext(*(builder.build() for builder in builders))
+    blocks = list(read_utf8_pair_blocks(source, target, encoding, columns, _LINES_TO_TOKENIZE))
+    sides = (b"".join(block[side].text for block in blocks) for side in (0, 1))
+    return Bitext(*map(TokenizedText.from_utf8, sides))
 
 
 def read_pairs(

@@ -1,6 +1,5 @@
 """Text as integer arrays, so that per-word work is done once for each distinct word."""
 
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.kernels.compiling import kernel, lean_kernel
-from bitext.kernels.hashing import KeyIndex
 from bitext.storage.digests import hash_lines
 from bitext.text.code_points import LINE_FEED
 from bitext.text.word_array import WordArray, number_spans
@@ -156,10 +154,7 @@ class TokenizedText:
 
     @classmethod
     def from_lines(cls, lines: Iterable[str]) -> "TokenizedText":
-        builder = TextBuilder()
-        for block in in_blocks(lines):
-            builder.add_lines(block)
-        return builder.build()
+        return cls.from_utf8(b"".join(map(join_lines, in_blocks(lines))))
 
     @classmethod
     def from_utf8(cls, text: bytes) -> "TokenizedText":
@@ -193,28 +188,3 @@ class TokenizedText:
     def digest(self) -> str:
         """SHA-256 of the tokens and lines, whatever the file's encoding and spacing."""
         return hash_lines(self.types, (self.ids, self.bounds))
-
-
-class TextBuilder:
-    """Collects a `TokenizedText` from blocks of lines, and holds each distinct token once."""
-
-    def __init__(self) -> None:
-        self._index, self._size = KeyIndex(np.empty(0, np.int64)), 0
-        self._types = [WordArray.of([])]
-        self._ids, self._bounds = array("i"), array("q", [0])
-
-    def add_lines(self, lines: Sequence[str]) -> None:
-        block = TokenizedText.from_utf8(join_lines(lines))
-        keys = block.type_array.keys()
-        numbers = self._index.find(keys)
-        new = (numbers < 0).nonzero()[0]
-        numbers[new] = self._size + np.arange(len(new))
-        self._size += len(new)
-        self._index.extend(keys[new])
-        self._types.append(block.type_array.take(new))
-        self._bounds.frombytes((len(self._ids) + block.bounds[1:]).tobytes())
-        self._ids.frombytes(numbers.take(block.ids).tobytes())
-
-    def build(self) -> TokenizedText:
-        ids, bounds = np.asarray(self._ids, np.int32), np.asarray(self._bounds, np.int64)
-        return TokenizedText(WordArray.joined(self._types), ids, bounds)
