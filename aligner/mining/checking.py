@@ -1,7 +1,7 @@
 """Checking that a translation uses the terms of a glossary."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, compress, islice, pairwise, product
 from typing import NamedTuple
@@ -33,7 +33,8 @@ _OPTIONAL = (Role.PREPOSITION, Role.CONJUNCTION)
 _CHANGES_CLASS = ("VERB", "ADJ", "ADV")
 _VERBS = ("VERB", "PART")  # The tagger takes the imperative غيّر for the particle غير.
 _CONTENT_TAGS = ("NOUN", "PROPN", *_CHANGES_CLASS, "")
-_USES_AT_A_TIME, _LAST_WORD = 20_000, 2**31 - 1
+_TRIES_AT_A_TIME = 500_000
+_LAST_WORD = 2**31 - 1
 _IN_A_RUN = 3  # Linked words with no more than this many between them are quoted together.
 
 
@@ -178,9 +179,8 @@ class _Checker:
         for doubt in self._doubts(uses):
             use, _, own, others = doubt
             is_unplaced = not (own or allowed_at[use])
-            if wrong := [
-                it for it in forbidden_at[use] if is_unplaced or not others.issuperset(it)
-            ]:
+            wrong = [it for it in forbidden_at[use] if is_unplaced or not others.issuperset(it)]
+            if wrong:
                 problems[use] = self._problem(use, "forbidden", wrong[:1])
             elif terms[self._term[use]].allowed and not is_free[use] and (own or is_unplaced):
                 others |= {first for first, _ in allowed_at[use]} - own
@@ -201,20 +201,27 @@ class _Checker:
         has_words = lengths_of(self._wordings.bounds)[wording] > 0
         return use[has_words], wording[has_words]
 
-    def _tries(self, uses: Indices, forbidden: bool = False) -> tuple[Indices, Indices, Indices]:
-        """List each of the `_wordings_of` these uses with each word of its line."""
+    def _tries(
+        self, uses: Indices, is_near: Callable[[Indices, Indices], Flags], forbidden: bool = False
+    ) -> tuple[Indices, ...]:
+        """List the `_wordings_of` these uses with each word of their lines that `is_near` one.
+
+        The result has the use, the word and the wording of each.
+        """
         (use, wording), bounds = self._wordings_of(uses, forbidden), self._target.bounds
         first, sizes = bounds[self._line[use]], lengths_of(bounds)[self._line[use]]
-        return use.repeat(sizes), expand_ranges(first, sizes), wording.repeat(sizes)
+        cuts, found = np.flatnonzero(np.diff(sizes.cumsum() // _TRIES_AT_A_TIME)) + 1, []
+        for rows in np.split(np.arange(len(use)), cuts):
+            row, at = rows.repeat(sizes[rows]), expand_ranges(first[rows], sizes[rows])
+            found.append(np.stack([row, at])[:, is_near(at, wording[row])])
+        row, at = np.hstack(found)
+        return use[row], at, wording[row]
 
     def _places(self, uses: Indices, plainly: bool = False, forbidden: bool = False) -> _Places:
         """Find where a translation for any of these uses surely stands."""
-        search, inflections, found = self._search, self._inflections, []
-        for start in range(0, len(uses) or 1, _USES_AT_A_TIME):
-            tries = self._tries(uses[start : start + _USES_AT_A_TIME], forbidden)
-            is_near = (search.has_stem_or_lemma if plainly else search.looks_alike)(*tries[1:])
-            found.append([column[is_near] for column in tries])
-        use, first, wording = map(np.concatenate, zip(*found, strict=True))
+        search, inflections = self._search, self._inflections
+        is_near = search.has_stem_or_lemma if plainly else search.looks_alike
+        use, first, wording = self._tries(uses, is_near, forbidden)
         kept = np.flatnonzero(search.opens(inflections.are_forms, first, wording))
         last = search.follow(inflections.may_be_forms, first[kept], wording[kept], self._gap)
         kept, last = kept[last != NOT_FOUND], last[last != NOT_FOUND]
@@ -234,12 +241,9 @@ class _Checker:
         first, end = (left.searchsorted(source.bounds[self._line[uses] + n]) for n in (0, 1))
         links = expand_ranges(first, end - first)
         is_content = source.are_tagged(_CONTENT_TAGS, left[links])
-        rows = list(
-            zip(left[links].tolist(), right[links].tolist(), is_content.tolist(), strict=True)
-        )
-        for use, (a, b) in zip(
-            uses.tolist(), pairwise(bounds_of(end - first).tolist()), strict=True
-        ):
+        linked = left[links].tolist(), right[links].tolist(), is_content.tolist()
+        rows, bounds = list(zip(*linked, strict=True)), bounds_of(end - first).tolist()
+        for use, (a, b) in zip(uses.tolist(), pairwise(bounds), strict=True):
             own = {j for i, j, _ in rows[a:b] if i in ranges[use]}
             others = {j for _, j, is_content in rows[a:b] if is_content} - own
             yield _Doubt(use, source.at(np.array(ranges[use])), own, others)
@@ -283,14 +287,20 @@ class _Checker:
         }
 
     def _among_free_words(self, doubts: list[_Doubt], test: Test) -> set[int]:
-        search, (use, at, wording) = self._search, self._tries(np.array([it.use for it in doubts]))
+        """A translation may also start at a linked word, or at a like one that is free."""
+        search, uses = self._search, np.array([it.use for it in doubts])
+        is_linked = np.zeros(len(self._target.ids), bool)
+        is_linked[[word for it in doubts for word in it.own]] = True
+        use, at, wording = self._tries(
+            uses, lambda at, n: is_linked[at] | search.looks_alike(at, n)
+        )
         keys = join_keys(use, at)
         is_own = np.isin(keys, [it.use << 32 | word for it in doubts for word in it.own])
         is_taken = np.isin(keys, [it.use << 32 | word for it in doubts for word in it.others])
         # A phrase that nothing is linked to may start with any word.
         is_phrase = lengths_of(self._wordings.bounds)[wording] > 1
-        kept = np.flatnonzero(~is_taken | (is_phrase & ~np.isin(use, use[is_own])))
-        kept = kept[is_own[kept] | search.looks_alike(at[kept], wording[kept])]
+        is_taken &= ~is_phrase | np.isin(use, use[is_own])
+        kept = np.flatnonzero(~is_taken & (is_own | search.looks_alike(at, wording)))
         kept = kept[search.opens(test, at[kept], wording[kept])]
         last = search.follow(test, at[kept], wording[kept], self._gap)
         return set(use[kept[last != NOT_FOUND]].tolist())
@@ -308,7 +318,7 @@ class _Checker:
 
     def _problem(self, use: int, problem: str, places: list[_Place]) -> TermProblem:
         line, term = int(self._line[use]), self._terms[self._term[use]]
-        source, target = (side.tokens(line) for side in (self._source, self._target))
+        source, target = (side.text.text.tokens(line) for side in (self._source, self._target))
         quoted = (self._target.as_written(target, *place) for place in places)
         segment, found = self._alignment.first_line + line + 1, " … ".join(dict.fromkeys(quoted))
         texts = " ".join(source), " ".join(target)

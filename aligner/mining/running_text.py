@@ -133,11 +133,6 @@ class RunningText:
         tokens[-1] = tokens[-1][:end]
         return " ".join(tokens)[start:]
 
-    def tokens(self, line: int) -> list[str]:
-        """Return a line's tokens, without making strings of all the others."""
-        text = self.text.text
-        return text.type_array.take(text.ids[text.bounds[line] : text.bounds[line + 1]]).strings
-
 
 def letter_sets(words: WordArray) -> NDArray[np.uint64]:
     """Give each word a bit for each of its letters. Those of one alphabet have different bits."""

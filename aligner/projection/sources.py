@@ -32,7 +32,7 @@ from aligner.projection.spool import SpooledLines
 from bitext.errors import UserError
 from bitext.languages import Language
 from bitext.runtime.workers import Workers
-from bitext.text.lines import split_tokens
+from bitext.text.lines import split_tokens, suffix_of
 from bitext.text.scanner import tags_of_lines
 from bitext.text.vocabulary import TokenizedText, in_blocks
 
@@ -100,7 +100,8 @@ def open_source(
     if scheme not in (None, *schemes.SCHEMES):
         raise UserError(f"unknown scheme '{scheme}'. Choose from {', '.join(schemes.SCHEMES)}")
     source: Source
-    if scheme != "markup" and is_json(lines):
+    is_named_json = suffix_of(name) in (".json", ".jsonl") and any(map(str.strip, lines))
+    if scheme != "markup" and (is_named_json or is_json(lines)):
         if scheme == "tags":
             raise UserError(f"{name} has spans, so --scheme cannot be tags")
         source = RecordSource(RecordFile(lines, name), scheme or "bio")

@@ -75,10 +75,7 @@ def open_target(lines: SpooledLines, name: str, source: bytes, source_name: str)
     texts = _Texts(((block, places_of_texts(block)) for block in read), lines.temp_dir)
     if paired := pair_places(source, places := texts.places):
         return Target(texts, None, paired[1], paired[0])
-    wanted, found = (
-        count_sentences(source),
-        f"{len(places)} {'records' if has_records else 'lines'}",
-    )
+    found = f"{len(places)} {'records' if has_records else 'lines'}"
     # Columns have tabs, or else a blank line after each sentence.
     runs = (bytes([Place.EMPTY_SENTENCE]) + places).count(bytes([Place.EMPTY_SENTENCE, 0]))
     has_tabs = any("\t" in line for line in islice(lines, 1000))
@@ -101,7 +98,7 @@ def open_target(lines: SpooledLines, name: str, source: bytes, source_name: str)
             )
             raise UserError.at(name, batch.first_line + end - 1, cause) from None
         found = f"{count_sentences(places)}" if runs > 1 else found
-    raise UserError(f"{source_name} has {wanted} sentences but {name} has {found}")
+    raise UserError(f"{source_name} has {count_sentences(source)} sentences but {name} has {found}")
 
 
 def _running_texts(lines: SpooledLines) -> Iterator[list[str]]:

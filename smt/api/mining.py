@@ -29,7 +29,7 @@ from smt.transliterators import load_transliterator
 Result = TypeVar("Result")
 
 _MEMORY_AGAINST_LINKING = 4  # How much more a part needs while its terms are counted.
-_THREADS_IN_A_PART = 4
+_THREADS_IN_A_LATER_PART = 4
 _MIN_SCORES = {"links": scoring.MIN_SCORE, "paper": paper.MIN_SCORE}
 _PAPERS_OPTIONS = {"translit_backend", "translit_model", "encoding", "conllu", "columns"}
 
@@ -158,14 +158,13 @@ def _within_memory(
     if workers.cluster:
         return partial(then, threads=1), fitting
     room = threading.Semaphore(fitting)
+    threads = thread_count(workers.threads) if workers.memory is None else 1
 
     def in_turn(part: Alignment) -> Result:
-        # The first part may be the only one. Later ones have threads for when they are the last.
-        threads = thread_count(workers.threads) if workers.memory is None else fitting
+        # The first part may be the only one. A later one shares the cores with its neighbours.
+        own = min(threads, _THREADS_IN_A_LATER_PART) if part.first_line else max(threads, fitting)
         with room:
-            return then(
-                part, threads=min(threads, _THREADS_IN_A_PART) if part.first_line else threads
-            )
+            return then(part, threads=own)
 
     return in_turn, fitting
 

@@ -98,8 +98,8 @@ def count_links(alignment: Alignment) -> Counter[NameLink]:
         (probability[link] * PROBABILITY_STEPS).round().astype(np.int32),
     ]
     numbers, first = number_keys(*(column.astype(np.int32) for column in columns))
-    rows = [column[first].astype(np.int32) for column in columns]
-    return _spelled(rows, np.bincount(numbers), latin_side.spellings, arabic_side.spellings)
+    distinct = [column[first].astype(np.int32) for column in columns]
+    return _spelled(distinct, np.bincount(numbers), latin_side.spellings, arabic_side.spellings)
 
 
 def _token_links(

@@ -23,7 +23,6 @@ from bitext.text.segmented import SegmentedText
 from bitext.text.vocabulary import expand_ranges, join_keys, lengths_of, split_keys
 from bitext.text.word_array import WordArray, WordIndex
 
-_CASES = Trait.UPPER | Trait.LOWER | Trait.TITLE
 _MARKS = {",": Role.COMMA, **dict.fromkeys(HYPHENS, Role.HYPHEN)}
 _MARKS |= dict.fromkeys(("'s", "’s", "'", "’"), Role.POSSESSIVE)
 
@@ -73,15 +72,20 @@ class LemmaReadings:
         is_letter = letters_of(self.language.writing)[self.forms.codes]
         return np.bitwise_or.reduceat(is_letter, self.forms.bounds[:-1]) > 0
 
+    @property
+    def cases(self) -> NDArray[np.integer]:
+        """The letter cases that each form has, as `Trait` bits."""
+        return self.forms.traits.some & (Trait.UPPER | Trait.LOWER | Trait.TITLE)
+
     @cached_property
     def is_upper(self) -> Flags:
         """As `str.isupper`."""
-        return np.equal(self.forms.traits.some & _CASES, Trait.UPPER)
+        return self.cases == Trait.UPPER
 
     @cached_property
     def is_title(self) -> Flags:
         """As `str.istitle`."""
-        found = self.forms.traits.some & (Trait.UPPER | Trait.TITLE) > 0
+        found = self.cases & (Trait.UPPER | Trait.TITLE) > 0
         found[found] = list(map(str.istitle, self.forms.take(np.flatnonzero(found))))
         return found
 
@@ -126,18 +130,13 @@ class LemmaReadings:
 
     def matching(self, name: str) -> Flags:
         """Say of each reading whether it matches the grammar's expression called `name`."""
-        forms, ids = self._distinct_lowered
-        return self._once(name, lambda: self.grammar.matching(name, forms)[ids])
+        return self._once(name, lambda: self.grammar.matching(name, self.lowered))
 
     def _once(self, name: str, work_out: Callable[[], Flags]) -> Flags:
         with self._working:  # Several threads count a text's blocks, and all need the same.
             if name not in self._flags:
                 self._flags[name] = work_out()
         return self._flags[name]
-
-    @cached_property
-    def _distinct_lowered(self) -> tuple[WordArray, Ints]:
-        return self.lowered.numbered()
 
     def _roles(self, roles: Mapping[str, Role]) -> NDArray[np.int8]:
         return np.array([*roles.values(), -1], np.int8)[

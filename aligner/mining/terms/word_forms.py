@@ -2,18 +2,15 @@
 
 import re
 from enum import IntEnum
-from itertools import compress
 
 import numpy as np
-from numpy.typing import NDArray
 
 from aligner.analysis.spelling import lower_case
 from aligner.mining.terms.general_language import general_language
 from aligner.mining.terms.grammar import TermGrammar, rewritten
 from aligner.mining.terms.readings import LemmaReadings
 from aligner.mining.terms.runs import Ints
-from bitext.text.code_points import Trait, encode
-from bitext.text.folding import fold_words
+from bitext.text.code_points import Trait
 from bitext.text.word_array import WordArray
 
 _SHORT_WORD = 4
@@ -35,13 +32,14 @@ def word_forms(readings: LemmaReadings) -> tuple[WordArray, Ints, Ints]:
     """
     grammar, written, lemmas = readings.grammar, readings.forms, readings.lemmas
     # A lemma may have a capital that the treebank gave it.
-    lower = np.flatnonzero(
-        written.traits.some & (Trait.UPPER | Trait.LOWER | Trait.TITLE) == Trait.LOWER
-    )
+    lower = np.flatnonzero(readings.cases == Trait.LOWER)
     lemmas = lemmas.replaced(lower, lower_case(lemmas.take(lower)))
     distinct, ids = WordArray.joined([written, lemmas]).numbered()
-    plain, lemmas = map(_corrected(grammar, distinct).take, ids.reshape(2, -1))
-    changed, bare = _nominatives(grammar, plain, lemmas)
+    plain, lemmas = map(
+        WordArray.of(_corrected(grammar, distinct.strings)).take, ids.reshape(2, -1)
+    )
+    endings = _nominatives(grammar, plain.strings, lemmas.strings)
+    changed, bare = np.array(list(endings), int), WordArray.of(list(endings.values()))
     nominative, masculine = plain.replaced(changed, bare), plain
     plurals = changed[bare.lengths >= plain.lengths[changed]]
     shortened = rewritten(grammar.rules.get("construct", ()), nominative.take(plurals))
@@ -59,61 +57,42 @@ def word_forms(readings: LemmaReadings) -> tuple[WordArray, Ints, Ints]:
     return spellings, ids.reshape(len(Form), -1), lowered
 
 
-def _corrected(grammar: TermGrammar, forms: WordArray) -> WordArray:
+def _corrected(grammar: TermGrammar, forms: list[str]) -> list[str]:
     """Respell the words that lack their hamza or dots, or that have a hamza too many."""
     if "corrections" not in grammar.rules:
         return forms
-    language, general = grammar.language, general_language(grammar.language)
-    usual, keys, codes = general.usual_spellings, fold_words(forms, language), forms.codes.copy()
-    for letter, other in grammar.rules.get("last_letters", {}).items():
-        ends_so = forms.codes[forms.bounds[1:] - 2] == ord(letter)
-        tried = np.flatnonzero(ends_so & (general.counts_of(forms) == 0))
-        pairs = zip(forms.take(tried), keys.take(tried), strict=True)
-        is_usual = [usual.get(key, "")[1:] == (form[:-1] + other)[1:] for form, key in pairs]
-        codes[forms.bounds[tried[is_usual] + 1] - 2] = ord(other)
-    # A writer who put a hamza probably meant it: أعلام is not إعلام.
-    bare_letters = encode("".join(folded for _, folded in language.spelling.folded))
-    left = np.flatnonzero(np.isin(forms.codes[forms.bounds[:-1]], bare_letters))
-    for ending in "", *language.stem_endings:
-        words = keys.take(left)
-        lengths = words.affix_lengths(WordArray.of([ending]), 0, True)
-        stems = words.cut(0, words.lengths - lengths)
-        is_known = general.knows(stems) & (lengths == len(ending))
-        found, left = left[is_known], left[~is_known]
-        known = zip(
-            found.tolist(), forms.take(found), stems.take(np.flatnonzero(is_known)), strict=True
-        )
-        for number, form, stem in known:
-            if len(stem) > 2 and usual.get(stem, "")[1:-1] == form[1 : len(stem) - 1]:
-                codes[forms.bounds[number]] = ord(usual[stem][0])
-    return WordArray.of(rewritten(grammar.rules["corrections"], WordArray(codes, forms.bounds)))
+    language = grammar.language
+    general, respelled = general_language(language), list(forms)
+    spellings, endings = general.usual_spellings, ("", *language.stem_endings)
+    last_letters = grammar.rules.get("last_letters", {})
+    bare_letters = {folded for _, folded in language.spelling.folded}
+    for number, (form, key) in enumerate(zip(forms, language.fold_all(forms), strict=True)):
+        if form[-1:] in last_letters and form not in general.counts:
+            other = form[:-1] + last_letters[form[-1]]
+            respelled[number] = other if spellings.get(key, "")[1:] == other[1:] else form
+        # A writer who put a hamza probably meant it: أعلام is not إعلام.
+        if form[:1] in bare_letters:
+            stems = (key[: len(key) - len(ending)] for ending in endings if key.endswith(ending))
+            known = next((stem for stem in stems if stem in general.folded_counts), "")
+            if len(known) > 2 and spellings.get(known, "")[1:-1] == form[1 : len(known) - 1]:
+                respelled[number] = spellings[known][0] + respelled[number][1:]
+    return rewritten(grammar.rules["corrections"], respelled)
 
 
-def _nominatives(
-    grammar: TermGrammar, forms: WordArray, lemmas: WordArray
-) -> tuple[NDArray[np.intp], WordArray]:
-    """Find the `forms` that have an ending of case, and spell them without it."""
+def _nominatives(grammar: TermGrammar, forms: list[str], lemmas: list[str]) -> dict[int, str]:
+    """Take the ending of case off each of `forms` that has one."""
     if "nominative" not in grammar.rules:
-        return np.empty(0, np.intp), WordArray.of([])
-    general, accusative = general_language(grammar.language), grammar.rules.get("accusative", "")
-    first, second = (forms.codes.take(forms.bounds[:-1] + n, mode="clip") for n in (0, 1))
-    initial = lemmas.codes[lemmas.bounds[:-1]]
-    has_lemma = (forms.keys() != lemmas.keys()) & ((initial == first) | (initial == second))
-    ending = forms.affix_lengths(WordArray.of([accusative]), _SHORT_WORD, True)
-    bare = forms.cut(0, forms.lengths - ending)
-    is_unknown = ~has_lemma & (general.counts_of(forms) == 0) & (general.counts_of(bare) > 0)
-    bases = lemmas.replaced(np.flatnonzero(is_unknown), bare.take(np.flatnonzero(is_unknown)))
-    tried = np.flatnonzero(has_lemma | is_unknown)
-    left = dict(
-        zip(
-            tried.tolist(),
-            map("\t".join, zip(forms.take(tried), bases.take(tried), strict=True)),
-            strict=True,
-        )
-    )
+        return {}
+    known, left = general_language(grammar.language).counts, {}
+    accusative = grammar.rules.get("accusative", "")
+    for number, (form, lemma) in enumerate(zip(forms, lemmas, strict=True)):
+        if form != lemma and lemma[:1] in form[:2]:
+            left[number] = f"{form}\t{lemma}"
+        elif form.endswith(accusative) and form not in known and len(form) > _SHORT_WORD:
+            bare = form.removesuffix(accusative)
+            left |= {number: f"{form}\t{bare}"} if bare in known else {}
     found: dict[int, str] = {}
-    for pattern, replacement in grammar.rules["nominative"]:
+    for pattern, replacement in grammar.rules.get("nominative", ()):
         rule = re.compile(pattern)
-        for number in list(compress(left, map(rule.match, left.values()))):
-            found[number] = rule.sub(replacement, left.pop(number))
-    return np.array(list(found), np.intp), WordArray.of(list(found.values()))
+        found |= {n: rule.sub(replacement, left.pop(n)) for n in list(left) if rule.match(left[n])}
+    return found

@@ -186,6 +186,11 @@ def test_bad_records(line, message):
         smt.project(['{"text": "a"}', line], ["x", "y"])
 
 
+def test_a_file_that_is_named_as_json_is_never_taken_for_columns(write):
+    with pytest.raises(UserError, match="line 1: this is not valid JSON"):
+        smt.project(write("a.jsonl", '// exported today\n{"text": "a"}\n'), ["x"])
+
+
 def test_a_document_that_is_too_long_to_align_whole(example):
     english, arabic = ("\n".join([" ".join(side)] * 20) for side in example)
     assert len(english.split()) > 1_000
