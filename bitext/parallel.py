@@ -25,17 +25,6 @@ from bitext.text.lines import (
 from bitext.text.utf8_lines import Utf8Lines, as_utf8
 from bitext.text.vocabulary import TokenizedText
 
-__all__ = [
-    "Bitext",
-    "Columns",
-    "PairBlock",
-    "language_codes",
-    "read_bitext",
-    "read_pair_blocks",
-    "read_pairs",
-    "read_utf8_pair_blocks",
-]
-
 _LINES_TO_TOKENIZE = 2_048
 
 

@@ -139,7 +139,7 @@ def neural_extra() -> Iterator[None]:
 
 def _backend_of(model: "PathLike") -> str | None:
     """None for anything but a transliterator's folder. Loading it then says what is wrong."""
-    from bitext.storage.model_folders import MANIFEST
+    from bitext.storage.manifests import MANIFEST
 
     try:
         kind = json.loads(Path(model, MANIFEST).read_bytes())["kind"]

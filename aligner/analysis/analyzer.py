@@ -20,27 +20,23 @@ from aligner.analysis.shared_rules import read_data
 from aligner.analysis.spelling import Spellings
 from aligner.analysis.tagger import Table, Tagger, templates_of
 from aligner.analysis.word_list import FIELDS, WordList
-from aligner.analysis.words import Words, renumber
+from aligner.analysis.words import Words
 from bitext.errors import UserError
+from bitext.kernels.grouping import renumber
 from bitext.languages import Language, language_named
 from bitext.languages.catalogue import language_of_model
 from bitext.languages.scripts import UNKNOWN
 from bitext.runtime.lazy import one_at_a_time
 from bitext.segmenter.features import KeyTable
 from bitext.storage.model_checks import (
+    Arrays,
     check_indices,
     check_shapes,
     check_sorted,
     feature_signature,
     opening,
 )
-from bitext.storage.model_folders import (
-    Arrays,
-    load_folder,
-    pack_strings,
-    save_folder,
-    unpack_strings,
-)
+from bitext.storage.model_folders import load_folder, pack_strings, save_folder, unpack_strings
 from bitext.storage.opened_models import cache_by_folder
 from bitext.text.lines import PathLike, TextSource, read_lines
 from bitext.text.segmented import SegmentedText, segment_text

@@ -17,7 +17,7 @@ from bitext.segmenter import Kind
 from bitext.segmenter.segments import IS_PROCLITIC
 from bitext.text.code_points import LINE_FEED, CharacterTable
 from bitext.text.lines import Line, read_lines
-from bitext.text.vocabulary import bounds_of
+from bitext.text.vocabulary import bounds_of, run_sums
 from bitext.text.word_array import WordArray
 
 _LINES_IN_A_BLOCK = 2_000
@@ -216,7 +216,7 @@ class _Block:
 
 
 def _may_break_nfc(texts: WordArray) -> NDArray[np.bool_]:
-    return np.diff(bounds_of(_MAY_BREAK_NFC[texts.codes] > 0)[texts.bounds]) > 0
+    return run_sums(_MAY_BREAK_NFC[texts.codes] > 0, texts.bounds) > 0
 
 
 def _in_nfc(sentences: StringColumn, doubtful: NDArray[np.intp]) -> StringColumn:

@@ -30,7 +30,7 @@ from bitext.segmenter.examples import LEXICON_COLUMNS, read_tables
 from bitext.storage.digests import hash_lines
 from bitext.text.lines import TextSource, name_of, read_lines, split_tokens
 from bitext.text.segmented import segment_text
-from bitext.text.vocabulary import TokenizedText, bounds_of
+from bitext.text.vocabulary import TokenizedText, run_sums
 
 FOLDS = 5
 TAGGING = {
@@ -159,7 +159,7 @@ def _add_projected_names(
     sampled = np.arange(len(words.text)) % NAMELESS_STEP == 0
 
     def lines_with(marked: Chosen) -> Chosen:
-        return np.diff(bounds_of(marked.astype(np.int32))[words.bounds]) > 0
+        return run_sums(marked, words.bounds) > 0
 
     for lines in _folds(len(words.text)):
         word_list = data.word_list(text_lines=~lines)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.kernels.compiling import kernel
+from bitext.kernels.grouping import renumber
 from bitext.segmenter import Kind
 from bitext.text.segmented import SegmentedText
 from bitext.text.word_array import WordArray
@@ -16,15 +17,6 @@ Bounds = NDArray[np.int64]
 
 _ARTICLE = int(Kind.ARTICLE)
 _KINDS = len(Kind)
-
-
-def renumber(
-    values: NDArray[np.integer], limit: int
-) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """The distinct values in order, and each value's place among them. All are below `limit`."""
-    distinct, places = np.empty(min(limit, len(values)), np.int32), np.empty(len(values), np.int32)
-    numbers = values.astype(np.int32, copy=False)
-    return distinct[: _renumber(numbers, np.zeros(limit, np.int32), distinct, places)], places
 
 
 @dataclass(frozen=True)
@@ -96,16 +88,3 @@ def _list_words(
                 size += 1
             definite = kind[row] == _ARTICLE
         bounds[line + 1] = size
-
-
-@kernel
-def _renumber(values: Ints, table: Ints, distinct: Ints, places: Ints) -> int:
-    size = 0
-    for value in values:
-        table[value] = 1
-    for value in range(len(table)):
-        if table[value]:
-            table[value], distinct[size], size = size, value, size + 1
-    for at, value in enumerate(values):
-        places[at] = table[value]
-    return size

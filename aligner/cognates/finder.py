@@ -9,7 +9,6 @@ from itertools import accumulate, chain, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.analysis.words import renumber
 from aligner.cognates.candidates import CognateCandidates, SkeletonIndex
 from aligner.cognates.initialisms import match_initialisms
 from aligner.cognates.similarity import CognateTests, Likeness, compare, strength_of_odds
@@ -17,7 +16,7 @@ from aligner.cognates.skeletons import plain_spellings
 from aligner.cognates.split_names import SplitNames
 from aligner.corpus.evidence import Evidence
 from aligner.corpus.shards import Cells, Corpus
-from bitext.kernels.grouping import greatest_in_group
+from bitext.kernels.grouping import greatest_in_group, renumber
 from bitext.kernels.hashing import number_keys
 from bitext.runtime.workers import Workers
 from bitext.text.code_points import Trait, encode

@@ -17,8 +17,14 @@ from aligner.hybrid.network import NARROW, WIDTH, Floats, ScorerNetwork
 from aligner.hybrid.traits import BASIC_CATEGORIES, CATEGORIES, OWN_WORDS, looks_in_use
 from bitext.languages import Language
 from bitext.segmenter import Kind
-from bitext.storage.model_checks import check_indices, check_shapes, feature_signature, require
-from bitext.storage.model_folders import Arrays, pack_strings, unpack_strings
+from bitext.storage.model_checks import (
+    Arrays,
+    check_indices,
+    check_shapes,
+    feature_signature,
+    require,
+)
+from bitext.storage.model_folders import pack_strings, unpack_strings
 
 FEATURE_SIGNATURE = feature_signature(
     [list(labels.__members__) for labels in (Reason, NameClass, Kind)],

@@ -13,8 +13,8 @@ from bitext.errors import UserError
 from bitext.formats.concepts import Concept, read_concepts
 from bitext.formats.input_files import InputFile
 from bitext.languages import main_script
-from bitext.storage.model_checks import check_shapes
-from bitext.storage.model_folders import Arrays, pack_strings, unpack_strings
+from bitext.storage.model_checks import Arrays, check_shapes
+from bitext.storage.model_folders import pack_strings, unpack_strings
 from bitext.text.code_points import encode
 from bitext.text.lines import TextSource
 from bitext.text.word_array import WordArray

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from aligner.mining.counting import Frequencies, TermCounts
 from aligner.mining.selection import TermPairs, select_pairs
+from bitext.kernels.grouping import group_rows
 from bitext.kernels.hashing import number_keys
 from bitext.runtime.scratch import SpillFolder, Storage
-from bitext.runtime.spooling.exchange import bucket_of, group_rows
+from bitext.runtime.spooling.exchange import bucket_of
 from bitext.runtime.workers import map_shards
 
 _SLICES = 4_096  # A bucket is a range of these.

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.analysis.words import renumber
 from aligner.mining.counting import CorpusFacts, Table, TermCounts
 from aligner.mining.terms.extraction import PROBABILITY_UNIT
 from aligner.mining.terms.runs import Flags, Ints
+from bitext.kernels.grouping import renumber
 from bitext.kernels.hashing import Keys, number_keys
 from bitext.text.word_array import WordArray
 

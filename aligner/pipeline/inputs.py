@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 from aligner.analysis import Analysis, read_conllu
 from bitext.errors import UserError
 from bitext.formats.folder_pairs import without_notes
-from bitext.parallel import Columns, read_utf8_pair_blocks
+from bitext.formats.headings import Columns
+from bitext.parallel import read_utf8_pair_blocks
 from bitext.runtime.workers import Workers
 from bitext.text.arrivals import batches_as_they_arrive
 from bitext.text.lines import (

@@ -10,8 +10,8 @@ from aligner.lexicon.glossary import entries_among, pack_entries, unpack_terms
 from aligner.lexicon.lookup import Lexicon
 from aligner.statistical.model import AlignmentModel
 from bitext.runtime.lazy import one_at_a_time
-from bitext.storage.model_checks import opening
-from bitext.storage.model_folders import Arrays, load_folder, save_folder
+from bitext.storage.model_checks import Arrays, opening
+from bitext.storage.model_folders import load_folder, save_folder
 from bitext.text.lines import PathLike
 
 _KIND, _VERSION = "aligner-knowledge", 1

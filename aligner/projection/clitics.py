@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from aligner.analysis.words import renumber
 from aligner.projection.linked import LinkedBatch
 from aligner.projection.place_scores import rules
 from aligner.projection.placing import Indices, Phrases
 from aligner.projection.sentences import folded
 from aligner.projection.splicing import Ints
+from bitext.kernels.grouping import renumber
 from bitext.languages import ARABIC
 from bitext.segmenter import Kind, segment_tokens
 from bitext.text.vocabulary import expand_ranges

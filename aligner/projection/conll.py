@@ -15,7 +15,7 @@ from aligner.projection.splicing import splice
 from aligner.projection.spool import SpooledLines
 from bitext.errors import UserError
 from bitext.kernels.hashing import number_keys
-from bitext.text.vocabulary import TokenizedText, bounds_of, expand_ranges, lengths_of
+from bitext.text.vocabulary import TokenizedText, expand_ranges, lengths_of, run_sums
 from bitext.text.word_array import WordArray
 
 CONLLU_COLUMNS = {"lemma": 2, "upos": 3, "xpos": 4, "feats": 5, "deprel": 7}
@@ -49,7 +49,7 @@ class ColumnFile:
         if self._start and len(widths := self._start[0].widths):
             self.width = int(widths[np.bincount(widths)[widths].argmax()])
             words = _without_other_nodes(self._start[0])
-            misnumbered = np.diff(bounds_of(_is_misnumbered(words))[words.row_bounds]) > 0
+            misnumbered = run_sums(_is_misnumbered(words), words.row_bounds) > 0
             sentences = int(np.count_nonzero(lengths_of(words.row_bounds)))
             self.is_numbered = self.width > 1 and 2 * int(misnumbered.sum()) < sentences
 

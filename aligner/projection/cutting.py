@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from aligner.analysis.words import renumber
 from aligner.projection.sentences import Flags, SentenceBatch
 from aligner.projection.splicing import words_at
+from bitext.kernels.grouping import renumber
 from bitext.languages import Language
 from bitext.segmenter import Kind, Segments, segment_tokens
 from bitext.segmenter.literals import opening_tokens

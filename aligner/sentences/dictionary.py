@@ -11,10 +11,10 @@ from aligner.cognates.skeletons import consonant_counts, plain_spellings, skelet
 from aligner.lexicon.phrases import family_keys
 from aligner.pipeline.pretrained import Pretrained
 from aligner.sentences.words import SentenceWords
+from bitext.kernels.grouping import group_rows
 from bitext.kernels.hashing import number_keys
 from bitext.languages import ENGLISH, Language
 from bitext.runtime.lazy import one_at_a_time
-from bitext.runtime.spooling.exchange import group_rows
 from bitext.runtime.workers import Workers, together
 from bitext.text.code_points import Trait
 from bitext.text.vocabulary import expand_ranges, join_keys, lengths_of, split_keys

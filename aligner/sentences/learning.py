@@ -11,8 +11,8 @@ from aligner.sentences.dictionary import Dictionary
 from aligner.sentences.evidence import Spans, shares_for_threads
 from aligner.sentences.words import SentenceWords
 from bitext.kernels.compiling import kernel, lean_kernel
+from bitext.kernels.grouping import group_rows
 from bitext.kernels.intrinsics import pick, prefetch
-from bitext.runtime.spooling.exchange import group_rows
 from bitext.runtime.workers import Workers
 from bitext.text.vocabulary import expand_ranges, join_keys, split_keys
 

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from aligner.analysis import Analyzer
 from aligner.statistical.stems import lemmas_in, stems_in
+from bitext.kernels.grouping import group_rows
 from bitext.languages import Language
-from bitext.runtime.spooling.exchange import group_rows
 from bitext.text.code_points import Trait
 from bitext.text.scanner import comparable_numbers
 from bitext.text.segmented import segment_text

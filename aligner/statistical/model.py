@@ -13,8 +13,8 @@ from aligner.statistical.hmm import JUMP_ROWS, JUMPS, Parameters, Tables
 from aligner.statistical.index import PairIndex
 from bitext.errors import UserError
 from bitext.kernels.simd import BAND, REACH
-from bitext.storage.model_checks import check_indices, check_shapes, check_sorted
-from bitext.storage.model_folders import Arrays, pack_strings, unpack_strings
+from bitext.storage.model_checks import Arrays, check_indices, check_shapes, check_sorted
+from bitext.storage.model_folders import pack_strings, unpack_strings
 from bitext.text.vocabulary import distinct, split_keys
 from bitext.text.word_array import WordArray, WordIndex
 

@@ -17,8 +17,8 @@ from aligner.corpus.shards import Cells, Corpus, Shard
 from bitext.kernels.compiling import kernel, lean_kernel
 from bitext.kernels.hashing import Keys, mix
 from bitext.runtime.lazy import one_at_a_time
-from bitext.storage.model_checks import check_shapes, opening
-from bitext.storage.model_folders import Arrays, load_folder, save_folder
+from bitext.storage.model_checks import Arrays, check_shapes, opening
+from bitext.storage.model_folders import load_folder, save_folder
 from bitext.text.code_points import Codes
 from bitext.text.lines import PathLike
 from bitext.text.vocabulary import bounds_of, lengths_of

@@ -12,7 +12,7 @@ from aligner.view.picture import Cell, LinkedText, Picture, PicturedSentence, pr
 from bitext.formats.string_columns import StringColumn, join_columns
 from bitext.links import LINES_IN_A_BLOCK, Links
 from bitext.text.code_points import CharacterTable
-from bitext.text.vocabulary import TokenizedText, bounds_of, lengths_of
+from bitext.text.vocabulary import TokenizedText, lengths_of, run_sums
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False)
 _NEEDS_ESCAPING = CharacterTable(lambda c: c != "\n" and script_json(printable(c)) != f'"{c}"')
@@ -108,7 +108,7 @@ class _Side:
         types = self._text.type_array
         has_any = np.zeros(len(types), bool)
         has_any[types.owners(letters[types.codes].nonzero()[0])] = True
-        return lengths_of(bounds_of(has_any[self._text.ids])[self._text.bounds]) > 0
+        return run_sums(has_any[self._text.ids], self._text.bounds) > 0
 
 
 def _listed(links: Links) -> StringColumn:

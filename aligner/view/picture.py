@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from aligner.view.direction import opposite_runs, runs_from_the_right
 from bitext.errors import UserError
 from bitext.links import LinkFile, outside_error
-from bitext.text.vocabulary import TokenizedText, bounds_of, lengths_of
+from bitext.text.vocabulary import TokenizedText, lengths_of, run_sums
 
 Cell = tuple[int, int]
 Texts = tuple[TokenizedText, TokenizedText]
@@ -184,7 +184,7 @@ class LinkedText:
         for text, positions in zip(self.texts, (links.source, links.target), strict=True):
             is_linked = np.zeros(len(text.ids), bool)
             is_linked[text.bounds[links.line_numbers()] + positions] = True
-            linked = lengths_of(bounds_of(is_linked)[text.bounds])
+            linked = run_sums(is_linked, text.bounds)
             shares.append(linked / np.maximum(lengths_of(text.bounds), 1))
         return np.minimum(*shares)
 

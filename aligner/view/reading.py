@@ -12,9 +12,9 @@ from aligner.evaluation.scoring import read_gold
 from aligner.pipeline.inputs import read_input
 from aligner.view.picture import LinkedText, Picture, PictureStream, Reference, Texts
 from bitext.errors import UserError
+from bitext.formats.headings import Columns
 from bitext.formats.link_files import format_of, not_a_record
 from bitext.links import LinkFile, check_against, read_link_file
-from bitext.parallel import Columns
 from bitext.text.lines import TextSource, check_one_stdin, name_of, read_lines
 
 _RANGE = re.compile(r"\s*([0-9]{1,12})(?:\s*(-)\s*([0-9]{0,12}))?\s*")

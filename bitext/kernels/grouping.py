@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.kernels.compiling import kernel
+from bitext.kernels.compiling import kernel, lean_kernel
 from bitext.text.vocabulary import expand_ranges, lengths_of
 
 
@@ -51,6 +51,24 @@ def count_ids(arrays: Iterable[NDArray[np.int32]], limit: int) -> NDArray[np.int
     return counts
 
 
+def group_rows(
+    groups: NDArray[np.int32], count: int
+) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    """The stable order that sorts numbers below `count`, and the bounds of each number there."""
+    order, bounds = np.empty(len(groups), np.int32), np.zeros(count + 2, np.int64)
+    _counting_sort(groups, bounds, order)
+    return order, bounds[:-1]
+
+
+def renumber(
+    values: NDArray[np.integer], limit: int
+) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """The distinct values in order, and each value's place among them. All are below `limit`."""
+    distinct, places = np.empty(min(limit, len(values)), np.int32), np.empty(len(values), np.int32)
+    numbers = values.astype(np.int32, copy=False)
+    return distinct[: _renumber(numbers, np.zeros(limit, np.int32), distinct, places)], places
+
+
 def cross(
     left: NDArray[np.integer], right: NDArray[np.integer]
 ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
@@ -74,6 +92,37 @@ def _winners(
 def _count(ids: NDArray[np.int32], counts: NDArray[np.int64]) -> None:
     for number in ids:
         counts[np.uint32(number)] += 1
+
+
+@lean_kernel
+def _counting_sort(
+    groups: NDArray[np.int32], bounds: NDArray[np.int64], order: NDArray[np.int32]
+) -> None:
+    for group in groups:
+        bounds[group + 2] += 1
+    for group in range(2, len(bounds)):
+        bounds[group] += bounds[group - 1]
+    for row, group in enumerate(groups):
+        order[bounds[group + 1]] = row
+        bounds[group + 1] += 1
+
+
+@kernel
+def _renumber(
+    values: NDArray[np.int32],
+    table: NDArray[np.int32],
+    distinct: NDArray[np.int32],
+    places: NDArray[np.int32],
+) -> int:
+    size = 0
+    for value in values:
+        table[value] = 1
+    for value in range(len(table)):
+        if table[value]:
+            table[value], distinct[size], size = size, value, size + 1
+    for at, value in enumerate(values):
+        places[at] = table[value]
+    return size
 
 
 @kernel

@@ -17,8 +17,14 @@ from bitext.segmenter.features import KeyTable, choose
 from bitext.segmenter.literals import Literals, Protected, scan_tokens, without_accelerators
 from bitext.segmenter.pieces import Pieces, find_pieces
 from bitext.segmenter.segments import Segments
-from bitext.storage.model_checks import check_shapes, check_sorted, feature_signature, opening
-from bitext.storage.model_folders import Arrays, load_folder, save_folder
+from bitext.storage.model_checks import (
+    Arrays,
+    check_shapes,
+    check_sorted,
+    feature_signature,
+    opening,
+)
+from bitext.storage.model_folders import load_folder, save_folder
 from bitext.storage.opened_models import cache_by_folder
 from bitext.text.code_points import Codes
 from bitext.text.lines import PathLike

@@ -14,14 +14,20 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from bitext.errors import UserError
-from bitext.storage.digests import hash_lines as hash_lines
 from bitext.storage.locks import partial_path, remove
-from bitext.storage.manifests import MANIFEST as MANIFEST
-from bitext.storage.manifests import is_unedited, listed_files, manifest_text, read_manifest
-from bitext.storage.model_checks import Arrays as Arrays
-from bitext.storage.model_checks import require
-from bitext.storage.swapping import check_destination as check_destination
-from bitext.storage.swapping import claiming_destination, note_mapped, swap_into_place
+from bitext.storage.manifests import (
+    MANIFEST,
+    is_unedited,
+    listed_files,
+    manifest_text,
+    read_manifest,
+)
+from bitext.storage.model_checks import Arrays, require
+from bitext.storage.swapping import (
+    claiming_destination,
+    note_mapped,
+    swap_into_place,
+)
 from bitext.text.lines import PathLike
 
 _CHECKED_AT_A_TIME = 1 << 24  # Each piece must win back Python's lock from a busy thread.

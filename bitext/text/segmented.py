@@ -15,7 +15,13 @@ from bitext.segmenter import Kind, Segments, segment_tokens
 from bitext.segmenter.literals import opening_tokens
 from bitext.text import scanner
 from bitext.text.scanner import Span, find_literals
-from bitext.text.vocabulary import TokenizedText, bounds_of, distinct, expand_ranges, lengths_of
+from bitext.text.vocabulary import (
+    TokenizedText,
+    distinct,
+    expand_ranges,
+    lengths_of,
+    run_sums,
+)
 from bitext.text.word_array import WordArray
 
 
@@ -63,7 +69,7 @@ class SegmentedText:
     @cached_property
     def _clinging(self) -> NDArray[np.bool_]:
         mark, bounds = self.segments.kind == Kind.PUNCTUATION, self.segments.bounds
-        has_word = np.diff(bounds_of(~mark)[bounds]) > 0
+        has_word = run_sums(~mark, bounds) > 0
         return mark & has_word.repeat(lengths_of(bounds))
 
 

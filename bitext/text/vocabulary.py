@@ -65,6 +65,13 @@ def lengths_of(bounds: NDArray[Number]) -> NDArray[Number]:
     return bounds[1:] - bounds[:-1]
 
 
+def run_sums(
+    values: NDArray[np.integer] | NDArray[np.bool_], bounds: NDArray[np.integer]
+) -> NDArray[np.int64]:
+    """Add up each run `values[bounds[n]:bounds[n + 1]]`. An empty one gives 0."""
+    return lengths_of(bounds_of(values)[bounds])
+
+
 def runs_of_lines(bounds: NDArray[np.int64], size: int) -> list[NDArray[np.int64]]:
     """Cut `bounds` into those of one run of whole lines or more, each with about `size` items."""
     firsts = bounds.searchsorted(np.arange(size, bounds[-1], size)).tolist()

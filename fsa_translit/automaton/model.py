@@ -7,14 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.storage.model_checks import check_shapes, opening
-from bitext.storage.model_folders import (
-    Arrays,
-    load_folder,
-    pack_strings,
-    save_folder,
-    unpack_strings,
-)
+from bitext.storage.model_checks import Arrays, check_shapes, opening
+from bitext.storage.model_folders import load_folder, pack_strings, save_folder, unpack_strings
 from bitext.text.lines import PathLike
 from fsa_translit.automaton.alphabet import Alphabet
 from fsa_translit.automaton.reranker import Reranker

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from bitext.errors import UserError
 from bitext.runtime.workers import Progress, no_progress
-from bitext.storage.model_folders import hash_lines
+from bitext.storage.digests import hash_lines
 from fsa_translit.automaton.alphabet import Alphabet, Ints
 from fsa_translit.automaton.attested import NO_BONUSES, with_bonuses
 from fsa_translit.automaton.model import AutomatonModel, OriginModel

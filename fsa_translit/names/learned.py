@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from bitext.errors import UserError
 from bitext.runtime.workers import Progress, no_progress
-from bitext.storage.model_checks import check_shapes, require
-from bitext.storage.model_folders import Arrays, ModelFolder, pack_strings, unpack_strings
+from bitext.storage.model_checks import Arrays, check_shapes, require
+from bitext.storage.model_folders import ModelFolder, pack_strings, unpack_strings
 from bitext.text.vocabulary import in_blocks
 from fsa_translit.automaton.alphabet import Ints
 from fsa_translit.automaton.model import AutomatonModel

@@ -9,8 +9,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.storage.model_checks import check_shapes
-from bitext.storage.model_folders import Arrays
+from bitext.storage.model_checks import Arrays, check_shapes
 from bitext.text.code_points import encode
 from fsa_translit.automaton.alphabet import CodedWords, Ints
 from fsa_translit.automaton.pair_kernels import costs_of_words

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from zlib import crc32
 
 from bitext.errors import UserError
-from bitext.storage.model_folders import hash_lines
+from bitext.storage.digests import hash_lines
 from fsa_translit.automaton.alphabet import Ints
 from fsa_translit.automaton.rules import Rules, read_rules
 from fsa_translit.automaton.training import digests_of

@@ -19,9 +19,9 @@ from aligner.pipeline.memory_estimates import part_size
 from aligner.pipeline.pretrained import Pretrained
 from aligner.pipeline.runner import Pipeline, unchanged
 from bitext.errors import UserError
+from bitext.formats.headings import Columns
 from bitext.languages.catalogue import own_folder
 from bitext.links import read_link_file
-from bitext.parallel import Columns
 from bitext.runtime.memory_budget import MIB, check_budget
 from bitext.runtime.workers import Resources, Workers, open_workers, without_resources
 from bitext.storage.swapping import claiming_destination

@@ -7,6 +7,7 @@ from aligner.sentences.cleaning.corpus import clean_corpus
 from aligner.sentences.cleaning.result import SUBSETS, CleanedText
 from bitext import parallel
 from bitext.errors import UserError
+from bitext.formats.headings import Columns
 from bitext.formats.table_writer import check_language_codes
 from bitext.languages import language_named
 from bitext.runtime.workers import Progress, no_progress, open_workers
@@ -21,7 +22,7 @@ def clean(
     tune: int = 0,
     seed: int = 0,
     language_codes: Sequence[str] | None = None,
-    columns: parallel.Columns | None = None,
+    columns: Columns | None = None,
     encoding: str = "utf-8",
     threads: int | None = None,
     memory: int | str | None = None,

@@ -7,8 +7,8 @@ from typing import Any
 from bitext.errors import UserError
 from bitext.formats.registry import PLOTS, output_format
 from bitext.runtime.workers import Progress, Workers, no_progress
-from bitext.storage.model_folders import check_destination
 from bitext.storage.output import check_output
+from bitext.storage.swapping import check_destination
 from bitext.text.lines import PathLike, TextSource
 from fsa_translit import read_frequencies, read_pairs, read_rules, train
 from fsa_translit.automaton.rules import OTHER_SCRIPT, Script

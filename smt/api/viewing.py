@@ -10,8 +10,8 @@ from aligner.formats import json_lines
 from aligner.view import notebook_html, page_lines, read_pictures, svg_lines, terminal_lines
 from aligner.view.picture import PictureStream
 from bitext.errors import UserError
+from bitext.formats.headings import Columns
 from bitext.links import Links
-from bitext.parallel import Columns
 from bitext.text.lines import TextSource, name_of
 
 

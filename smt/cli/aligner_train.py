@@ -54,7 +54,8 @@ def aligner_train(
     from bitext.links import read_link_file
     from bitext.parallel import read_pairs
     from bitext.runtime.workers import Workers
-    from bitext.storage.model_folders import check_destination, hash_lines
+    from bitext.storage.digests import hash_lines
+    from bitext.storage.swapping import check_destination
     from smt.api.aligning import load_encoder
     from smt.transliterators import load_transliterator
 

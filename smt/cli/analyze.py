@@ -89,7 +89,7 @@ def segmenter_train(
       smt-suite segmenter-train ar.conllu --names names.txt --text news.ar -o segmenter
     """
     from bitext.segmenter.training import train_segmenter
-    from bitext.storage.model_folders import check_destination
+    from bitext.storage.swapping import check_destination
 
     check_destination(output, overwrite)
     train_segmenter(treebanks, romanized, lexicons, names, text, encoding).save(output, overwrite)
@@ -125,7 +125,7 @@ def analyzer_train(
       smt-suite analyze news.ar --model analyzer
     """
     from aligner.analysis.training import TrainingFiles, train_analyzer
-    from bitext.storage.model_folders import check_destination
+    from bitext.storage.swapping import check_destination
 
     check_destination(output, overwrite)
     given = {name: file for name, file in files.items() if file is not None}

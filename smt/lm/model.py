@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from bitext.errors import UserError
 from bitext.formats.moses_escaping import BLANKS, escape, unescape
 from bitext.runtime.workers import map_shards
-from bitext.storage.model_checks import check_shapes, check_sorted, require
-from bitext.storage.model_folders import Arrays, pack_strings, unpack_strings
+from bitext.storage.model_checks import Arrays, check_shapes, check_sorted, require
+from bitext.storage.model_folders import pack_strings, unpack_strings
 from bitext.text.vocabulary import bounds_of
 from smt.lm import trie
 

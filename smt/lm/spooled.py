@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.runtime.workers import Workers
-from bitext.storage.model_folders import Arrays, pack_strings
+from bitext.storage.model_checks import Arrays
+from bitext.storage.model_folders import pack_strings
 from smt.lm.kneser_ney import Estimated
 from smt.lm.model import LanguageModel, Rows, level_bounds
 from smt.lm.trie import NODE, ROOT, Nodes

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.analysis.words import renumber
 from aligner.corpus.shards import ShardSide
 from aligner.corpus.written_words import WrittenWords
+from bitext.kernels.grouping import renumber
 from bitext.segmenter import Kind
 from bitext.segmenter.characters import clean_tokens
 from bitext.text.code_points import Trait

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from aligner.mining.terms.grammar import Role, role_mask
 from aligner.mining.terms.runs import NO_PLACE, Flags, Ints, WordRuns
 from aligner.mining.terms.words import TermWords
-from bitext.text.vocabulary import bounds_of
+from bitext.text.vocabulary import run_sums
 
 PROBABILITY_UNIT = 2**12
 """Probabilities are summed as whole multiples of its inverse, so their order does not matter."""
@@ -265,7 +265,7 @@ def _follows_negation(words: TermWords, places: Ints) -> Flags:
 
 def _in_line(words: TermWords, flags: Flags) -> Flags:
     """Say of each running word whether any word of its line is flagged."""
-    return (np.diff(bounds_of(flags)[words.bounds]) > 0)[words.line]
+    return (run_sums(flags, words.bounds) > 0)[words.line]
 
 
 def _joined(parts: list[FacingRuns]) -> FacingRuns:

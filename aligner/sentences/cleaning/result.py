@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from aligner.sentences.cleaning.parts import SET_SHIFT, SWAPPED_BIT, VERDICT_BITS, Part
 from aligner.sentences.cleaning.verdicts import Verdict
 from bitext.errors import UserError
+from bitext.formats.input_files import PairBlock
 from bitext.formats.pair_writer import write_pairs
 from bitext.formats.registry import TABLE_FORMATS, output_format
 from bitext.formats.table_writer import write_table
 from bitext.languages import Language
 from bitext.languages.language import UNDETERMINED
-from bitext.parallel import PairBlock
 from bitext.storage.output import open_output
 from bitext.text.lines import PathLike
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.kernels.compiling import lean_kernel
+from bitext.kernels.grouping import group_rows
 from bitext.runtime.scratch import SpillFolder
 from bitext.runtime.spooling.arrays import Array, Chunk, read_slices
 from bitext.runtime.workers import Result, Shard, Workers
@@ -68,25 +68,3 @@ def spread_bulky(
 def bucket_of(keys: NDArray[np.int64], count: int) -> NDArray[np.int32]:
     """Buckets of equal size for hashed keys. A higher key never gets a lower bucket."""
     return (((keys >> 32) + 2**31) * count >> 32).astype(np.int32)
-
-
-def group_rows(
-    groups: NDArray[np.int32], count: int
-) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-    """The stable order that sorts numbers below `count`, and the bounds of each number there."""
-    order, bounds = np.empty(len(groups), np.int32), np.zeros(count + 2, np.int64)
-    _counting_sort(groups, bounds, order)
-    return order, bounds[:-1]
-
-
-@lean_kernel
-def _counting_sort(
-    groups: NDArray[np.int32], bounds: NDArray[np.int64], order: NDArray[np.int32]
-) -> None:
-    for group in groups:
-        bounds[group + 2] += 1
-    for group in range(2, len(bounds)):
-        bounds[group] += bounds[group - 1]
-    for row, group in enumerate(groups):
-        order[bounds[group + 1]] = row
-        bounds[group + 1] += 1

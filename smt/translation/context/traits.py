@@ -11,8 +11,8 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.storage.model_checks import check_indices, check_shapes
-from bitext.storage.model_folders import Arrays, pack_strings, unpack_strings
+from bitext.storage.model_checks import Arrays, check_indices, check_shapes
+from bitext.storage.model_folders import pack_strings, unpack_strings
 from bitext.text.vocabulary import TokenizedText, number_strings
 from smt.translation.context.clustering import cluster
 

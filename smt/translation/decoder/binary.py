@@ -16,8 +16,8 @@ from uuid import uuid4
 from bitext.errors import UserError
 from bitext.storage.digests import hash_file
 from bitext.storage.manifests import read_manifest
-from bitext.storage.model_checks import opening
-from bitext.storage.model_folders import Arrays, growing_folder, load_folder
+from bitext.storage.model_checks import Arrays, opening
+from bitext.storage.model_folders import growing_folder, load_folder
 from smt.lm import LanguageModel, read_arpa
 from smt.translation.context.networks import FOLDER as NETWORKS
 from smt.translation.context.networks import Networks

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from bitext.kernels.compiling import kernel, lean_kernel
 from bitext.kernels.simd import LANES, load, positive, spread, total
-from bitext.text.vocabulary import bounds_of, expand_ranges, lengths_of
+from bitext.text.vocabulary import bounds_of, expand_ranges, lengths_of, run_sums
 from smt.translation.context import joint, order
 from smt.translation.context.joint import HISTORY, LINKED, ROLES, Anchors
 from smt.translation.context.network import WIDTH, Floats
@@ -92,7 +92,7 @@ def in_context(
 
     records, estimates = options.records, np.empty(len(owners))
     _estimate_joint(context, records, estimates)
-    unlinked = np.diff(bounds_of(anchors.roles != LINKED)[bounds_of(records["length"])])
+    unlinked = run_sums(anchors.roles != LINKED, bounds_of(records["length"]))
     options.features[:, columns(FeatureKind.JOINT).stop - 1] = unlinked
     records["deferred"] += joint_weight * estimates
     for field in "score", "estimate":

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.kernels.hashing import number_keys, run_keys
-from bitext.text.vocabulary import bounds_of, expand_ranges
+from bitext.text.vocabulary import bounds_of, expand_ranges, run_sums
 from smt.translation.decoder.constraints import Constraints, Forced, Guess
 from smt.translation.decoder.model import Model
 from smt.translation.decoder.zones import Limits
@@ -160,7 +160,7 @@ def target_keys(
     """The sum of the keys of each pair's target words."""
     pairs = table.pairs.take(rows)
     words = table.text.target[expand_ranges(pairs["target_start"], pairs["target_length"])]
-    return np.diff(bounds_of(word_keys.take(words))[bounds_of(pairs["target_length"])])
+    return run_sums(word_keys.take(words), bounds_of(pairs["target_length"]))
 
 
 class _Phrases:

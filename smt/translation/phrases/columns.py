@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.text.vocabulary import bounds_of, expand_ranges
+from bitext.text.vocabulary import bounds_of, expand_ranges, run_sums
 from smt.translation.phrases.lexicon import Listing
 from smt.translation.phrases.records import HEADER, SHAPE, Values
 
@@ -24,7 +24,7 @@ class WordCount(NamedTuple):
         sources, targets = shapes & 255, shapes >> 8 & 255
         words = records[expand_ranges(starts + HEADER + sources, targets)]
         counted = np.append(self.is_counted, False).take(words, mode="clip")
-        return np.diff(bounds_of(counted)[bounds_of(targets)])
+        return run_sums(counted, bounds_of(targets))
 
 
 class Extras(NamedTuple):

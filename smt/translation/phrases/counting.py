@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from bitext.kernels.grouping import group_rows
 from bitext.kernels.hashing import number_keys
 from bitext.runtime.scratch import SpillFolder
 from bitext.runtime.spooling.arrays import Chunk
-from bitext.runtime.spooling.exchange import BucketedRows, Exchange, bucket_of, group_rows
+from bitext.runtime.spooling.exchange import BucketedRows, Exchange, bucket_of
 from bitext.runtime.workers import Workers
 from bitext.text.vocabulary import bounds_of
 from smt.lm.kneser_ney import count_counts

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.kernels.compiling import lean_kernel
+from bitext.kernels.grouping import group_rows
 from bitext.kernels.hashing import Keys, number_keys, row_keys
 from bitext.kernels.intrinsics import trailing_zeros
-from bitext.runtime.spooling.exchange import group_rows
-from bitext.storage.model_folders import Arrays
-from bitext.text.vocabulary import bounds_of, lengths_of
+from bitext.storage.model_checks import Arrays
+from bitext.text.vocabulary import bounds_of, lengths_of, run_sums
 from smt.translation.phrases import records as fields
 from smt.translation.phrases.columns import WordCount
 from smt.translation.phrases.counting import PhraseCounts
@@ -97,7 +97,7 @@ def score_bucket(counted: PhraseCounts, settings: ScoreSettings, bucket: int) ->
         _find_tight(records.values, records.bounds.take(tallies["by_target"]), is_tight)
         is_rare |= is_tight & (sources.tokens <= _RARE_IF_TIGHT)
         is_kept = ((tallies["count"] > 1) | (tallies["listed"] > 0) | is_rare).take(order)
-        sizes = lengths_of(bounds_of(is_kept)[key_bounds])
+        sizes = run_sums(is_kept, key_bounds)
         order, keys, key_bounds = order[is_kept], keys[sizes > 0], bounds_of(sizes[sizes > 0])
     tallies, sources, targets = tallies.take(order), sources.take(order), targets.take(order)
     counts, starts = tallies["count"], records.bounds.take(tallies["by_target"])

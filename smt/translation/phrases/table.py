@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitext.kernels.hashing import Keys, number_keys, run_keys
-from bitext.storage.model_checks import check_indices, check_shapes, require
-from bitext.storage.model_folders import Arrays, pack_strings, unpack_strings
+from bitext.storage.model_checks import Arrays, check_indices, check_shapes, require
+from bitext.storage.model_folders import pack_strings, unpack_strings
 from bitext.text.vocabulary import bounds_of, expand_ranges
 
 PAIR = np.dtype(

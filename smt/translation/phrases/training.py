@@ -17,7 +17,8 @@ from bitext.runtime.spooling.exchange import spread_bulky
 from bitext.runtime.spooling.lines import SpooledLinks, spool_columns
 from bitext.runtime.spooling.sharding import cut_evenly, resting_memory, shard_size
 from bitext.runtime.workers import Resources, Workers, open_workers
-from bitext.storage.model_folders import Arrays, pack_strings
+from bitext.storage.model_checks import Arrays
+from bitext.storage.model_folders import pack_strings
 from bitext.text.vocabulary import bounds_of
 from smt.translation.phrases.columns import NO_EXTRAS, Extras
 from smt.translation.phrases.counting import (

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bitext.text.vocabulary import TokenizedText, bounds_of, lengths_of
+from bitext.text.vocabulary import TokenizedText, lengths_of, run_sums
 from smt.translation.preparation.marking import MARKUP, START
 from smt.translation.preparation.rules import TEXT_RULES
 
@@ -38,7 +38,7 @@ class SentenceMarks(NamedTuple):
         """Return each token's place: `INSIDE`, `FIRST` or, with `mends_case`, `IN_LOWERED_LINE`."""
         places = self._starts(text.ids, text.bounds).view(np.uint8)
         if mends_case:
-            capitals = lengths_of(bounds_of(self.capitals.take(text.ids))[text.bounds])
+            capitals = run_sums(self.capitals.take(text.ids), text.bounds)
             places[(capitals == 0).repeat(lengths_of(text.bounds))] = IN_LOWERED_LINE
         return places
 

@@ -14,7 +14,7 @@ from bitext.languages import ARABIC, ENGLISH, Language
 from bitext.links import Links, link_keys
 from bitext.runtime.spooling.lines import LinkSpooler, SpooledLinks, SpooledText, TextSpooler
 from bitext.runtime.workers import Workers
-from bitext.storage.model_folders import hash_lines
+from bitext.storage.digests import hash_lines
 from bitext.text.vocabulary import TokenizedText, expand_ranges, lengths_of
 from smt.translation.preparation import Preparer
 from smt.translation.preparation.marking import START, payload_of, unmark

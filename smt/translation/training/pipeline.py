@@ -8,7 +8,7 @@ from typing import Any, Unpack
 
 from aligner import Entry, read_glossary
 from bitext.errors import UserError
-from bitext.parallel import Columns
+from bitext.formats.headings import Columns
 from bitext.runtime.fingerprints import fingerprint
 from bitext.runtime.workers import Resources, open_workers, thread_count
 from bitext.storage.digests import hash_lines

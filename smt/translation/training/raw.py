@@ -11,15 +11,16 @@ from numpy.typing import NDArray
 from aligner.corpus.turning import turn, wrong_way_round
 from aligner.sentences.cleaning.advice import cleaning_advice
 from bitext.errors import UserError
+from bitext.formats.headings import Columns
 from bitext.languages import Language, detect_pair, language_named
 from bitext.links import Links, check_against, link_keys, read_link_blocks
-from bitext.parallel import Columns, read_pair_blocks
+from bitext.parallel import read_pair_blocks
 from bitext.runtime.forking import map_forked
 from bitext.runtime.spooling.lines import SpooledLinks, SpooledText, spool_columns
 from bitext.runtime.workers import Workers
 from bitext.text.lines import TextSource, name_of, read_line_blocks
 from bitext.text.shifts import warn_of_shift
-from bitext.text.vocabulary import TokenizedText, bounds_of, lengths_of
+from bitext.text.vocabulary import TokenizedText, run_sums
 from smt.translation.preparation.marking import mark_lines, unmark, without_reserved
 from smt.translation.preparation.texts import with_own_types
 from smt.translation.training.settings import TrainingSettings
@@ -131,7 +132,7 @@ def _line_sizes(text: SpooledText, count: int) -> NDArray[np.int32]:
     """The characters in each of the first `count` lines."""
     sizes = np.fromiter(map(len, text.types), np.int32, len(text.types)) + 1
     blocks = (text.read(lines) for lines in text.lines.shards() if lines.start < count)
-    parts = [lengths_of(bounds_of(sizes.take(block.ids))[block.bounds]) for block in blocks]
+    parts = [run_sums(sizes.take(block.ids), block.bounds) for block in blocks]
     return np.concatenate([np.zeros(0, np.int32), *parts], dtype=np.int32)[:count]
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from bitext.kernels.grouping import is_among
 from bitext.kernels.hashing import Keys, row_keys, run_keys
 from bitext.languages import ARABIC
-from bitext.text.vocabulary import TokenizedText, bounds_of, lengths_of
+from bitext.text.vocabulary import TokenizedText, lengths_of, run_sums
 from smt.translation.preparation.marking import HIDDEN, MARK, START
 from smt.translation.training.raw import RawCorpus
 from smt.translation.training.settings import TrainingSettings
@@ -75,7 +75,7 @@ class Selection:
     def _faults(self, source: TokenizedText, target: TokenizedText) -> dict[str, NDArray[np.bool_]]:
         """Flag the pairs with an empty side and, in raw text, those too long or lopsided."""
         lengths = [
-            lengths_of(bounds_of(words.take(text.ids))[text.bounds])
+            run_sums(words.take(text.ids), text.bounds)
             for words, text in zip(self.words, (source, target), strict=True)
         ]
         shorter, longer = np.sort(lengths, axis=0)
