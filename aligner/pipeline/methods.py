@@ -88,9 +88,11 @@ class Hybrid:
         kept = np.flatnonzero(probability > (self.settings.threshold or self.scorer.threshold))
         if self.finder.exchanges_sides:
             kept = kept[np.argsort(cells.take(kept).keys(), kind="stable")]
-        linked = coverage(shard, cells, cautious, _content(self.clues, shard))
-        reason = candidates.reason[possible[kept]]
-        return ShardLinks(cells.take(kept), probability[kept], reason, linked)
+        reason = candidates.reason[possible]
+        # Unrelated sentences share parts of speech too, so such a link counts half in the score.
+        support = np.where(reason == Reason.CATEGORY, cautious / 2, cautious)
+        linked = coverage(shard, cells, support, _content(self.clues, shard))
+        return ShardLinks(cells.take(kept), probability[kept], reason[kept], linked)
 
 
 def _content(clues: CorpusClues, shard: Shard) -> list[NDArray[np.bool_]] | None:

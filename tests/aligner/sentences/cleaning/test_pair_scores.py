@@ -30,3 +30,10 @@ def test_a_faulty_pair_scores_under_a_half(order):
 @pytest.mark.parametrize("method", ["rules", "statistical"])
 def test_so_it_does_in_every_method(method):
     assert smt.align(GOOD + BAD, method=method).pair_scores[len(GOOD) :].max() < 0.5
+
+
+def test_parts_of_speech_in_the_same_order_make_no_translation():
+    english = "The bank raised its interest rates."
+    true, unrelated = "رفع البنك أسعار الفائدة.", "وافقت اللجنة على ميزانية العام المقبل."
+    scores = [smt.align([english], [arabic]).pair_scores[0] for arabic in (true, unrelated)]
+    assert scores[0] > 0.8 > 0.5 > scores[1]
