@@ -22,6 +22,7 @@ from bitext.segmenter import Kind
 from bitext.segmenter.segments import LITERALS
 from bitext.text.segmented import SegmentedText
 
+_WITH_PAIR_SCORES = "jsonl", "giza", "html"
 _KINDS = [kind.name.lower() for kind in Kind]
 _NAME_CLASSES = [name.name.lower() if name else None for name in NameClass]
 
@@ -40,7 +41,14 @@ def write_parts(
     if style == "links":  # These are spelled where they were made, and little is sent back.
         file.writelines(flushing(align(_link_text)))
     else:
-        file.writelines(f"{line}\n" for line in FORMATS[style](flushing(align(unchanged))))
+        parts = flushing(align(_scored if style in _WITH_PAIR_SCORES else unchanged))
+        file.writelines(f"{line}\n" for line in FORMATS[style](parts))
+
+
+def _scored(part: Alignment) -> Alignment:
+    """Score the pairs where they were linked, within that worker's share of the memory."""
+    part.pair_scores  # noqa: B018
+    return part
 
 
 def _link_text(part: Alignment) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from aligner.pipeline.corpus_stats import CorpusStats
 from aligner.pipeline.inputs import Part, workers_for
 from aligner.statistical.model import AlignmentModel
+from aligner.statistical.training import WIDE_CELLS
 from bitext.runtime.memory_budget import MIB
 from bitext.runtime.workers import Workers
 
@@ -19,8 +20,10 @@ _PARTS_PER_THREAD = 4  # With fewer, the last parts would leave threads idle.
 _PROGRAM = 280 * MIB  # The libraries and the shipped models.
 _SHARD = 40 * MIB  # What one thread works on, in EM or in linking.
 _BYTES_PER_CHARACTER = 18  # Of a part, while it is prepared or linked.
+_BYTES_PER_TYPE = 600  # The same, where a part has far more distinct words than prose has.
 _WIDEST_PASS = 130 * MIB  # IBM 1's counts, which stop growing with its sample.
 _BYTES_PER_CELL = 10
+_BYTES_PER_RARE_CELL = 50  # A cell of a word that is seen once is never added to another.
 _BYTES_PER_WORD = 300
 _BYTES_PER_PAIR = 120
 _BYTES_PER_KEPT_PAIR = 60
@@ -55,7 +58,10 @@ class ModelSize(NamedTuple):
         words = sum(len(side.words) for side in stats.words)
         pairs = int(sum((side.counts**0.5).sum() for side in stats.words))
         model = words * _BYTES_PER_WORD + pairs * _BYTES_PER_PAIR
-        return cls(model, min(stats.cells * _BYTES_PER_CELL, _WIDEST_PASS))
+        tokens = sum(int(side.counts.sum()) for side in stats.words)
+        rare_cells = min(stats.cells, WIDE_CELLS) * words // max(tokens, 1)
+        usual = min(stats.cells * _BYTES_PER_CELL, _WIDEST_PASS)
+        return cls(model, max(usual, rare_cells * _BYTES_PER_RARE_CELL))
 
 
 _NO_MODEL = ModelSize()
@@ -64,6 +70,17 @@ _NO_MODEL = ModelSize()
 def part_size(workers: Workers) -> int:
     spare = (workers.budget - _PROGRAM - _WIDEST_PASS) // (_PARTS_IN_BUDGET * _BYTES_PER_CHARACTER)
     return min(max(spare, _SMALLEST_PART), LARGEST_PART)
+
+
+def weight_of(part: Part, workers: Workers) -> int:
+    """The characters of prose that need as much memory as this part.
+
+    Counting its distinct words takes time, so that is done only where a budget was given.
+    """
+    if workers.memory is None:
+        return part.characters
+    types = sum(len(text.type_array) for text in part.tokenized(workers.alone()).texts)
+    return max(part.characters, types * _BYTES_PER_TYPE // _BYTES_PER_CHARACTER)
 
 
 def fitting(workers: Workers, characters: int, size: ModelSize = _NO_MODEL) -> Workers:
@@ -88,7 +105,7 @@ class Sharing(NamedTuple):
         """The part stays in memory, and the threads share its shards."""
         inner = workers_for(part, workers)
         if workers.memory is not None or part.characters > LARGEST_PART:
-            threads = fitting_shards(workers, part.characters, size).capacity
+            threads = fitting_shards(workers, weight_of(part, workers), size).capacity
             inner = replace(workers, threads=min(threads, inner.capacity))
         return cls(workers.alone(), inner, inner)
 

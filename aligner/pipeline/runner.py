@@ -87,6 +87,9 @@ class Pipeline(Generic[Result]):
                     self.workers, size, self.input_bytes, ModelSize.of(stats)
                 )
                 outer, steps = sharing.outer, replace(steps, workers=sharing.inner)
+            elif self.workers.memory is not None:
+                learning = memory_estimates.fitting_shards(sharing.inner, 0, ModelSize.of(stats))
+                sharing = sharing._replace(learning=learning)
             trained = aligner.learn(kept, stats, steps.languages, storage, sharing.learning)
         if trained is not None:
             trained = replace(trained, scorer=aligner.scorer(trained))
@@ -103,10 +106,10 @@ class Pipeline(Generic[Result]):
         """
         parts = iter(parts)
         first = list(islice(parts, 2))
-        size = first[0].characters
         lone = len(first) == 1 and self.workers.cluster is None
+        size = None if lone else memory_estimates.weight_of(first[0], self.workers)
         model = self._expected_model(first[0])
-        if lone:
+        if size is None:
             sharing = Sharing.of_lone_part(self.workers, first[0], model)
         else:
             sharing = Sharing.of_parts(self.workers, size, self.input_bytes, model)
@@ -124,7 +127,7 @@ class Pipeline(Generic[Result]):
             parts = self._after_sampling(chain(_emptying(first), parts), sample, sharing.outer)
             languages = self.aligner.survey(sample)
         steps = _Steps(self.aligner, languages, sharing.inner)
-        return parts, steps, sharing, None if lone else size
+        return parts, steps, sharing, size
 
     def _expected_model(self, first: Part) -> ModelSize:
         """With this, too small a budget is refused before any work is done."""

@@ -27,7 +27,7 @@ _TASKS_PER_THREAD, _LEAST_CELLS_IN_A_TASK = 16, 400_000
 _GOLDEN = 1_327_217_885  # The golden ratio's fraction, times 2**31.
 
 # In cells. Like the schedules, they were chosen on the development sets.
-_SEED_CELLS, _SMALL_CORPUS, _WIDE_CELLS, _ALL = 8_000_000, 32_000_000, 128_000_000, 2**62
+_SEED_CELLS, _SMALL_CORPUS, WIDE_CELLS, _ALL = 8_000_000, 32_000_000, 128_000_000, 2**62
 
 SizedBatch = tuple[Callable[[], PairBatch], int]
 """What gives a batch back from storage, and its number of pairs."""
@@ -42,7 +42,7 @@ class Pass(NamedTuple):
 
 def _schedule(cells: int, from_nothing: bool) -> list[Pass]:
     widen, finish = (
-        Pass(False, _WIDE_CELLS, True, _NEGLIGIBLE),
+        Pass(False, WIDE_CELLS, True, _NEGLIGIBLE),
         Pass(True, _ALL, False, _NEGLIGIBLE),
     )
     if cells < _SMALL_CORPUS:  # Little text gains most from more work, and costs least.

@@ -74,7 +74,7 @@ def test_parts_and_a_cluster_change_nothing(run, news, command, temporary, monke
 
 def test_samples_and_saved_models_do_not_depend_on_the_parts(foreign, tmp_path, monkeypatch):
     monkeypatch.setattr(training, "_SEED_CELLS", 4_000)
-    monkeypatch.setattr(training, "_WIDE_CELLS", 20_000)
+    monkeypatch.setattr(training, "WIDE_CELLS", 20_000)
     whole = smt.align(*foreign, save=tmp_path / "whole")
     cut_small(monkeypatch)
     parts = list(smt.WordAligner().align_parts(*foreign, save=tmp_path / "cut"))
