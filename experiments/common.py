@@ -19,6 +19,8 @@ Result = TypeVar("Result")
 
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAMS = Path(sys.executable).parent
+SHIPPABLE_PARTS = ("geneval", "xquad", "mintaka", "tatoeba", "tico19")
+"""The parts of the training text whose licences let them train shipped models."""
 
 # A process inherits its parent's peak memory, so a small one in between does the measuring.
 _MEASURE = """
@@ -86,6 +88,16 @@ def training_parts(data: Path, language: str) -> dict[str, list[str]]:
     lines = list(read_lines(data / f"en-ar/train.{language}.gz"))
     spans = table(data / "en-ar/train.parts.tsv")
     return {name: lines[int(first) - 1 : int(last)] for name, first, last in spans}
+
+
+def shippable_lines(data: Path, language: str, parts: Sequence[str] = SHIPPABLE_PARTS) -> list[str]:
+    lines_of = training_parts(data, language)
+    return [line for part in parts for line in lines_of[part]]
+
+
+def treebank_sentences(data: Path, name: str) -> list[str]:
+    lines, prefix = read_lines(data / f"treebanks/{name}.conllu.gz"), "# text = "
+    return [line.removeprefix(prefix) for line in lines if line.startswith(prefix)]
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -8,9 +8,7 @@ The word model and the lexicon stay as they are, because saved aligners read the
 must keep their links. `smt-suite aligner-train` makes both anew.
 """
 
-import argparse
 from dataclasses import replace
-from pathlib import Path
 
 from aligner import Aligner, read_glossary
 from aligner.embeddings.files import DEFAULT_ENCODER
@@ -40,9 +38,7 @@ def arabic_scorer(sources: Sources, news: LabelledPairs, encoder: Encoder) -> Sc
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", type=Path, nargs=3)
-    sources = Sources(*parser.parse_args().folders)
+    sources = Sources.from_command_line(__doc__)
     news = labelled_news(sources.data)
     encoder = RememberingEncoder(FirstWordEncoder(DEFAULT_ENCODER))
     pretrained = replace(

@@ -126,9 +126,8 @@ def train(features: Floats, labels: NDArray[np.int64]) -> Classifier:
     torch.set_num_threads(1)
     sizes = [features[0].size, *WIDTHS, len(CLASSES)]
     layers = [torch.nn.Linear(*shape) for shape in zip(sizes, sizes[1:], strict=False)]
-    network = torch.nn.Sequential(*(part for layer in layers for part in (torch.nn.ReLU(), layer)))[
-        1:
-    ]
+    activated = [part for layer in layers[:-1] for part in (layer, torch.nn.ReLU())]
+    network = torch.nn.Sequential(*activated, layers[-1])
     inputs, classes = torch.from_numpy(features), torch.from_numpy(labels)
     # With the classes' shares added in training, what the network itself gives are likelihoods.
     prior = torch.log(torch.bincount(classes) / len(classes))

@@ -5,11 +5,9 @@
 The three folders are those that `scorer_text.Sources` describes. This needs the embeddings extra.
 """
 
-import argparse
 import json
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -80,12 +78,9 @@ def ship(pretrained: Pretrained) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", type=Path, nargs=3)
-    sources = Sources(*parser.parse_args().folders)
-    ship(
-        refitted(Pretrained.load(FOLDER), sources, RememberingEncoder(WordEncoder(DEFAULT_ENCODER)))
-    )
+    sources = Sources.from_command_line(__doc__)
+    encoder = RememberingEncoder(WordEncoder(DEFAULT_ENCODER))
+    ship(refitted(Pretrained.load(FOLDER), sources, encoder))
 
 
 if __name__ == "__main__":

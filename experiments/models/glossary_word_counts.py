@@ -18,8 +18,7 @@ from bitext.languages import ARABIC, ENGLISH, Language
 from bitext.segmenter import Kind
 from bitext.text.segmented import segment_text
 from bitext.text.vocabulary import TokenizedText
-from experiments.common import table, training_parts
-from experiments.models.build_aligner_model import treebank_sentences
+from experiments.common import shippable_lines, table, treebank_sentences
 
 PARTS = ("geneval", "xquad", "mintaka", "tatoeba")
 FEWEST = 2
@@ -45,11 +44,10 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
     for language in ENGLISH, ARABIC:
-        parts = training_parts(data, language.code)
-        lines = [line for part in PARTS for line in parts[part]]
-        lines += treebank_sentences(data / f"treebanks/{language.code}-pud.conllu.gz")
+        lines = shippable_lines(data, language.code, PARTS)
+        lines += treebank_sentences(data, f"{language.code}-pud")
         if language == ENGLISH:
-            lines += treebank_sentences(data / "treebanks/en-ewt-train.conllu.gz")
+            lines += treebank_sentences(data, "en-ewt-train")
         counts = count_words(lines, language)
         if language == ARABIC:
             headwords = [

@@ -39,7 +39,7 @@ SHARES = {
 }
 
 
-def library_stems(names: Path) -> Iterator[NamePair]:
+def bare_library_words(names: Path) -> Iterator[NamePair]:
     """Give every word of the library records, without its clitics and its article."""
     for latin, arabic, *_ in sources.library_words(names):
         prefixes = _PREFIXES.match(latin)
@@ -47,8 +47,7 @@ def library_stems(names: Path) -> Iterator[NamePair]:
         stem = latin[prefixes.end() :].lower()
         letters = prefixes[0].count("-") + bool(prefixes[1])
         if stem.isalpha() and len(arabic) > letters + 1 and " " not in arabic:
-            stem = re.sub("[ht]$", "", stem) if arabic.endswith("ة") else stem
-            yield NamePair(stem, arabic[letters:])
+            yield NamePair(sources.with_plain_ending(stem, arabic), arabic[letters:])
 
 
 def words_by_kind(folder: Path, stems: list[NamePair]) -> dict[str, WordCounts]:

@@ -4,12 +4,13 @@ Spanish, French, Hungarian, Russian, Chinese and Japanese are left out, so that 
 those languages show how the general scorer does on languages that it never saw.
 """
 
+import argparse
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from bitext.text.lines import read_lines
-from experiments.common import training_parts
+from experiments.common import training_parts, treebank_sentences
 
 Pair = tuple[str, str]
 
@@ -44,6 +45,12 @@ class Sources:
     ntrex: Path
     opus: Path
 
+    @classmethod
+    def from_command_line(cls, description: str | None) -> "Sources":
+        parser = argparse.ArgumentParser(description=description)
+        parser.add_argument("folders", type=Path, nargs=3)
+        return cls(*parser.parse_args().folders)
+
     def news(self, language: str) -> list[str]:
         """The lines of NTREX-128 that are in neither our tuning set nor our test set."""
         files = (self.data / f"en-ar/news-{part}.en" for part in ("tune", "test"))
@@ -68,14 +75,11 @@ class Sources:
         sides = (self.news(side) + self.flores(side) for side in (source, target))
         return list(zip(*sides, strict=True))
 
-    def treebank(self, language: str) -> list[str]:
-        lines, prefix = read_lines(self.data / f"treebanks/{language}-pud.conllu.gz"), "# text = "
-        return [line.removeprefix(prefix) for line in lines if line.startswith(prefix)]
-
 
 def arabic_text(sources: Sources) -> TeachingText:
     english, arabic = (
-        training_parts(sources.data, side) | {"pud": sources.treebank(side)}
+        training_parts(sources.data, side)
+        | {"pud": treebank_sentences(sources.data, f"{side}-pud")}
         for side in ("en", "ar")
     )
     text = TeachingText(sources.prose("eng", "ara"), [])

@@ -18,7 +18,7 @@ import torch
 
 from experiments.models.names import sources
 from experiments.models.names.held_out import WRITING, Ban, held_out_names
-from experiments.models.native_training import draw_examples, library_stems, words_by_kind
+from experiments.models.native_training import bare_library_words, draw_examples, words_by_kind
 from fsa_translit import AutomatonModel, read_frequencies, read_pairs
 from fsa_translit.names.learned import Support
 from fsa_translit.names.training_data import TrainingData
@@ -76,7 +76,7 @@ def withheld(shipped: dict[str, WordCounts], twin: dict[str, WordCounts]) -> set
 def make_networks(data: Path, names: Path, automaton: Path, start: Path, out: Path) -> None:
     held_out = [pair for pairs in held_out_names(data / "names").values() for pair in pairs]
     ban = Ban([*sources.wikidata_words(data / "names", "dev", "test"), *held_out])
-    stems = sorted(set(library_stems(data / "names")))
+    stems = sorted(set(bare_library_words(data / "names")))
     twin_words = words_by_kind(names / "twin", list(filter(ban.allows, stems)))
     twin = trained(NeuralModel.load(start).network, TWIN_SETTINGS, twin_words)
     support = twin_support(twin.average, names / "twin", AutomatonModel.load(automaton))

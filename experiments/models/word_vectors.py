@@ -20,9 +20,8 @@ import regex
 from aligner.embeddings.files import DEFAULT_ENCODER, EncoderFiles
 from aligner.vectors.concepts import CONCEPTS, LEVELS, SENSES_IN_A_ROW, SHIPPED, ConceptTable
 from bitext.text.vocabulary import in_blocks
-from experiments.common import data_and_work, table, training_parts
+from experiments.common import data_and_work, shippable_lines, table
 
-PARTS = "geneval", "xquad", "mintaka", "tatoeba", "tico19"
 ENDINGS = {"ies": ["y"], "ied": ["y"], "s": [""], "es": [""], "ed": ["e", ""], "ing": ["e", ""]}
 NEAREST = 2 * SENSES_IN_A_ROW  # English words keep them all, and other words the first half.
 CHANCE, SURE = 0.15, 0.4  # The cosines that get no weight and full weight.
@@ -32,8 +31,7 @@ ROWS = 250_000
 
 def english_concepts(data: Path, known: dict[str, int]) -> list[list[str]]:
     """The forms of each of the commonest English lemmas."""
-    parts = training_parts(data, "en")
-    text = "\n".join(line for part in PARTS for line in parts[part])
+    text = "\n".join(shippable_lines(data, "en"))
     treebank = [row for row in table(data / "treebanks/en-ewt-train.conllu.gz") if len(row) > 2]
     counts = Counter([*re.findall("[a-z]+", text.lower()), *(row[1].lower() for row in treebank)])
     lemmatised = Counter((row[1].lower(), row[2].lower()) for row in treebank if row[3] != "PRON")

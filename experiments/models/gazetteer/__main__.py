@@ -10,17 +10,8 @@ from pathlib import Path
 
 from experiments.models.gazetteer.people import people_votes
 from experiments.models.gazetteer.places import SMALLEST_FOREIGN_CITY, place_votes
-from experiments.models.gazetteer.votes import (
-    ARTICLE,
-    LATIN_ARTICLE,
-    MIN_WORD_VOTES,
-    Votes,
-)
-from experiments.models.gazetteer.words import (
-    favour_standard_vowels,
-    word_pairs,
-    word_votes,
-)
+from experiments.models.gazetteer.votes import ARTICLE, LATIN_ARTICLE, MIN_WORD_VOTES, Votes
+from experiments.models.gazetteer.words import favour_standard_vowels, word_pairs, word_votes
 from experiments.models.names import sources
 from experiments.models.names.collection import Collection
 from experiments.models.names.held_out import WRITING

@@ -4,13 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from experiments.models.gazetteer.votes import (
-    ARTICLE,
-    LATIN_ARTICLE,
-    MINED_VOTES,
-    Votes,
-    plain,
-)
+from experiments.models.gazetteer.votes import ARTICLE, LATIN_ARTICLE, MINED_VOTES, Votes, plain
 from experiments.models.names import sources
 from experiments.models.names.collection import Collection, summed
 from experiments.models.names.held_out import WRITING

@@ -1,4 +1,7 @@
-"""The native names that are held out for tuning and testing, and how a twin avoids them."""
+"""The native names that are held out for tuning and testing.
+
+A twin is a model that is trained as the shipped one is, but without them, so it can be measured.
+"""
 
 import zlib
 from collections import Counter

@@ -27,7 +27,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from bitext.arabic import clean, has_arabic
-from experiments.common import table, training_parts
+from experiments.common import shippable_lines, table
 from fsa_translit import NamePair, read_pairs
 
 PLAIN_ARABIC = re.compile("[\u0621-\u063a\u0641-\u064a ]+")
@@ -36,31 +36,10 @@ LATIN_NAME = re.compile("[A-Za-z\u00c0-\u024f\u1e00-\u1eff\u02bb-\u02bf\u0327\u0
 # In library records these are joined to a name but are no part of it.
 CLITIC = re.compile("(wa|bi|li|lil|ka|fa)-", re.IGNORECASE)
 MIN_LIBRARY_COUNT = 2  # Words that occur once are often typing errors.
-ARAB_COUNTRIES = frozenset(
-    [
-        "AE",
-        "BH",
-        "DZ",
-        "EG",
-        "EH",
-        "IQ",
-        "JO",
-        "KW",
-        "LB",
-        "LY",
-        "MA",
-        "MR",
-        "OM",
-        "PS",
-        "QA",
-        "SA",
-        "SD",
-        "SY",
-        "TN",
-        "YE",
-    ]
-)
-SHIPPABLE_TEXT = ("geneval", "xquad", "mintaka", "tatoeba", "tico19")
+ARAB_COUNTRIES = {
+    *("AE", "BH", "DZ", "EG", "EH", "IQ", "JO", "KW", "LB", "LY"),
+    *("MA", "MR", "OM", "PS", "QA", "SA", "SD", "SY", "TN", "YE"),
+}
 MIN_MINED_SCORE = 0.9
 
 # Camel Morph writes Arabic in Buckwalter's letters, and marks that are left out here.
@@ -98,20 +77,23 @@ def is_capitalised(latin: str) -> bool:
     return latin.removeprefix("al-").lstrip("ʻʼ")[:1].isupper()
 
 
+def with_plain_ending(latin: str, arabic: str) -> str:
+    """Libraries write ta marbuta as ah or at, where most people write a."""
+    return re.sub("[ht]$", "", latin) if arabic.endswith("ة") else latin
+
+
 def library_names(names: Path) -> Iterator[NamePair]:
     """The capitalised words of ALA-LC. They all follow one standard, so their counts are damped."""
     for latin, arabic, count, *_ in library_words(names):
         if is_capitalised(latin) and not CLITIC.match(latin) and count >= MIN_LIBRARY_COUNT:
-            # Libraries write ta marbuta as ah or at, where most people write a.
-            latin = re.sub("[ht]$", "", latin) if arabic.endswith("ة") else latin
-            yield NamePair(latin, arabic, round(count**0.4), native=True)
+            yield NamePair(with_plain_ending(latin, arabic), arabic, round(count**0.4), native=True)
 
 
 def library_stems(names: Path) -> Iterator[NamePair]:
     """The words of ALA-LC that are no typing errors, without their articles."""
     for pair in library_words(names):
         if not CLITIC.match(pair.latin) and (pair.weight > 1 or is_capitalised(pair.latin)):
-            latin = re.sub("[ht]$", "", pair.latin) if pair.arabic.endswith("ة") else pair.latin
+            latin = with_plain_ending(pair.latin, pair.arabic)
             if LATIN_NAME.fullmatch(latin):
                 yield pair._replace(latin=latin.removeprefix("al-").lower())
 
@@ -289,8 +271,7 @@ def provinces(extra: Path) -> Iterator[NamePair]:
 
 def shippable_text(data: Path) -> list[list[str]]:
     """The English and the Arabic lines of the parallel text that may train shipped models."""
-    sides = (training_parts(data, language) for language in ("en", "ar"))
-    return [[line for part in SHIPPABLE_TEXT for line in parts[part]] for parts in sides]
+    return [shippable_lines(data, language) for language in ("en", "ar")]
 
 
 def mined_names(data: Path) -> list[NamePair]:
