@@ -77,9 +77,8 @@ def _add_analyses(
     forms = np.arange(first, first + len(facts), dtype=np.int32)
     proposals = morphology.propose(spellings, forms, np.full(len(forms), ANY_CLASS, np.int32))
     profiles = word_list.profile(proposals.lemmas.keys)
-    listed = (profiles[:, LEXICON] | profiles[:, LEMMA_OF]) & morphology.word_class[
-        proposals.inflection
-    ]
+    word_class = morphology.word_class[proposals.inflection]
+    listed = (profiles[:, LEXICON] | profiles[:, LEMMA_OF]) & word_class
     paradigms = (listed > 0) << morphology.paradigm[proposals.inflection] % 31
     starts = (proposals.inflection == 0).nonzero()[0]
     facts[:, _PARADIGMS] = np.bitwise_or.reduceat(paradigms, starts)

@@ -51,13 +51,11 @@ class Projection:
         """`links` count tokens, English first. A token is represented by its first stem."""
         english, words, line = analyze(translation, "en"), text.words, links.line_numbers()
         tokens = words.text.text
-        row = _main_rows(translation, english.bounds, english.token, english.kind == Kind.WORD)[
-            translation.bounds[line] + links.source
-        ]
+        row_of = _main_rows(translation, english.bounds, english.token, english.kind == Kind.WORD)
         is_stem = words.row_kind[words.rows] == Kind.WORD
-        word = _main_rows(tokens, words.bounds, words.text.token[words.rows], is_stem)[
-            tokens.bounds[line] + links.target
-        ]
+        word_of = _main_rows(tokens, words.bounds, words.text.token[words.rows], is_stem)
+        row = row_of[translation.bounds[line] + links.source]
+        word = word_of[tokens.bounds[line] + links.target]
         # "the" and "of" are linked to a token for the sake of its clitics, not its stem.
         is_content = np.isin(english.tags[row], _CONTENT)
         has_content = np.zeros(len(words.rows) + 1, np.bool_)

@@ -17,7 +17,6 @@ from bitext.segmenter.features import Keys, KeyTable, compile_templates, hash_fe
 from bitext.text.vocabulary import runs_of_lines
 
 _BATCH = 16_384
-_PLACES = 2 * kernels.REACH + 1
 Table = NDArray[np.int32]
 
 
@@ -68,7 +67,7 @@ def templates_of(language: Language, task: str) -> Templates:
 
 def neighbours(entry: Table, bounds: NDArray[np.int64], beyond: int) -> Table:
     """For each word of these lines, the entries around it."""
-    window = np.empty((bounds[-1] - bounds[0], _PLACES), np.int32)
+    window = np.empty((bounds[-1] - bounds[0], kernels.PLACES), np.int32)
     kernels.find_neighbours(entry, bounds, beyond, window)
     return window
 
@@ -90,7 +89,7 @@ class Tagger:
         self, facts: Table, entry: Table, bounds: NDArray[np.int64], threads: int | None = 1
     ) -> NDArray[np.uint8]:
         """Label each word w from `facts[entry[w]]`. The last facts stand for beyond a line."""
-        scores = np.zeros((len(facts) + LANES, _PLACES, len(self.transitions)), np.int16)
+        scores = np.zeros((len(facts) + LANES, kernels.PLACES, len(self.transitions)), np.int16)
         labels, weights = np.empty(len(entry), np.uint8), self._padded
         joint_facts = self.templates.joint_facts(facts)
 

@@ -14,9 +14,9 @@ Array = NDArray[Any]
 REACH = 2
 """How many words on either side a feature can see."""
 
-_PLACES = 2 * REACH + 1
-_AHEAD = 6
-_SCORES_IN_A_LINE = 32  # Of the processor's cache.
+PLACES = 2 * REACH + 1
+_AHEAD = 6  # The scores of the word this far on are prefetched.
+_SCORES_IN_CACHE_LINE = 32
 
 
 @kernel
@@ -24,7 +24,7 @@ def find_neighbours(entry: Array, bounds: Array, beyond: int, window: Array) -> 
     """For each word from `bounds[0]` on, write the entries within reach, or `beyond` the line."""
     for line in range(len(bounds) - 1):
         for word in range(bounds[line], bounds[line + 1]):
-            for place in range(_PLACES):
+            for place in range(PLACES):
                 at = word + place - REACH
                 inside = bounds[line] <= at and at < bounds[line + 1]
                 window[word - bounds[0], place] = entry[at] if inside else beyond
@@ -93,16 +93,16 @@ def best_labels(
         first, last = bounds[line] - bounds[0], bounds[line + 1] - bounds[0]
         top = np.float32(0)
         for word in range(first, last):
-            ahead = window[min(word + _AHEAD, len(window) - 1), REACH] * _PLACES * count
-            for at in range(0, _PLACES * count + _SCORES_IN_A_LINE, _SCORES_IN_A_LINE):
+            ahead = window[min(word + _AHEAD, len(window) - 1), REACH] * PLACES * count
+            for at in range(0, PLACES * count + _SCORES_IN_CACHE_LINE, _SCORES_IN_CACHE_LINE):
                 prefetch(entry_scores, ahead + at)
             highest = spread(-np.inf)
             for k in range(0, width, LANES):
                 scores = load(weights.start, k)
                 if word > first:
                     scores = _arrivals(lattice, word - 1, top, weights, k) + spread(-top)
-                for place in range(_PLACES):
-                    row = window[word, place] * _PLACES + place
+                for place in range(PLACES):
+                    row = window[word, place] * PLACES + place
                     scores = scores + widen(entry_scores, row * count + k)
                 for t in range(features.shape[1]):
                     scores = scores + widen(weights.of_features, features[word, t] * count + k)
@@ -128,8 +128,6 @@ def _arrivals(lattice: Array, before: int, top: np.float32, weights: Weights, k:
         while hopeful:
             label = np.uint64(first + trailing_zeros(hopeful))
             onward = load(weights.leaving, np.int64(label) * width + k)
-            best, hopeful = (
-                maximum(best, spread(lattice[before, label]) + onward),
-                hopeful & hopeful - 1,
-            )
+            best = maximum(best, spread(lattice[before, label]) + onward)
+            hopeful &= hopeful - 1
     return best

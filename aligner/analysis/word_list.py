@@ -43,7 +43,10 @@ class WordList:
             places, bits = keys.searchsorted(words[values > 0]), values[values > 0].astype(np.uint8)
             np.bitwise_or.at(rows[:, FIELDS.index(field)], places, bits)
         _, first, profile, counts = np.unique(
-            rows.view(f"V{len(FIELDS)}").ravel(), True, True, True
+            rows.view(f"V{len(FIELDS)}").ravel(),
+            return_index=True,
+            return_inverse=True,
+            return_counts=True,
         )
         # Profiles are numbered in 16 bits, so words with the very rarest would be unknown.
         kept = np.concatenate([[0], 1 + np.argsort(-counts[1:], kind="stable")])[:_MOST_PROFILES]

@@ -69,7 +69,7 @@ def web_paragraphs(text: str, name: str) -> Iterator[Paragraph]:
             walk.skip_subtree()
         else:
             if element.tag == "li":
-                number = _count(element, counts)
+                number = _item_number(element, counts)
             pieces.append("\n" if element.tag == "br" else (element.text or "").replace("\n", " "))
 
 
@@ -81,7 +81,7 @@ def _is_hidden(element: Element) -> bool:
     )
 
 
-def _count(item: Element, counts: dict[Element, int]) -> int | None:
+def _item_number(item: Element, counts: dict[Element, int]) -> int | None:
     """The number that a browser gives a list item. `counts` has each list's latest number."""
     parent = item.getparent()
     if parent.tag != "ol":

@@ -23,7 +23,7 @@ from bitext.kernels.compiling import lean_kernel
 from bitext.kernels.hashing import KeyIndex, Keys, mix, number_keys, run_keys
 from bitext.kernels.intrinsics import load_eight, trailing_zeros
 from bitext.kernels.wrapping import wrapping_add, wrapping_multiply
-from bitext.text.vocabulary import lengths_of
+from bitext.text.vocabulary import join_lines, lengths_of
 
 Indices = NDArray[np.integer]
 
@@ -90,8 +90,7 @@ class Fields:
     @classmethod
     def of(cls, lines: list[str], first_line: int = 1, apart: str = "") -> "Fields":
         """Split lines. The string `apart` is a field, with or without spaces around it."""
-        text = "\n".join([*lines, ""]).encode("utf-8", "surrogatepass")
-        return cls.of_utf8(text, len(lines), first_line, apart)
+        return cls.of_utf8(join_lines(lines), len(lines), first_line, apart)
 
     @classmethod
     def of_utf8(cls, utf8: bytes, lines: int, first_line: int = 1, apart: str = "") -> "Fields":

@@ -78,7 +78,7 @@ def print_lines(
 
 
 def print_text(text: str, path: PathLike | None) -> Bytes:
-    """As `print_rows`, for a heading."""
+    """As `print_rows`, for text that is at hand."""
     with _compressing(piece := io.BytesIO(), path) as file:
         file.write(text.encode())
     return np.frombuffer(piece.getbuffer(), np.uint8)

@@ -12,7 +12,7 @@ from bitext.formats.tables import SCORE, unquoted
 BARS = re.compile(r"(?<![^ \t])\|\|\|(?![^ \t])")
 
 _SPACED_BARS, _TAB = " ||| ", "\t"
-_CALLED = {_SPACED_BARS: "' ||| '", _TAB: "tab", None: "' ||| ' or tab"}
+_CALLED = {_SPACED_BARS: "' ||| '", _TAB: "tab"}
 _EXPECTED = "Write 'source ||| target' or 'source<TAB>target', or give two files"
 
 
@@ -22,16 +22,16 @@ def separated_pairs(blocks: Iterable[list[str]], name: str) -> Iterator[PairBloc
     Lines wait only while both separators could explain all of them.
     """
     waiting: list[str] = []
-    separator, done, doubtful, has_scores = None, 0, False, False
+    separator, done, has_text, has_scores = None, 0, False, False
     for block in blocks:
         waiting += block
         for number, line in enumerate(block, done + len(waiting) - len(block) + 1):
             if separator is not None:
                 break
             if line.strip(" \t"):
-                separator, doubtful = _separator_of(line, name, number), True
+                separator, has_text = _separator_of(line, name, number), True
                 has_scores = separator == _TAB and line.count(_TAB) > 1
-        if separator is not None or not doubtful:
+        if separator is not None or not has_text:
             waiting = list(map(_without_score, waiting)) if has_scores else waiting
             yield _split_block(waiting, separator or _TAB, name, done)
             done += len(waiting)
@@ -43,12 +43,12 @@ def separated_pairs(blocks: Iterable[list[str]], name: str) -> Iterator[PairBloc
 
 
 def _separator_of(line: str, name: str, number: int) -> str | None:
-    """The one separator that can explain this line."""
+    """The one separator that can explain this line, or None if both can."""
     sides = BARS.split(line)
     if len(sides) > 1:
         return None if any(_TAB in side.strip(" \t") for side in sides) else _SPACED_BARS
     if _TAB not in line:
-        raise UserError.at(name, number, f"no {_CALLED[None]} between the two sides. {_EXPECTED}")
+        raise UserError.at(name, number, f"no ' ||| ' or tab between the two sides. {_EXPECTED}")
     return _TAB
 
 
@@ -62,9 +62,8 @@ def _without_score(line: str) -> str:
 
 def _split_block(lines: list[str], separator: str, name: str, done: int) -> PairBlock:
     text = "\n".join(lines)
-    if text.count(separator.strip(" ")) == len(lines) and all(
-        map(contains, lines, repeat(separator))
-    ):
+    has_one_for_each = text.count(separator.strip(" ")) == len(lines)
+    if has_one_for_each and all(map(contains, lines, repeat(separator))):
         sides = text.replace(separator, "\n").split("\n")
     else:
         numbered = enumerate(lines, done + 1)

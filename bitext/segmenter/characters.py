@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 from bitext import arabic
 from bitext.languages.spelling import Orthography
 from bitext.segmenter.kernels import ARABIC, DIGIT, LETTER, MARK, SPACE, SYMBOL
-from bitext.text.code_points import Codes
+from bitext.text.code_points import CharacterTable, Codes, encode
 from bitext.text.word_array import WordArray
 
 _CLASS_OF_CATEGORY = {"L": LETTER, "N": DIGIT, "M": MARK, "Z": SPACE}
 _ARABIC_LETTER = re.compile(f"[{arabic.LETTERS}]")
 _COMPOSING_ARABIC_MARKS = "\u0653\u0654\u0655"
-_UNSEEN, _SILENT, _SIMPLE, _COMPLEX = range(4)
-_CODE_POINTS = 0x110000
+# Cleaning drops a character, gives one for it, or must see it beside its neighbours.
+_SILENT, _SIMPLE, _COMPLEX = range(3)
 
 
 @dataclass(frozen=True)
@@ -37,74 +37,69 @@ class CleanText:
 
 def clean_tokens(tokens: WordArray, spelling: Orthography) -> CleanText:
     """Do what `spelling.clean` does to each token, in bulk and with offsets."""
-    table = _table_of(spelling)
-    cleaning = table.how_to_clean(tokens.codes)
+    cleaner = _cleaner_of(spelling)
+    cleaning = cleaner.cleaning[tokens.codes]
     respelled: dict[int, list[int]] = {}
     if len(complex_places := (cleaning == _COMPLEX).nonzero()[0]):
         which = tokens.owners(complex_places)
-        cleaned, raw_places = zip(*map(table.clean_by_clusters, tokens.take(which)), strict=True)
+        cleaned, raw_places = zip(*map(cleaner.clean_by_clusters, tokens.take(which)), strict=True)
         respelled = dict(zip(which.tolist(), raw_places, strict=True))
         tokens = tokens.replaced(which, cleaned)
-        cleaning = table.how_to_clean(tokens.codes)
+        cleaning = cleaner.cleaning[tokens.codes]
     codes, bounds = tokens.codes, tokens.bounds
     offsets = np.arange(len(codes), dtype=np.int32)
-    offsets -= bounds[:-1].astype(np.int32).repeat(bounds[1:] - bounds[:-1])
+    offsets -= bounds[:-1].astype(np.int32).repeat(tokens.lengths + 1)
     for t, raw_offsets in respelled.items():
         offsets[bounds[t] : bounds[t + 1]] = raw_offsets
     if (silent := (cleaning == _SILENT).nonzero()[0]).size:
         spoken = cleaning != _SILENT
         codes, offsets = codes[spoken], offsets[spoken]
         bounds = bounds - silent.searchsorted(bounds)
-    return CleanText(table.clean_code.take(codes), table.classes.take(codes), offsets, bounds)
+    return CleanText(
+        cleaner.clean_code[codes], cleaner.classes[codes].astype(np.uint8), offsets, bounds
+    )
 
 
-class _CharacterTable:
-    """How one language cleans each code point. Entries are filled in as characters are met."""
+class _Cleaner:
+    """How one language cleans each character, and the class of what it becomes."""
 
     def __init__(self, spelling: Orthography) -> None:
         self._spelling = spelling
-        self._cleaning = np.zeros(_CODE_POINTS, np.uint8)
-        self.clean_code = np.zeros(_CODE_POINTS, np.uint32)
-        self.classes = np.zeros(_CODE_POINTS, np.uint8)
-
-    def how_to_clean(self, codes: Codes) -> NDArray[np.uint8]:
-        cleaning = self._cleaning.take(codes)
-        if cleaning.all():
-            return cleaning
-        for code in np.bincount(codes[cleaning == _UNSEEN]).nonzero()[0].tolist():
-            self._learn(chr(code))
-        return self._cleaning.take(codes)
+        self.cleaning = CharacterTable(self._cleaning)
+        self.clean_code = CharacterTable(lambda character: ord(self._single(character)))
+        self.classes = CharacterTable(self._class)
 
     def clean_by_clusters(self, token: str) -> tuple[str, list[int]]:
         """Clean the slow way, which ligatures and marks that may compose with a letter need."""
-        clean = self._spelling.clean
+        clean, codes = self._spelling.clean, encode(token)
         if clean(token) == token:
             return token, list(range(len(token) + 1))
-        starts = [
-            place
-            for place, code in enumerate(map(ord, token))
-            if place == 0 or (self.classes[code] != MARK and self._cleaning[code] != _SILENT)
-        ]
+        opens_cluster = (self.classes[codes] != MARK) & (self.cleaning[codes] != _SILENT)
+        opens_cluster[0] = True
+        starts = opens_cluster.nonzero()[0].tolist()
         clusters = [clean(token[a:b]) for a, b in pairwise([*starts, len(token)])]
         offsets = [start for start, cluster in zip(starts, clusters, strict=True) for _ in cluster]
         return "".join(clusters), [*offsets, len(token)]
 
-    def _learn(self, character: str) -> None:
+    def _cleaning(self, character: str) -> int:
         cleaned = self._spelling.clean(character)
-        single = cleaned if len(cleaned) == 1 else character
         if len(cleaned) > 1 or character in _COMPOSING_ARABIC_MARKS:
-            cleaning = _COMPLEX
-        elif not cleaned:
-            cleaning = _SILENT
-        else:
-            cleaning = _COMPLEX if _class_of(single) == MARK else _SIMPLE
-        code = ord(character)
-        self.clean_code[code] = ord(single)
-        self.classes[code] = MARK if single in self._spelling.joiners else _class_of(single)
-        self._cleaning[code] = cleaning  # Last, so that another thread never sees half an entry.
+            return _COMPLEX
+        if not cleaned:
+            return _SILENT
+        return _COMPLEX if _class_of(cleaned) == MARK else _SIMPLE
+
+    def _single(self, character: str) -> str:
+        """What a character is cleaned to if that is one character, and otherwise itself."""
+        cleaned = self._spelling.clean(character)
+        return cleaned if len(cleaned) == 1 else character
+
+    def _class(self, character: str) -> int:
+        single = self._single(character)
+        return MARK if single in self._spelling.joiners else _class_of(single)
 
 
-_table_of = cache(_CharacterTable)
+_cleaner_of = cache(_Cleaner)
 
 
 def _class_of(character: str) -> int:

@@ -22,6 +22,9 @@ LEXICON_COLUMNS = "English", "Arabic", "part of speech"
 ROMANIZATION_COLUMNS = "Arabic", "romanisation", "count"
 _NO_HAMZA = str.maketrans("أإآ", "ااا")
 
+# How much one example of each source counts.
+TREEBANK_WEIGHT, ROMANIZED_WEIGHT, LEXICON_WEIGHT, NAME_WEIGHT = 5.0, 0.5, 0.3, 0.25
+
 # The lists that a stem can be in, as bits.
 NOUN, VERB, NAME, FUNCTION_WORD, ATTESTED = 1, 2, 4, 8, 16
 
@@ -112,9 +115,7 @@ def from_function_words() -> Iterator[ListedExamples]:
             )
 
 
-def from_treebank(
-    sentences: Iterable[list[TreebankToken]], weight: float
-) -> Iterator[ListedExamples]:
+def from_treebank(sentences: Iterable[list[TreebankToken]]) -> Iterator[ListedExamples]:
     counts = Counter(
         example
         for sentence in sentences
@@ -123,7 +124,7 @@ def from_treebank(
         if is_arabic and (example := _from_words(token, list(words)))
     )
     for example, count in counts.items():
-        yield ListedExamples(ATTESTED, [replace(example, weight=weight * count**0.6)])
+        yield ListedExamples(ATTESTED, [replace(example, weight=TREEBANK_WEIGHT * count**0.6)])
 
 
 def _is_arabic(word: TreebankWord) -> bool:
@@ -166,7 +167,7 @@ def _free_ending(stem: str, lemma: str, word: TreebankWord) -> str | None:
     return stem
 
 
-def from_romanizations(rows: Iterable[list[str]], weight: float) -> Iterator[ListedExamples]:
+def from_romanizations(rows: Iterable[list[str]]) -> Iterator[ListedExamples]:
     """Rows of word, ALA-LC romanisation and count."""
     training_rules, article = _training_rules(), load_clitics().rules["article"]
     spelled = training_rules["romanized_proclitics"]
@@ -179,8 +180,8 @@ def from_romanizations(rows: Iterable[list[str]], weight: float) -> Iterator[Lis
         forms = " ".join(spelled[head.lower()] for head in heads).split()
         proclitics = tuple(form for form in forms if form != article)
         pronoun, stem_end = ("", None) if article in forms else _romanized_pronoun(word, stem)
-        scaled = weight * min(int(count), 1000) ** 0.3
-        example = Example(word, proclitics, article in forms, pronoun, stem_end, scaled)
+        weight = ROMANIZED_WEIGHT * min(int(count), 1000) ** 0.3
+        example = Example(word, proclitics, article in forms, pronoun, stem_end, weight)
         yield ListedExamples(NAME if stem != stem.lower() else ATTESTED, [example])
 
 
@@ -206,43 +207,38 @@ def _romanized_pronoun(word: str, romanized: str) -> tuple[str | None, str | Non
     return "" if is_name or ends(training_rules["romanized_endings"]["no_pronoun"]) else None, None
 
 
-def from_names(
-    names: Iterable[str], weight: float, generator: random.Random
-) -> Iterator[ListedExamples]:
+def from_names(names: Iterable[str], generator: random.Random) -> Iterator[ListedExamples]:
     """Each word of each name, bare and behind a clitic."""
     rules = load_clitics().rules
     for name in dict.fromkeys(ARABIC_WORD.findall(arabic.clean(" ".join(names)))):
         if len(name) < 3:
             continue
         if name.startswith(rules["article"]):  # الجزائر has the article and الكسندر has none.
-            yield ListedExamples(NAME, [Example(name, (), None, "", None, weight)])
+            yield ListedExamples(NAME, [Example(name, (), None, "", None, NAME_WEIGHT)])
         else:
             clitic = generator.choice(_training_rules()["proclitics"]["name"])
-            yield ListedExamples(
-                NAME, [_built("", name, "", weight), _built(clitic, name, "", weight / 5)]
-            )
+            bare = _built("", name, "", NAME_WEIGHT)
+            yield ListedExamples(NAME, [bare, _built(clitic, name, "", NAME_WEIGHT / 5)])
 
 
-def from_lexicon(
-    rows: Iterable[list[str]], weight: float, generator: random.Random
-) -> Iterator[ListedExamples]:
+def from_lexicon(rows: Iterable[list[str]], generator: random.Random) -> Iterator[ListedExamples]:
     """Rows of English, Arabic and WordNet's part of speech. Each lemma is inflected at random."""
     rules, training_rules = load_clitics().rules, _training_rules()
     for lemma, is_verb in dict.fromkeys((row[1], row[2] == "v") for row in rows):
         if not ARABIC_WORD.fullmatch(lemma) or lemma.startswith(rules["article"]) or len(lemma) < 2:
             continue
-        examples = [_built("", lemma, "", weight)]
+        examples = [_built("", lemma, "", LEXICON_WEIGHT)]
         for word_class in ("perfect", "imperfect") * 2 if is_verb else ("noun",) * 2:
             pattern = generator.choice(training_rules["inflections"][word_class])
             base = lemma.lstrip("اأإ") if word_class == "imperfect" else lemma
             if not pattern.endswith("*"):
                 base = base.rstrip("ةى")
-            proclitics = generator.choice(_training_rules()["proclitics"][word_class])
+            proclitics = generator.choice(training_rules["proclitics"][word_class])
             takes_pronoun = rules["article"] not in proclitics and generator.random() < 0.3
             pronoun = (
                 generator.choice(training_rules["pronouns"][word_class]) if takes_pronoun else ""
             )
-            examples.append(_built(proclitics, pattern.replace("*", base), pronoun, weight))
+            examples.append(_built(proclitics, pattern.replace("*", base), pronoun, LEXICON_WEIGHT))
         yield ListedExamples(VERB if is_verb else NOUN, examples)
 
 

@@ -33,9 +33,8 @@ class Pieces:
 def _rules() -> tuple[re.Pattern[str], Codes]:
     rules = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
     pattern = f"({'|'.join(rules['pieces'])})|{'|'.join(rules['joiners'])}"
-    return re.compile(pattern.replace("{letter}", r"[^\W\d_\u0600-\u08ff]")), encode(
-        rules["repeating"]
-    )
+    pattern = pattern.replace("{letter}", r"[^\W\d_\u0600-\u08ff]")
+    return re.compile(pattern), encode(rules["repeating"])
 
 
 def find_pieces(text: CleanText, protected: Protected, unspaced: Script | None = None) -> Pieces:

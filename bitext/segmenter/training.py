@@ -13,7 +13,7 @@ from bitext.errors import UserError
 from bitext.segmenter import evidence, examples, kernels
 from bitext.segmenter.clitics import load_clitics
 from bitext.segmenter.evidence import stem_keys
-from bitext.segmenter.examples import Example, ListedExamples
+from bitext.segmenter.examples import ARABIC_WORD, Example, ListedExamples
 from bitext.segmenter.features import KeyTable, Ranking
 from bitext.segmenter.segmenter import Segmenter
 from bitext.segmenter.treebank import read_treebank
@@ -21,13 +21,11 @@ from bitext.storage.digests import hash_lines
 from bitext.text.lines import TextSource, read_lines
 from bitext.text.word_array import WordArray
 
-# How much one example of each source counts.
-TREEBANK_WEIGHT, ROMANIZED_WEIGHT, LEXICON_WEIGHT, NAME_WEIGHT = 5.0, 0.5, 0.3, 0.25
 FOLDS, EPOCHS = 5, 4
 
 
 @dataclass(frozen=True)
-class _Words:
+class _WordCuts:
     """Words and their possible cuts, as `evidence` takes them."""
 
     words: Sequence[str]
@@ -37,7 +35,7 @@ class _Words:
     cuts: NDArray[np.int32]
 
     @classmethod
-    def of(cls, words: Sequence[str]) -> "_Words":
+    def of(cls, words: Sequence[str]) -> "_WordCuts":
         array = WordArray.of(words)
         codes, start, end = array.codes, array.bounds[:-1], array.bounds[1:] - 1
         return cls(words, codes, start, end, evidence.list_cuts(codes, start, end))
@@ -74,17 +72,17 @@ def train_segmenter(
     listed_names = [line for source in names for line in read_lines(source, encoding)]
     lines = [line for source in texts for line in read_lines(source, encoding)]
 
-    entries = list(examples.from_treebank(sentences, TREEBANK_WEIGHT))
+    entries = list(examples.from_treebank(sentences))
     if not entries:
         raise UserError("the treebank has no Arabic words to learn from")
     entries += examples.from_function_words()
-    entries += examples.from_romanizations(romanized, ROMANIZED_WEIGHT)
-    entries += examples.from_lexicon(lemmas, LEXICON_WEIGHT, generator)
-    entries += examples.from_names(listed_names, NAME_WEIGHT, generator)
+    entries += examples.from_romanizations(romanized)
+    entries += examples.from_lexicon(lemmas, generator)
+    entries += examples.from_names(listed_names, generator)
     entries = [examples.with_variants(entry, generator) for entry in entries]
     generator.shuffle(entries)
 
-    counts = Counter(word for line in lines for word in _arabic_words(line))
+    counts = Counter(word for line in lines for word in ARABIC_WORD.findall(arabic.clean(line)))
     stems, weights = _fit(entries, _text_statistics(counts), seed)
     inputs = {
         "treebanks": hash_lines(token.text for sentence in sentences for token in sentence),
@@ -96,16 +94,12 @@ def train_segmenter(
     return Segmenter(stems, weights, inputs)
 
 
-def _arabic_words(line: str) -> list[str]:
-    return examples.ARABIC_WORD.findall(arabic.clean(line))
-
-
 _Column = tuple[NDArray[np.uint32], NDArray[np.int64]]
 """Keys of stems, and bits to set in their entries."""
 
 
 def _text_statistics(counts: Counter[str]) -> _Column:
-    words = _Words.of(list(counts))
+    words = _WordCuts.of(list(counts))
     keys, stem = np.unique(stem_keys(words.stems()), return_inverse=True)
     word, prefix, suffix = words.cuts.T
     count = np.array(list(counts.values()), np.int64)[word]
@@ -136,7 +130,7 @@ def _stem_table(columns: list[_Column]) -> KeyTable:
 class _Fold:
     """Examples, which of their cuts are right, and what they add to the stem table."""
 
-    words: _Words
+    words: _WordCuts
     right: NDArray[np.bool_]
     weight: NDArray[np.float64]
     column: _Column
@@ -149,7 +143,7 @@ class _Fold:
         for entry in entries:
             found += entry.examples
             lists += [entry.listed] + [0] * (len(entry.examples) - 1)
-        words = _Words.of([example.word for example in found])
+        words = _WordCuts.of([example.word for example in found])
         stems = words.stems()
         right = np.array(
             [

@@ -75,9 +75,9 @@ def check_shapes(
     return sizes
 
 
-def check_indices(name: str, indices: NDArray[np.integer], end: int, first: int = 0) -> None:
-    """Check that every value lies in `range(first, end)`."""
-    fits = not indices.size or (first <= indices.min() and indices.max() < end)
+def check_indices(name: str, indices: NDArray[np.integer], end: int) -> None:
+    """Check that every value lies in `range(end)`."""
+    fits = not indices.size or (indices.min() >= 0 and indices.max() < end)
     require(fits, f"{name} points outside the model")
 
 

@@ -32,7 +32,7 @@ _log = logging.getLogger(__name__)
     metavar="SCORE",
     help="Leave out the pairs that are less likely than this to be right.",
 )
-@language_codes_option
+@language_codes_option("which choose the rules for splitting sentences and label TMX output")
 @click.option("--embeddings", is_flag=True, help="Also compare meanings with an encoder; slow.")
 @encoder_option
 @output_option

@@ -46,7 +46,7 @@ def _held_out_option(
 @_held_out_option("--hold-out-tune", "tuning")
 @click.option("--seed", default=0, show_default=True, help="Chooses the pairs that are held out.")
 @columns_option
-@language_codes_option
+@language_codes_option("which the pairs must be in and which label TBX and TMX output")
 @encoding_option
 @resource_options
 def clean(

@@ -17,19 +17,22 @@ def _checked_codes(_: click.Context, __: click.Parameter, codes: Sequence[str] |
     return codes
 
 
+def language_codes_option(purpose: str = "for TBX and TMX output") -> Callable[[Any], Any]:
+    return click.option(
+        "--language-codes",
+        nargs=2,
+        metavar="FIRST SECOND",
+        callback=_checked_codes,
+        help=f"The two languages, such as en-US ar-SA, {purpose}.",
+    )
+
+
 columns_option = click.option(
     "--columns",
     nargs=2,
     metavar="SOURCE TARGET",
     help="The two columns, keys or language codes to read from a file or folder that holds "
     "both sides. Needed only where it holds more than two.",
-)
-language_codes_option = click.option(
-    "--language-codes",
-    nargs=2,
-    metavar="FIRST SECOND",
-    callback=_checked_codes,
-    help="The languages that TBX and TMX give the two columns, such as en-US ar-SA.",
 )
 table_options = together(
     click.option(
@@ -39,7 +42,7 @@ table_options = together(
         help="xlsx and csv suit spreadsheets, and tbx and tmx translators' tools.  "
         "[default: the output's suffix, else tsv]",
     ),
-    language_codes_option,
+    language_codes_option(),
 )
 
 

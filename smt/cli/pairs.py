@@ -25,7 +25,7 @@ split_option = click.option(
     type=click.Choice(("text", *TABLE_FORMATS)),
     help="[default: the output's suffix, else text]",
 )
-@language_codes_option
+@language_codes_option()
 @output_option
 @encoding_option
 def pairs(

@@ -27,11 +27,8 @@ class Chunk:
 
     @classmethod
     def of(cls, spill_folder: SpillFolder, array: Array) -> "Chunk":
-        return cls(
-            spill_folder.write([np.ascontiguousarray(array).view("u1").data]),
-            array.dtype,
-            len(array),
-        )
+        path = spill_folder.write([np.ascontiguousarray(array).view("u1").data])
+        return cls(path, array.dtype, len(array))
 
     def read(self) -> Array:
         return read_slices(self.dtype, [(self, 0, self.size)])
@@ -43,14 +40,14 @@ class Chunk:
 def read_slices(dtype: np.dtype[Any], slices: list[tuple[Chunk, int, int]]) -> Array:
     """Each `chunk[start:stop]`, one after another."""
     rows = np.empty(sum(stop - start for _, start, stop in slices), dtype)
-    room, width = rows.view("u1").data, dtype.itemsize
+    unfilled, width = rows.view("u1").data, dtype.itemsize
     for chunk, start, stop in slices:
         if size := (stop - start) * width:
             with chunk.path.open("rb") as file:
                 file.seek(start * width)
-                if file.readinto(room[:size]) < size:
+                if file.readinto(unfilled[:size]) < size:
                     raise UserError(f"{chunk.path} is cut short. Run the command again")
-            room = room[size:]
+            unfilled = unfilled[size:]
     return rows
 
 

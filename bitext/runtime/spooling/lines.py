@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain, pairwise
 
 import numpy as np
@@ -10,8 +9,7 @@ from numpy.typing import NDArray
 
 from bitext.errors import UserError
 from bitext.formats.row_parsing import Distinct, Fields, Vocabulary
-from bitext.formats.row_printing import Bytes, PackedWords, open_for_pieces, print_lines
-from bitext.kernels.hashing import number_keys
+from bitext.formats.row_printing import Bytes, PackedWords, open_for_pieces, print_lines, print_text
 from bitext.links import Links
 from bitext.runtime.scratch import SpillFolder
 from bitext.runtime.spooling.arrays import Array, Chunk, Spool
@@ -183,7 +181,7 @@ def spool_utf8(
 def _large_blocks(
     blocks: Iterable[Iterable[list[str]]], width: int
 ) -> Iterator[tuple[int, list[str]]]:
-    """A word is looked up once for each block that it occurs in."""
+    """Join small blocks, since a word is looked up once for each block that it occurs in."""
     waiting, sizes = [list[str]() for _ in range(width)], [0] * width
     for block in blocks:
         for column, lines in enumerate(block):
@@ -224,17 +222,12 @@ class SpooledLinks:
         return SpooledLinks(self.lines.extended(keys, more.bounds, spill_folder))
 
     def write(self, path: PathLike, workers: Workers) -> None:
-        with open_for_pieces(path) as write:
-            for piece in workers.map(
-                "writing links", partial(self._print, path), self.lines.shards()
-            ):
-                write(piece)
+        def printed(lines: range) -> Bytes:
+            return print_text(self.read(lines).text(), path)
 
-    def _print(self, path: PathLike, lines: range) -> Bytes:
-        keys, bounds = self.lines.read(lines)
-        ids, firsts = number_keys(keys >> 32, keys & 2**32 - 1)
-        labels = PackedWords.of(f"{key >> 32}-{key & 2**32 - 1}" for key in keys[firsts].tolist())
-        return print_lines(labels, ids, bounds, path)
+        with open_for_pieces(path) as write:
+            for piece in workers.map("writing links", printed, self.lines.shards()):
+                write(piece)
 
 
 class LinkSpooler:

@@ -65,7 +65,7 @@ def test_ranking_learns_what_the_right_rows_share():
     ],
 )
 def test_romanisations_show_clitics(row, expected):
-    (entry,) = examples.from_romanizations([[*row, "1"]], weight=1)
+    (entry,) = examples.from_romanizations([[*row, "1"]])
     found = entry.examples[0]
     assert (found.proclitics, found.article, found.pronoun, found.stem_end) == expected
 
