@@ -1,4 +1,3 @@
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -7,6 +6,7 @@ from hypothesis import settings
 
 import smt
 from smt.cli import main
+from tests.helpers import EXAMPLES, ROOT
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def shared_data():
     """The public data sets, which live beside the checkout."""
-    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    folder = ROOT.parent / "shared" / "data"
     if not folder.is_dir():
         pytest.skip("needs the public data in ../shared/data")
     return folder
@@ -52,8 +52,27 @@ def write(tmp_path):
 @pytest.fixture(scope="session")
 def example():
     """The bundled English and Arabic lines."""
-    folder = Path(__file__).resolve().parents[1] / "examples"
-    return [(folder / f"news.{side}").read_text("utf-8").splitlines() for side in ("en", "ar")]
+    return [(EXAMPLES / f"news.{side}").read_text("utf-8").splitlines() for side in ("en", "ar")]
+
+
+@pytest.fixture
+def write_sides(write):
+    """Write the lines of a source and of a target to temporary files, and return the two paths."""
+
+    def write_files(source, target):
+        sides = {"source": source, "target": target}
+        return [write(name, "\n".join(lines) + "\n") for name, lines in sides.items()]
+
+    return write_files
+
+
+@pytest.fixture(scope="session")
+def chinese():
+    """English lines and their translations in Chinese without spaces. They are model-written."""
+    people = {"mayor": "市长", "doctor": "医生", "lawyer": "律师"}
+    acts = {"saw": "看见", "helped": "帮助", "thanked": "感谢"}
+    cases = [(a, act, b) for a in people for act in acts for b in people if a != b] * 3
+    return list(map(" ".join, cases)), [people[a] + acts[act] + people[b] for a, act, b in cases]
 
 
 @pytest.fixture(scope="session")

@@ -13,13 +13,13 @@ import pytest
 
 from bitext.parallel import read_pairs
 from smt.cli import main
+from tests.helpers import EXAMPLES, ROOT
 
-ROOT = Path(__file__).resolve().parents[1]
 PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
     for path in [
         *ROOT.glob("*.md"),
-        ROOT / "examples/README.md",
+        EXAMPLES / "README.md",
         *sorted(ROOT.glob("docs/**/*.md")),
     ]
 }
@@ -70,7 +70,7 @@ def unknown_in(call):
 def folder(tmp_path, monkeypatch):
     """The examples, and small stand-ins for the files that the docs suppose a reader has."""
     monkeypatch.chdir(tmp_path)
-    shutil.copytree(ROOT / "examples", "examples")
+    shutil.copytree(EXAMPLES, "examples")
     sides = zip(*read_pairs("examples/memory.tmx"), strict=True)
     for side, lines in zip(("en", "ar"), sides, strict=True):
         for name in ("corpus", "train", "news"):

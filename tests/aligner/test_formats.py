@@ -45,13 +45,8 @@ def test_a_record_of_pieces_keeps_its_words_apart():
 
 
 @pytest.mark.parametrize("step", [1, -1], ids=["English first", "Chinese first"])
-def test_the_table_of_words_shows_runs_of_chinese_characters(step):
-    people = {"mayor": "市长", "doctor": "医生", "lawyer": "律师"}
-    acts = {"saw": "看见", "helped": "帮助", "thanked": "感谢"}
-    cases = [(a, v, b) for a in people for v in acts for b in people if a != b] * 3
-    english = [" ".join(case) for case in cases]
-    chinese = [f"{people[a]}{acts[v]}{people[b]}" for a, v, b in cases]
-    lines = list(FORMATS["words"]([smt.align(*[english, chinese][::step])]))
+def test_the_table_of_words_shows_runs_of_chinese_characters(chinese, step):
+    lines = list(FORMATS["words"]([smt.align(*chinese[::step])]))
     rows = [line.split() for line in lines[: lines.index("")]]
     assert [row[0][::step] for row in rows] == ["0-0", "1-0", "2-0"]
     assert [row[3:][::step] for row in rows[:2]] == [["mayor", "市长"], ["saw", "看见"]]

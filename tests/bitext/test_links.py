@@ -88,19 +88,17 @@ def test_a_long_file_is_read_in_blocks():
     "late", ["1-1", "1-1\xa02-2", "none", "\ufeff1-1", "1-1\r2-2", "1-1 ||| -2"]
 )
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
-def test_a_file_gives_what_its_lines_do(tmp_path, late, end):
+def test_a_file_gives_what_its_lines_do(write, late, end):
     lines = [f"{n % 700}-{n % 5}\t9?9, 0-0" * (n % 3 > 0) for n in range(9_000)]
     lines[5_000] = late.replace("\r", " ") if end == "\r" else late
-    (tmp_path / "links").write_bytes(end.join(lines).encode())
-    file, given = read_link_file(tmp_path / "links"), read_link_file(lines)
+    file, given = read_link_file(write("links", end.join(lines))), read_link_file(lines)
     assert (file.sure.text(), file.possible.text()) == (given.sure.text(), given.possible.text())
     assert file.marked_unlinked == given.marked_unlinked == (5_000,) * (late == "none")
 
 
-def test_a_bad_link_far_into_a_file_is_named_by_line(tmp_path):
-    (tmp_path / "links").write_text("0-0 1-1\n" * 200_000 + "123456-1\n")
+def test_a_bad_link_far_into_a_file_is_named_by_line(write):
     with pytest.raises(UserError, match="line 200001: '123456-1'"):
-        read_links(tmp_path / "links")
+        read_links(write("links", "0-0 1-1\n" * 200_000 + "123456-1\n"))
 
 
 def test_the_scores_of_fast_align_are_passed_over():

@@ -8,11 +8,11 @@ import click
 import pytest
 
 import smt
-from aligner.pipeline import memory_estimates
 from bitext.runtime.fingerprints import fingerprint
 from bitext.runtime.scratch import Scratch
-from bitext.text import lines as text
+from bitext.text.lines import read_lines
 from smt.cli import main
+from tests.helpers import use_small_parts
 
 # The test itself sets the first three. The others need a cluster or a download.
 NOT_CHANGED = {"--output", "--temp-dir", "--help", "--scheduler", "--embeddings", "--encoder"}
@@ -100,8 +100,7 @@ class Killable:
 @pytest.fixture(params=COMMANDS)
 def job(request, run, cipher, write, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(memory_estimates, "LARGEST_PART", 3_000)
-    monkeypatch.setattr(text, "_BLOCK_BYTES", 1_000)
+    use_small_parts(monkeypatch, 3_000, 1_000)
     source, target, links = (side[:60] for side in cipher)
     source = [line.replace("b", "é") for line in source]
     files = {"a": source, "b": [line.replace("d", "ü") for line in target], "links": links}
@@ -171,6 +170,6 @@ def test_extra_text_may_come_from_any_iterable(write, tmp_path):
     smt.moses_train(*corpus, tmp_path / "m", mono=tmp_path.glob("*.fr"))
     smt.moses_train(*map(iter, corpus), tmp_path / "n", mono=[iter(["une maison"])])
     for model in "m", "n":
-        assert "maison" in " ".join(text.read_lines(tmp_path / model / "lm.arpa.gz"))
+        assert "maison" in " ".join(read_lines(tmp_path / model / "lm.arpa.gz"))
     with pytest.raises(smt.UserError, match="mono"):
         smt.moses_train(*corpus, tmp_path / "o", mono=[None])

@@ -5,8 +5,6 @@ They are never made again. The expected answers are those that the first release
 
 import json
 import shutil
-import tarfile
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,22 +17,15 @@ from bitext.segmenter import Segmenter
 from bitext.storage.manifests import manifest_text
 from bitext.storage.model_folders import GrowingFolder
 from smt.transliterators import load_transliterator
+from tests.helpers import saved_model
 
-MODELS = Path(__file__).parent / "models"
 ENGLISH = ["Samir saw the book.", "Omar visited the house and the market."]
 ARABIC = ["رأى سمير الكتاب.", "زار عمر البيت والسوق."]
 
 
 @pytest.fixture
 def saved(tmp_path):
-    def unpack(name):
-        if (MODELS / name).is_dir():
-            return shutil.copytree(MODELS / name, tmp_path / name)
-        with tarfile.open(MODELS / f"{name}.tar.xz") as archive:
-            archive.extractall(tmp_path, filter="data")
-        return tmp_path / name
-
-    return unpack
+    return lambda name: saved_model(name, tmp_path)
 
 
 def test_a_transliterator_gives_the_same_spellings(saved):

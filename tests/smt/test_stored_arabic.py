@@ -52,34 +52,30 @@ def stored(draw, lines, marks=MARKS):
     return [random.choice(["", "\u200f"]) + re.sub(r"الله|ل[اأإآ]|\S", respell, s) for s in lines]
 
 
-def few(test):
-    return settings(max_examples=8)(test)
-
-
 @given(stored(ARABIC))
-def test_it_cleans_to_the_same_text(lines):
+def test_stored_arabic_cleans_to_the_same_text(lines):
     assert lines != ARABIC and list(map(clean, lines)) == ARABIC
 
 
-@few
+@settings(max_examples=8)
 @pytest.mark.parametrize("method", ["hybrid", "rules", "statistical"])
 @given(stored(ARABIC))
-def test_it_aligns_alike(method, lines):
+def test_stored_arabic_aligns_alike(method, lines):
     found, expected = (smt.align(ENGLISH, side, method=method) for side in (lines, ARABIC))
     assert list(found) == list(expected)
 
 
-@few
+@settings(max_examples=8)
 @given(stored(ARABIC))
-def test_it_is_analysed_alike(lines):
+def test_stored_arabic_is_analysed_alike(lines):
     found, expected = analyze(lines), analyze(ARABIC)
     assert [found.words(n) for n in range(4)] == [expected.words(n) for n in range(4)]
     assert found.name_class.tolist() == expected.name_class.tolist()
 
 
-@few
+@settings(max_examples=8)
 @given(stored(NAMES, marks=""))  # A romaniser obeys vowel marks.
-def test_it_is_transliterated_alike(names):
+def test_stored_arabic_is_transliterated_alike(names):
     transliterator = load_transliterator()
     assert transliterator.transliterate(names, 3) == transliterator.transliterate(NAMES, 3)
 
@@ -100,16 +96,16 @@ def clean_model(train):
     return train(ARABIC)
 
 
-@few
+@settings(max_examples=8)
 @given(stored([*ARABIC, "زار وائل مكة"]))
-def test_it_is_translated_alike(clean_model, lines):
+def test_stored_arabic_is_translated_alike(clean_model, lines):
     translator = smt.Translator(clean_model)
     assert translator.translate(lines) == translator.translate(list(map(clean, lines)))
 
 
 @settings(max_examples=3)
 @given(stored(ARABIC))
-def test_it_trains_the_same_model(train, clean_model, lines):
+def test_stored_arabic_trains_the_same_model(train, clean_model, lines):
     table = "phrase-table.gz"
     assert (train(lines) / table).read_bytes() == (clean_model / table).read_bytes()
 

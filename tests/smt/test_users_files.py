@@ -5,31 +5,20 @@ import os
 import shutil
 import subprocess
 import sys
-import tarfile
 import time
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import smt
 from bitext import UserError
 from bitext.storage.locks import replaced_path
 from bitext.storage.manifests import listed_files
-from bitext.storage.model_folders import load_folder, save_folder
+from bitext.storage.model_folders import load_folder
 from bitext.storage.output import replacing
+from tests.helpers import PROGRAM, contents, save_toy, saved_model
 
-PROGRAM = [sys.executable, "-c", "from smt.cli import main; main()"]
-MODELS = Path(__file__).parent / "models"
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files and signals")
-
-
-def contents(folder):
-    return {str(p.relative_to(folder)): p.is_file() and p.read_bytes() for p in folder.rglob("*")}
-
-
-def save(folder, value=1, **options):
-    save_folder(folder, "toy", 1, {}, {"values": np.full(3, value)}, {}, **options)
 
 
 @pytest.fixture
@@ -42,9 +31,7 @@ def translation_model(request, run, text, tmp_path):
     if request.param == "new":
         assert run("moses-train", text, "-o", tmp_path / "m").exit_code == 0
         return tmp_path / "m"
-    with tarfile.open(MODELS / "translation-1.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    return (tmp_path / "translation-1").rename(tmp_path / "m")
+    return saved_model("translation-1", tmp_path).rename(tmp_path / "m")
 
 
 def test_only_a_models_own_files_are_overwritten(run, text, translation_model):
@@ -81,25 +68,25 @@ def test_files_in_an_unfinished_model_are_kept(run, text, write, tmp_path):
 
 @posix
 def test_files_and_links_in_a_part_are_kept(tmp_path, write):
-    save(tmp_path / "part")
-    save(model := tmp_path / "model", parts={"inner": tmp_path / "part"})
+    save_toy(tmp_path / "part")
+    save_toy(model := tmp_path / "model", parts={"inner": tmp_path / "part"})
     mine = write("model/inner/notes.txt", "mine")
     with pytest.raises(UserError, match="inner/notes.txt"):
-        save(model, overwrite=True)
+        save_toy(model, overwrite=True)
     mine.unlink()
     shutil.rmtree(model / "inner")
     (model / "inner").symlink_to(tmp_path / "part")
     with pytest.raises(UserError, match="holds inner"):
-        save(model, overwrite=True)
+        save_toy(model, overwrite=True)
     assert load_folder(tmp_path / "part", "toy", 1)
 
 
 def test_a_manifest_cannot_claim_a_file_outside_its_folder(tmp_path, write):
-    save(model := tmp_path / "model")
+    save_toy(model := tmp_path / "model")
     mine, manifest = write("mine", "mine"), json.loads((model / "manifest.json").read_text())
     write("model/manifest.json", json.dumps(manifest | {"files": ["../mine"]}))
     with pytest.raises(UserError):
-        save(model, overwrite=True)
+        save_toy(model, overwrite=True)
     assert mine.exists()
 
 
@@ -132,10 +119,10 @@ def test_a_second_run_is_refused_and_a_killed_one_leaves_nothing(run, tmp_path, 
 
 
 def test_a_model_that_a_kill_left_aside_comes_back(tmp_path):
-    save(model := tmp_path / "model", 7)
+    save_toy(model := tmp_path / "model", 7)
     model.rename(replaced_path(model))
     with pytest.raises(UserError, match="already holds a model"):
-        save(model)
+        save_toy(model)
     assert load_folder(model, "toy", 1).arrays["values"][0] == 7
     assert list(tmp_path.iterdir()) == [model]
 

@@ -10,25 +10,8 @@ from bitext.errors import UserError
 from bitext.text.segmented import segment_text
 from bitext.text.vocabulary import TokenizedText
 
-WORDS = [
-    "the",
-    "human",
-    "rights",
-    "of",
-    "Paris",
-    "saw",
-    ",",
-    "3",
-    "ال",
-    "وحقوق",
-    "الإنسان",
-    "للدول",
-    "الجديدة",
-    "قال",
-    "بغداد",
-    "ٰ",
-]
-LINES = st.lists(st.lists(st.sampled_from(WORDS), max_size=8).map(" ".join), max_size=5)
+WORDS = "the human rights of Paris saw , 3 ال وحقوق الإنسان للدول الجديدة قال بغداد \u0670"
+LINES = st.lists(st.lists(st.sampled_from(WORDS.split()), max_size=8).map(" ".join), max_size=5)
 
 
 def compounds(analysis, line=0):
@@ -50,7 +33,7 @@ def names(line):
     return [(form, NameClass(name).name) for (form, _, _), name in pairs if name]
 
 
-def test_english():
+def test_english_gets_lemmas_and_tags():
     assert analyze(["The children didn't see the cities."]).words(0) == [
         ("The", "the", "DET"),
         ("children", "child", "NOUN"),
@@ -63,7 +46,7 @@ def test_english():
     ]
 
 
-def test_arabic():
+def test_arabic_gets_clitics_lemmas_and_tags():
     assert analyze(["زارت الجيوش مدارسها الجديدة."]).words(0) == [
         ("زارت", "زار", "VERB"),
         ("ال", "ال", "DET"),
@@ -123,7 +106,7 @@ def test_the_compounds_of_the_alignment_paper(shared_data):
     }
 
 
-def test_other_languages(caplog):
+def test_a_language_without_an_analyser_gets_no_tags(caplog):
     persian = analyze(["این کتاب را برای شما آوردم."])
     assert persian.language == "fa" and not persian.name_class.any()
     assert persian.words(0)[1::5] == [("کتاب", "کتاب", "X"), (".", ".", "PUNCT")]

@@ -11,20 +11,13 @@ from bitext.errors import UserError
 from bitext.text.lines import split_tokens
 
 TOKENS = [
-    "وللدول",
-    "حقوق",
-    "الإنسان",
-    "حكومته،",
-    "ال",
-    "لـCNN",
-    "ﻷوباما",
-    "ٰ",
-    "\xa0كتابه\u2009",
-    "10\xa0kg",
-    "don't",
-    "Paris.",
-    "#",
-    "_",
+    *("وللدول", "حقوق", "الإنسان", "حكومته،", "ال", "لـCNN", "ﻷوباما", "\u0670"),
+    *("\xa0كتابه\u2009", "10\xa0kg", "don't", "Paris.", "#", "_"),
+]
+# Writing changes these: they are not in NFC, or they hold white space that CoNLL-U forbids.
+ODD = [
+    *("إن\u0651\u064e", "e\u0301"),
+    *("وصل\xa0", "\xa0", "\u2028", "a\rb", "وكتابه\xa0\u200f", "1\xa0\xa02"),
 ]
 LINES = st.lists(st.lists(st.sampled_from(TOKENS), max_size=6).map("  ".join), max_size=4)
 
@@ -62,18 +55,6 @@ def test_what_is_written_reads_back(lines):
     assert all(read.words(n) == analysis.words(n) for n in range(len(lines)))
     assert np.array_equal(read.name_class, analysis.name_class)
     assert np.array_equal(read.compounds.end, analysis.compounds.end)
-
-
-ODD = [
-    "إن\u0651\u064e",
-    "وصل\xa0",
-    "\xa0",
-    "\u2028",
-    "a\rb",
-    "وكتابه\xa0\u200f",
-    "e\u0301",
-    "1\xa0\xa02",
-]
 
 
 @given(st.lists(st.lists(st.sampled_from(TOKENS + ODD), max_size=4).map(" ".join), max_size=3))

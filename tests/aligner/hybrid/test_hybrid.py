@@ -1,6 +1,4 @@
-import unicodedata
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,8 +13,7 @@ from aligner.pipeline.runner import align_whole
 from bitext.links import read_link_file
 from bitext.parallel import read_pairs
 from bitext.runtime.workers import Workers
-
-EXAMPLES = Path(__file__).parents[3] / "examples"
+from tests.helpers import MEMORY
 
 
 def test_one_pair_needs_no_corpus(linked_words):
@@ -38,21 +35,6 @@ def test_one_pair_needs_no_corpus(linked_words):
 def test_either_side_may_be_arabic(example, method):
     forward, backward = (smt.align(*example[::step], method=method).links for step in (1, -1))
     assert list(forward.swapped()) == list(backward)
-
-
-@pytest.mark.parametrize(
-    "stored",
-    [
-        lambda line: unicodedata.normalize("NFD", line),
-        lambda line: line.replace("ك", "ک").replace("ي", "ی"),
-        lambda line: line.replace("ل", "لَـ").replace(" ", " \u200f"),
-        lambda line: line.replace("لا", "\ufefb").replace("ب", "\ufe91"),
-    ],
-    ids=["decomposed", "Persian letters", "marks", "presentation forms"],
-)
-def test_stored_arabic_aligns_as_clean_arabic(example, stored):
-    english, arabic = example
-    assert list(smt.align(english, map(stored, arabic))) == list(smt.align(english, arabic))
 
 
 def test_a_token_that_spells_nothing_keeps_its_position():
@@ -136,7 +118,7 @@ def test_french_is_not_taken_for_english(example):
 
 def test_gold_teaches_a_new_convention():
     """The gold of thirty pairs leaves articles unlinked, and the pairs after those follow it."""
-    english, arabic = zip(*read_pairs(EXAMPLES / "memory.tmx"), strict=True)
+    english, arabic = zip(*read_pairs(MEMORY), strict=True)
     is_article = [[word.lower() == "the" for word in line.split()] for line in english]
     usual = smt.align(english, arabic).links
     gold = [" ".join(f"{i}-{j}" for i, j in usual[n] if not is_article[n][i]) for n in range(30)]
@@ -200,7 +182,7 @@ def test_an_encoder_adds_its_evidence(cipher):
     assert score(helped, gold).aer < min(10, score(plain, gold).aer)
 
 
-def test_pretraining_makes_knowledge_that_aligns(example, monkeypatch, tmp_path):
+def test_pretraining_makes_a_model_that_aligns(example, monkeypatch, tmp_path):
     english, arabic = ([line.rstrip(".") for line in side] * 8 for side in example)
     links = smt.align(english, arabic).links
     gold = list(links.lines())[:6]
@@ -208,15 +190,13 @@ def test_pretraining_makes_knowledge_that_aligns(example, monkeypatch, tmp_path)
         monkeypatch.setattr(pretraining, name, replace(getattr(pretraining, name), steps=150))
     teacher = Aligner(encoder=Oracle(english, arabic, links))
     pairs = list(zip(english, arabic, strict=True))
-    pretraining.pretrain(teacher, pairs, read_link_file(gold), 24, Workers()).save(
-        tmp_path / "k", {}
-    )
-    taught = Pretrained.load(tmp_path / "k")
+    pretrained = pretraining.pretrain(teacher, pairs, read_link_file(gold), 24, Workers())
+    pretrained.save(tmp_path / "model", {})
+    taught = Pretrained.load(tmp_path / "model")
 
     def error_rate(pretrained):
         text = read_input(english[:6], arabic[:6])
-        return score(
-            align_whole(Aligner(pretrained=pretrained), text, Workers())[0].links, gold
-        ).aer
+        alignment, _ = align_whole(Aligner(pretrained=pretrained), text, Workers())
+        return score(alignment.links, gold).aer
 
     assert error_rate(taught) < error_rate(replace(taught, scorer=Scorer())) / 2

@@ -10,20 +10,15 @@ import pytest
 import smt
 from aligner.analysis import Analyzer
 from aligner.lexicon.glossary import pack_entries
-from aligner.pipeline import memory_estimates
 from aligner.pipeline.inputs import Input
 from aligner.pipeline.pretrained import Pretrained
 from aligner.pipeline.sampling import Sample
 from bitext.languages import ARABIC, ENGLISH
 from bitext.segmenter import Segmenter
 from bitext.text import lines as text
+from tests.helpers import use_small_parts
 
 NAMES = {"Omar": "عمر", "Samir": "سمير", "Nadia": "نادية", "Karim": "كريم"}
-
-
-def links_by_parts(source, target, **options):
-    parts = list(smt.WordAligner(**options).align_parts(source, target))
-    return [line for part in parts for line in part.links.lines()], parts
 
 
 @pytest.mark.parametrize("method", ["hybrid", "rules"])
@@ -32,9 +27,9 @@ def test_the_first_part_does_not_decide_the_languages(example, write, monkeypatc
     pairs = start + [*zip(*example, strict=True)] * 5
     files = [write(f"side{n}", "\n".join(pair[n] for pair in pairs)) for n in (1, 0)]
     whole = smt.align(*files, method=method)
-    monkeypatch.setattr(memory_estimates, "LARGEST_PART", 3_000)
-    monkeypatch.setattr(text, "_BLOCK_BYTES", 500)
-    lines, parts = links_by_parts(*files, method=method)
+    use_small_parts(monkeypatch, 3_000, 500)
+    parts = list(smt.WordAligner(method=method).align_parts(*files))
+    lines = [line for part in parts for line in part.links.lines()]
     assert len(parts) > 2 and lines == list(whole.links.lines())
     assert all(part.analyses and part.languages == (ARABIC, ENGLISH) for part in parts)
 
@@ -74,10 +69,10 @@ def suffixing(tmp_path):
     return folder, source, target, links
 
 
-def test_a_language_is_added_from_one_folder(suffixing, run, write, tmp_path):
+def test_a_language_is_added_from_one_folder(suffixing, run, write_sides, tmp_path):
     folder, source, target, links = suffixing
     assert smt.score(smt.align(source, target, languages="other").links, links).aer > 50
-    files = write("a", "\n".join(source)), write("b", "\n".join(target))
+    files = write_sides(source, target)
     model = tmp_path / "model"
     found = run("align", *files, "--languages", f"{folder},en", "--save", model).stdout
     assert smt.score(found.splitlines(), links).aer < 2
@@ -108,13 +103,13 @@ def test_a_new_language_gets_an_analyser_from_a_treebank(suffixing, run, write):
     assert [analysis.language for analysis in alignment.analyses] == ["en", "qaa"]
 
 
-def test_own_models_are_used_and_saved(example, run, write, tmp_path):
+def test_own_models_are_used_and_saved(example, run, write_sides, tmp_path):
     segmenter, analyzer = Segmenter.load(ARABIC.segmenter), Analyzer.of("en")
     replace(segmenter, weights=np.zeros_like(segmenter.weights)).save(tmp_path / "segmenter")
     blank = replace(analyzer.tagger, weights=np.zeros_like(analyzer.tagger.weights))
     replace(analyzer, tagger=blank).save(tmp_path / "analyzer")
     replace(Pretrained.shipped(), entries=pack_entries([])).save(tmp_path / "pretrained", {})
-    files = write("en", "\n".join(example[0] * 4)), write("ar", "\n".join(example[1] * 4))
+    files = write_sides(example[0] * 4, example[1] * 4)
     usual = run("align", *files, "--format", "jsonl").stdout
     for name in "segmenter", "analyzer", "pretrained":
         model = tmp_path / f"with {name}"
@@ -139,15 +134,11 @@ def test_own_names_link_and_are_saved(tmp_path):
     assert smt.align(*pair, model=tmp_path / "model")[0] == own[0]
 
 
-def test_raw_chinese_links_as_characters(run, write, tmp_path):
-    people = {"mayor": "市长", "doctor": "医生", "lawyer": "律师"}
-    acts = {"saw": "看见", "helped": "帮助", "thanked": "感谢"}
-    rows = [(a, v, b) for a in people for v in acts for b in people if a != b] * 3
-    english = write("en", "".join(f"{a} {v} {b}\n" for a, v, b in rows))
-    chinese = write("zh", "".join(f"{people[a]}{acts[v]}{people[b]}\n" for a, v, b in rows))
-    plain = run("align", english, chinese, "--save", tmp_path / "model").stdout
+def test_raw_chinese_links_as_characters(run, write_sides, chinese, tmp_path):
+    files = write_sides(*chinese)
+    plain = run("align", *files, "--save", tmp_path / "model").stdout
     assert plain.splitlines()[0] == "0-0 1-0 2-0"
-    fine = run("align", english, chinese, "--format", "tokenized").stdout.splitlines()[0]
+    fine = run("align", *files, "--format", "tokenized").stdout.splitlines()[0]
     source, target, links = fine.split("\t")
     assert (source, target) == ("mayor saw doctor", "市 长 看 见 医 生")
     assert {link[0] for link in links.split()} == {"0", "1", "2"}

@@ -1,6 +1,5 @@
 """`smt.align_sentences` on documents whose beads are known. The sample text is model-written."""
 
-from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -14,12 +13,13 @@ from bitext.languages import language_named
 from bitext.parallel import read_pairs
 from bitext.runtime.workers import Workers
 from experiments.benchmarks.sentences import SETS, read_beads, strict_f
+from tests.helpers import MEMORY
 
-EXAMPLES = Path(__file__).parents[3] / "examples"
-ENGLISH, ARABIC = map(list, zip(*read_pairs(EXAMPLES / "memory.tmx"), strict=True))
+ENGLISH, ARABIC = map(list, zip(*read_pairs(MEMORY), strict=True))
 
 
-def numbers(alignment):
+def paired_numbers(alignment):
+    """The numbers of the source's and of the target's sentences in each pair."""
     return {bead[3:5] for bead in alignment if bead.is_pair}
 
 
@@ -52,13 +52,13 @@ def with_gaps(source, target, missing_source, missing_target):
 
 def test_english_and_arabic_align_in_either_order_with_sentences_missing():
     english, arabic, gold = with_gaps(ENGLISH, ARABIC, [0, 1, 2, 3, 20], [9, 30])
-    assert numbers(aligned(english, arabic)) == gold
-    assert numbers(aligned(arabic, english)) == {bead[::-1] for bead in gold}
+    assert paired_numbers(aligned(english, arabic)) == gold
+    assert paired_numbers(aligned(arabic, english)) == {bead[::-1] for bead in gold}
 
 
 def test_one_sentence_may_face_ten():
     joined = "، و".join(sentence.rstrip(".؟") for sentence in ARABIC[5:15]) + "."
-    found = numbers(aligned(ENGLISH, [*ARABIC[:5], joined, *ARABIC[15:]]))
+    found = paired_numbers(aligned(ENGLISH, [*ARABIC[:5], joined, *ARABIC[15:]]))
     assert (tuple(range(5, 15)), (5,)) in found
     assert len(found) == len(ENGLISH) - 9
 
@@ -68,7 +68,7 @@ def test_an_unknown_pair_is_learned_and_missing_chapters_are_passed_over():
         *made_up_text(2_500), [*range(40), *range(41, 2_500, 37)], range(1_200, 1_700)
     )
     alignment = aligned(source, target, language_codes=["eo", "ru"])
-    assert strict_f([(numbers(alignment), gold)]) > 99
+    assert strict_f([(paired_numbers(alignment), gold)]) > 99
     again = smt.align_sentences(
         source, target, sentences=True, language_codes=["eo", "ru"], threads=3
     )
@@ -78,7 +78,10 @@ def test_an_unknown_pair_is_learned_and_missing_chapters_are_passed_over():
 def test_a_missing_passage_is_found_in_a_text_that_repeats_itself():
     source, target = (side * 4 for side in made_up_text(1_500))
     source, target, gold = with_gaps(source, target, range(1_000, 1_400), range(4_000, 4_400))
-    assert strict_f([(numbers(aligned(source, target, language_codes=["eo", "ru"])), gold)]) > 99
+    assert (
+        strict_f([(paired_numbers(aligned(source, target, language_codes=["eo", "ru"])), gold)])
+        > 99
+    )
 
 
 def test_unrelated_documents_give_no_sure_pair_and_a_warning(caplog):
@@ -99,7 +102,7 @@ def test_prose_left_untranslated_is_no_pair_but_a_name_is():
 def of_sentences(source, target, encoder=None):
     languages = language_named("eo"), language_named("ru")
     documents = [DocumentPair("", source, target)]
-    return numbers(align_documents(documents, languages, encoder, Workers(threads=1)))
+    return paired_numbers(align_documents(documents, languages, encoder, Workers(threads=1)))
 
 
 def alike_but_for(make, missing):
@@ -181,7 +184,7 @@ def test_lines_may_be_any_iterable_and_wrong_arguments_are_refused():
 def test_accuracy_on_the_development_documents(shared_data, name, least):
     files = [shared_data / f"documents/{name}.{code}" for code in SETS[name.partition("-")[0]]]
     gold = read_beads(shared_data / f"documents/{name}.beads")
-    assert strict_f([(numbers(aligned(*files)), gold)]) > least
+    assert strict_f([(paired_numbers(aligned(*files)), gold)]) > least
 
 
 def test_threads_that_share_the_words_give_the_same_beads(monkeypatch):

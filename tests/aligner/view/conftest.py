@@ -22,8 +22,8 @@ def gold(write):
 
 
 @pytest.fixture
-def records(run, write, example, tmp_path):
+def records(run, write_sides, example, tmp_path):
     """The bundled example, as `align --format jsonl` writes it."""
-    texts = write("news.en", "\n".join(example[0])), write("news.ar", "\n".join(example[1]))
+    texts = write_sides(*example)
     run("align", *texts, "--format", "jsonl", "-o", tmp_path / "news.jsonl")
     return *texts, tmp_path / "news.jsonl"

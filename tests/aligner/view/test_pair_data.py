@@ -4,22 +4,7 @@ import pytest
 
 from aligner.view import page_lines, read_pictures
 
-TOKENS = [
-    "a",
-    "Big",
-    "بيت",
-    "و2",
-    "7",
-    ".",
-    "(",
-    ")",
-    '"',
-    "\\",
-    "</script>",
-    "\x1b",
-    "\u202ex",
-    "😀",
-]
+TOKENS = ["a", "Big", "بيت", "و2", "7", "</script>", "\u202ex", *'.()"\\\x1b😀']
 
 
 @pytest.mark.parametrize("other", [None, "gold", "compare"])

@@ -10,6 +10,7 @@ SVG = "{http://www.w3.org/2000/svg}"
 
 
 def rows(result):
+    """The lines printed, with single spaces between their words."""
     return [" ".join(line.split()) for line in result.stdout.splitlines()]
 
 

@@ -29,10 +29,9 @@ W = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 
 
 @pytest.fixture
-def read(tmp_path):
+def read(write):
     def read(name, content, **options):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_paragraphs(tmp_path / name, **options)
+        return read_paragraphs(write(name, content), **options)
 
     return read
 
@@ -176,28 +175,32 @@ def word_file(path, body, **parts):
     return path
 
 
-def run(text, form=""):
+def text_run(text, form=""):
     return f"<w:r><w:rPr>{form}</w:rPr><w:t>{text}</w:t></w:r>"
 
 
 def p(content, form=""):
-    return f"<w:p><w:pPr>{form}</w:pPr>{content if '<' in content else run(content)}</w:p>"
+    """A Word paragraph, of runs or of plain text."""
+    return f"<w:p><w:pPr>{form}</w:pPr>{content if '<' in content else text_run(content)}</w:p>"
 
 
 def test_a_word_file_reads_with_its_changes_accepted(tmp_path):
     box = f"<w:txbxContent>{p('In a box')}</w:txbxContent>"
     body = [
         p(
-            run("The rent is ")
-            + f"<w:del><w:r><w:delText>5</w:delText></w:r></w:del><w:ins>{run('6')}</w:ins>"
-            + run(" secret", "<w:vanish/>")
-            + f"<w:moveFrom>{run(' moved')}</w:moveFrom><w:r><w:instrText>PAGE</w:instrText></w:r>"
-            + f'<w:r><w:tab/><w:footnoteReference w:id="2"/></w:r><w:hyperlink>{run("riy")}'
-            + "</w:hyperlink>"
-            + run("als.", '<w:vanish w:val="0"/>')
+            text_run("The rent is ")
+            + f"<w:del><w:r><w:delText>5</w:delText></w:r></w:del><w:ins>{text_run('6')}</w:ins>"
+            + text_run(" secret", "<w:vanish/>")
+            + f"<w:moveFrom>{text_run(' moved')}</w:moveFrom>"
+            + "<w:r><w:instrText>PAGE</w:instrText></w:r>"
+            + '<w:r><w:tab/><w:footnoteReference w:id="2"/></w:r>'
+            + f"<w:hyperlink>{text_run('riy')}</w:hyperlink>"
+            + text_run("als.", '<w:vanish w:val="0"/>')
         ),
         p("Two halves ", "<w:rPr><w:del/></w:rPr>"),
-        p(f"{run('joined.')}<w:r><w:Choice>{box}</w:Choice><w:Fallback>{box}</w:Fallback></w:r>"),
+        p(
+            f"{text_run('joined.')}<w:r><w:Choice>{box}</w:Choice><w:Fallback>{box}</w:Fallback></w:r>"
+        ),
         f"<w:tbl><w:tr><w:tc>{p('Left')}</w:tc><w:tc>{p('')}{p('Right')}</w:tc></w:tr></w:tbl>",
         f"<w:sdt><w:sdtContent>{p('A form')}</w:sdtContent></w:sdt>",
     ]

@@ -90,7 +90,7 @@ def test_tokens_split_at_ascii_spaces_and_tabs_only():
     assert split_tokens(" 10\u00a0kg \t of  rice ") == ["10\u00a0kg", "of", "rice"]
 
 
-@given(st.lists(st.text("ab \t\u00a0ع", max_size=12), max_size=8))
+@given(st.lists(st.text("ab \t\x01\u00a0ع", max_size=30), max_size=8))
 def test_tokenized_text_gives_back_its_tokens(lines):
     tokenized = TokenizedText.from_lines(lines)
     assert [tokenized.tokens(n) for n in range(len(tokenized))] == list(map(split_tokens, lines))

@@ -44,7 +44,7 @@ def test_a_suffix_gets_its_format(path, asked, expected):
         ("x", "pdf", "--format must be one of"),
     ],
 )
-def test_or_else_a_refusal(path, asked, message):
+def test_a_suffix_that_cannot_be_written_is_refused(path, asked, message):
     with pytest.raises(UserError, match=message):
         output_format(path, LINKS, asked)
 

@@ -46,7 +46,7 @@ def test_one_sentence_tells_its_language(code):
         ("Der Minister sagte, dass er die Stadt mit seiner Frau besuchen wird. " * 6, "de"),
     ],
 )
-def test_harder_text(text, tag):
+def test_mixed_short_or_unusual_text_tells_its_language(text, tag):
     assert detect_language(text).tag == tag
 
 
@@ -110,7 +110,7 @@ def test_chinese_that_is_cut_into_words_keeps_them():
     assert detect_language(SENTENCES["zh"]).cuts_characters
 
 
-def test_scripts():
+def test_the_main_script_ignores_digits_and_tells_japanese_from_chinese():
     texts = "a", "١٢", "文字", "文字を", "𐌰𐌱"
     assert list(map(main_script, texts)) == ["Latn", None, "Hani", "Jpan", "Zzzz"]
 

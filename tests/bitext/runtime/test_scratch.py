@@ -19,6 +19,7 @@ def test_a_kept_value_comes_back_with_aligned_arrays_that_can_change_privately(t
 
 
 def _run(folder, job, value, ending=None):
+    """Run a job of one step, which gives `value` unless an earlier run left its result."""
     with open_workers(temp_dir=folder) as workers:
         workers.scratch.name_job(*job)
         result = workers.scratch.once("step", lambda: value)

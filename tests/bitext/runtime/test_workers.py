@@ -106,3 +106,8 @@ def test_a_failed_step_leaves_no_task_running_in_the_pool_that_the_next_one_gets
 def test_threads_that_ask_together_get_one_model():
     load = one_at_a_time(cache(lambda: time.sleep(0.01) or object()))
     assert len(set(Workers(threads=4).gather("", lambda _: load(), range(4)))) == 1
+
+
+@pytest.mark.parametrize("threads", [1, 2, 7])
+def test_shards_come_back_in_order(threads):
+    assert list(map_shards(lambda n: n * n, range(30), threads)) == [n * n for n in range(30)]

@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bitext import UserError
-from bitext.runtime.workers import map_shards
 from bitext.storage.model_folders import (
     growing_folder,
     load_folder,
@@ -16,10 +15,7 @@ from bitext.storage.model_folders import (
     unpack_strings,
 )
 from bitext.storage.output import check_output, write_lines
-
-
-def save(folder, value=1, **options):
-    save_folder(folder, "toy", 1, {"size": 3}, {"values": np.full(3, value)}, {}, **options)
+from tests.helpers import save_toy
 
 
 def test_a_failed_write_leaves_the_old_file(write, tmp_path):
@@ -51,8 +47,8 @@ def test_any_string_survives_packing(strings):
 
 
 def test_a_model_can_be_moved(tmp_path):
-    save(tmp_path / "part", 7)
-    save(tmp_path / "model", parts={"inner": tmp_path / "part"})
+    save_toy(tmp_path / "part", 7)
+    save_toy(tmp_path / "model", parts={"inner": tmp_path / "part"})
     moved = (tmp_path / "model").rename(tmp_path / "moved")
     folder = load_folder(moved, "toy", 1)
     assert (folder.settings, folder.arrays["values"].tolist()) == ({"size": 3}, [1, 1, 1])
@@ -61,21 +57,21 @@ def test_a_model_can_be_moved(tmp_path):
 
 def test_only_a_model_is_overwritten_and_only_when_asked(tmp_path, write):
     model = tmp_path / "model"
-    save(model)
+    save_toy(model)
     with pytest.raises(UserError, match="--overwrite"):
-        save(model, 2)
-    save(model, 2, overwrite=True)
+        save_toy(model, 2)
+    save_toy(model, 2, overwrite=True)
     assert load_folder(model, "toy", 1).arrays["values"][0] == 2
     write("model/notes.txt", "mine")
     with pytest.raises(UserError, match="notes.txt"):
-        save(model, overwrite=True)
+        save_toy(model, overwrite=True)
     with pytest.raises(UserError, match="not a model folder"):
-        save(tmp_path, overwrite=True)
+        save_toy(tmp_path, overwrite=True)
 
 
 @pytest.mark.parametrize("damage", [lambda b: b[:-4], lambda b: b[:-1] + b"\7", lambda b: b""])
 def test_a_damaged_array_is_refused(tmp_path, damage):
-    save(tmp_path / "model")
+    save_toy(tmp_path / "model")
     file = tmp_path / "model" / "values.npy"
     file.write_bytes(damage(file.read_bytes()))
     with pytest.raises(UserError, match="damaged"):
@@ -83,18 +79,13 @@ def test_a_damaged_array_is_refused(tmp_path, damage):
 
 
 def test_a_newer_or_different_model_is_refused(tmp_path):
-    save(tmp_path / "model")
+    save_toy(tmp_path / "model")
     with pytest.raises(UserError, match="kind 'toy'"):
         load_folder(tmp_path / "model", "aligner", 1)
     file = tmp_path / "model" / "manifest.json"
     file.write_text(json.dumps(json.loads(file.read_text()) | {"format_version": 2}))
     with pytest.raises(UserError, match="Upgrade"):
         load_folder(tmp_path / "model", "toy", 1)
-
-
-@pytest.mark.parametrize("threads", [1, 2, 7])
-def test_shards_come_back_in_order(threads):
-    assert list(map_shards(lambda n: n * n, range(30), threads)) == [n * n for n in range(30)]
 
 
 def test_arrays_saved_piece_by_piece_are_those_saved_whole(tmp_path):

@@ -28,16 +28,8 @@ LITERALS = {
         "{n, plural, one {# file} other {{who} has # files}}",
     ],
     "tag": [
-        *[
-            "\x1b[1;32m",
-            "<b>",
-            "</b>",
-            "<br>",
-            "<br />",
-            '<x id="1"/>',
-            "<0>",
-            "<!-- a <b> note -->",
-        ],
+        *each("\x1b[1;32m <b> </b> <br> <0>"),
+        *["<br />", '<x id="1"/>', "<!-- a <b> note -->"],
         *['<a href="/x?a=1&b=%(b)s" title="1 > 0">', "<script>if (a < b) go()</script>"],
     ],
     "entity": ["&amp;", "&nbsp;", "&#160;", "&#xA0;"],

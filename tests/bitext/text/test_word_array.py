@@ -15,9 +15,8 @@ from bitext.languages.spelling import Orthography
 from bitext.segmenter.literals import scan_tokens
 from bitext.text.code_points import Trait
 from bitext.text.folding import fold_words, stem_words
-from bitext.text.lines import split_tokens
 from bitext.text.scanner import find_literals
-from bitext.text.vocabulary import TokenizedText, number_strings
+from bitext.text.vocabulary import number_strings
 from bitext.text.word_array import Respelling, WordArray, WordIndex
 
 WORDS = st.lists(st.text("abSß ΣéاأتةيونA1٣😀\0\ud800", max_size=11), max_size=12)
@@ -81,12 +80,6 @@ def test_stems_lose_the_longest_ending_and_keep_five_letters(words):
     ending = re.compile(f"(?<=...)(?:{'|'.join(ARABIC.stem_endings)})$")
     bare = [ending.sub("", ARABIC.fold(word)) for word in words]
     assert list(stem_words(words, ARABIC)) == [w if w[-1:].isdigit() else w[:5] for w in bare]
-
-
-@given(st.lists(st.text("ab \t\x01\u00a0ع", max_size=30), max_size=8))
-def test_lines_are_cut_by_the_one_rule_for_tokens(lines):
-    text = TokenizedText.from_lines(lines)
-    assert list(map(text.tokens, range(len(text)))) == list(map(split_tokens, lines))
 
 
 def test_tokens_that_differ_in_digits_have_the_literals_of_their_own():

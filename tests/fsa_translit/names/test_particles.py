@@ -9,63 +9,16 @@ from fsa_translit.names.writing import RuleWriting, Writing
 
 WRITING = RuleWriting(read_rules())
 PIECES = {
-    "arabic": [
-        "ال",
-        "آل",
-        "عبد",
-        "أبو",
-        "ابو",
-        "بن",
-        "ابن",
-        "بنت",
-        "أم",
-        "الله",
-        "الدين",
-        "با",
-        "ر",
-        "س",
-        "شم",
-        "ي",
-        "نور",
-        "َ",
-        "ک",
-        "1",
-        "a",
-        "$",
-    ],
-    "latin": [
-        "al",
-        "el",
-        "Abd",
-        "ul",
-        "ur",
-        "ush",
-        "ah",
-        "abu",
-        "Abou",
-        "ben",
-        "bin",
-        "allah",
-        "uddin",
-        "eddine",
-        "r",
-        "sh",
-        "a",
-        "é",
-        "İ",
-        "'",
-        "-",
-        "$",
-    ],
+    "arabic": "ال آل عبد أبو ابو بن ابن بنت أم الله الدين با ر س شم ي نور \u064e ک 1 a $",
+    "latin": "al el Abd ul ur ush ah abu Abou ben bin allah uddin eddine r sh a é İ ' - $",
 }
 
 
 @pytest.mark.parametrize("script", PIECES)
 @given(data=st.data())
 def test_many_words_are_split_as_each_is_alone(script, data):
-    word = st.lists(
-        st.sampled_from([*PIECES[script], " ", "\n", PIECES[script][0] * 23]), max_size=4
-    )
+    pieces = PIECES[script].split()
+    word = st.lists(st.sampled_from([*pieces, " ", "\n", pieces[0] * 23]), max_size=4)
     words = data.draw(st.lists(word.map("".join), max_size=30))
     found, expected = WRITING.bare_words(words, script), Writing.bare_words(WRITING, words, script)
     assert found[:2] == expected[:2]

@@ -1,15 +1,14 @@
 """The Python API as a user's program meets it."""
 
 from dataclasses import fields
-from pathlib import Path
 
 import pytest
 
 import smt
 from bitext.runtime.workers import Resources
 from smt.translation.training import settings
+from tests.helpers import MEMORY
 
-MEMORY = Path(__file__).resolve().parents[3] / "examples/memory.tmx"
 NAMES = ["omar\tعمر", "samir\tسمير"]
 
 

@@ -47,8 +47,8 @@ def test_names_lose_their_clitics_and_keep_their_article(names):
 
 def test_either_side_may_be_arabic_and_any_method_may_align(names):
     assert smt.mine_names(ARABIC, ENGLISH) == names
-    by_rules = smt.mine_names(ENGLISH, ARABIC, method="statistical", min_count=2)
-    assert {name.latin for name in by_rules} == {"Simpson", "Kosovo"}
+    statistical = smt.mine_names(ENGLISH, ARABIC, method="statistical", min_count=2)
+    assert {name.latin for name in statistical} == {"Simpson", "Kosovo"}
 
 
 def test_the_counts_of_parts_add_up_to_those_of_the_whole(tmp_path):
@@ -87,8 +87,8 @@ def test_likeness_is_the_mean_of_the_papers_three_functions(left, right):
     assert spelling_similarity([left], [right])[0] == pytest.approx(sum(three) / 3)
 
 
-def test_the_output_trains_a_transliterator(run, write, tmp_path, names):
-    files = write("en", "\n".join(ENGLISH)), write("ar", "\n".join(ARABIC))
+def test_the_output_trains_a_transliterator(run, write_sides, tmp_path, names):
+    files = write_sides(ENGLISH, ARABIC)
     table = tmp_path / "names.tsv"
     assert run("mine-names", *files, "-o", table).exit_code == 0
     assert table.read_text("utf-8").startswith("latin\tarabic\tclass\tcount\tscore\n")

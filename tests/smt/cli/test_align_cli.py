@@ -1,8 +1,5 @@
-import gzip
 import json
 import shutil
-from importlib import import_module
-from pathlib import Path
 
 import pytest
 
@@ -12,23 +9,22 @@ from aligner.rules.cascade import STEP_NAMES
 from bitext.links import read_links
 from fsa_translit.automaton import model as translit_model
 from smt.api import mining
-
-commands = import_module("smt.cli.aligner_options")
-ROOT = Path(__file__).resolve().parents[3]
+from smt.cli import aligner_options
+from tests.helpers import SAVED_MODELS, contents
 
 
 @pytest.fixture
-def files(write, example):
-    return [
-        write(name, "\n".join(side) + "\n")
-        for name, side in zip(("en", "ar"), example, strict=True)
-    ]
+def files(write_sides, example):
+    return write_sides(*example)
 
 
 def test_the_command_offers_what_the_library_does():
-    assert (commands.METHODS, commands.DECODINGS) == (settings.METHODS, settings.DECODINGS)
-    assert commands.KINDS == mining.KINDS
-    assert (STEP_NAMES, tuple(formats.FORMATS)) == (commands.STEPS, commands.FORMATS)
+    assert (aligner_options.METHODS, aligner_options.DECODINGS) == (
+        settings.METHODS,
+        settings.DECODINGS,
+    )
+    assert aligner_options.KINDS == mining.KINDS
+    assert (STEP_NAMES, tuple(formats.FORMATS)) == (aligner_options.STEPS, aligner_options.FORMATS)
 
 
 def test_every_kind_of_input_gives_the_same_links(run, write, files, example):
@@ -38,12 +34,7 @@ def test_every_kind_of_input_gives_the_same_links(run, write, files, example):
     tabs = "".join(f"{a}\t{b}\r\n" for a, b in pairs)
     assert run("align", *files).stdout == expected
     assert run("align", "-", stdin=bars).stdout == expected
-    assert (
-        run("align", write("both.gz", gzip.compress(tabs.encode("utf-8-sig")))).stdout == expected
-    )
-    assert (
-        run("align", write("both", tabs.encode("utf-16")), "--encoding=utf-16").stdout == expected
-    )
+    assert run("align", write("both.tsv", tabs)).stdout == expected
 
 
 def test_conllu_gives_the_links_of_its_text(run, files, tmp_path):
@@ -66,7 +57,7 @@ def test_conllu_lemmas_are_used(run, write):
     assert run("align", english, arabic, "--conllu", "--method=rules").stdout == "0-1 1-0\n"
 
 
-@pytest.mark.parametrize("method", commands.METHODS)
+@pytest.mark.parametrize("method", aligner_options.METHODS)
 def test_no_lines_and_empty_lines(run, write, method):
     for text in "", "\n\n":
         assert run("align", write("both", text), "--method", method).stdout == text
@@ -123,7 +114,7 @@ def test_a_model_serves_its_languages_in_either_order(cipher, example, tmp_path,
 
 
 def test_a_model_of_format_version_1_still_opens():
-    model = ROOT / "tests/smt/models/aligner-1"
+    model = SAVED_MODELS / "aligner-1"
     links = smt.align(["haus ein", "zorb"], ["a house", "the quilp"], model=model).links
     assert list(links) == [[(0, 1), (1, 0)], [(0, 1)]]
 
@@ -149,15 +140,15 @@ def test_a_saved_model_keeps_its_own_transliterator(run, files, tmp_path):
         (["--model=."], "not a model folder"),
         (["--save=."], "not a model folder"),
         (["--lexicon=absent"], "cannot read absent"),
-        (["-o", "en"], "also an input"),
+        (["-o", "source"], "also an input"),
         (["-o", "absent/out"], "does not exist"),
     ],
 )
 def test_bad_requests_change_nothing(run, write, files, tmp_path, monkeypatch, options, message):
     monkeypatch.chdir(tmp_path)
     write("gold", "0-99\n")
-    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    before = contents(tmp_path)
     result = run("align", *files, *options)
     assert (result.exit_code, result.stdout) == (1, "")
     assert message in result.stderr
-    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+    assert contents(tmp_path) == before

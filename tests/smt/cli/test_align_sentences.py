@@ -1,13 +1,11 @@
 """`smt-suite align-sentences`. The sample text is model-written."""
 
-from pathlib import Path
-
 import pytest
 from lxml import html
 
 import smt
+from tests.helpers import EXAMPLES
 
-EXAMPLES = Path(__file__).parents[3] / "examples"
 CONTRACT = EXAMPLES / "contract.en.docx", EXAMPLES / "contract.ar.docx"
 ENGLISH = "Omar bought a new book. He read it in the garden.\nThe train leaves at 7:30.\n"
 ARABIC = "اشترى عمر كتابا جديدا وقرأه في الحديقة.\nيغادر القطار في الساعة 7:30.\n"

@@ -1,5 +1,3 @@
-import gzip
-
 import pytest
 
 from aligner.analysis import NameClass, read_conllu
@@ -20,21 +18,6 @@ def test_every_line_gives_a_sentence(run):
     text, analysis = read_conllu(result.stdout.split("\n"))
     assert (result.exit_code, len(text)) == (0, 3)
     assert analysis.words(0)[0] == ("Cats", "cat", "NOUN")
-
-
-def test_files_as_people_save_them(run, write, tmp_path):
-    clean = run("analyze", write("clean.txt", f"{ARABIC[0]}\n")).stdout
-    assert run("analyze", write("bom.txt", f"\ufeff{ARABIC[0]}\r\n")).stdout == clean
-    legacy = write("legacy.txt", ARABIC[0].encode("windows-1256"))
-    assert run("analyze", legacy, "--encoding", "windows-1256").stdout == clean
-    run("analyze", tmp_path / "clean.txt", "-o", tmp_path / "out.gz")
-    assert gzip.decompress((tmp_path / "out.gz").read_bytes()).decode() == clean
-
-
-def test_bad_bytes_name_their_line_and_leave_no_output(run, write, tmp_path):
-    result = run("analyze", write("bad.txt", b"fine\n\xff\n"), "-o", tmp_path / "out")
-    assert result.exit_code == 1 and "bad.txt, line 2" in result.stderr
-    assert not (tmp_path / "out").exists()
 
 
 def test_training_a_segmenter(run, treebank, write, tmp_path):

@@ -2,12 +2,12 @@
 
 import gzip
 import shutil
-import tarfile
 from pathlib import Path
 
 import pytest
 
 from smt.cli import main
+from tests.helpers import ROOT, contents, saved_model
 
 ENGLISH = "Omar saw the book .\nSamir visited the house .\n"
 ARABIC = "رأى عمر الكتاب .\nزار سمير البيت .\n"
@@ -74,19 +74,13 @@ def call(run, write, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, text in FILES.items():
         write(name, text)
-    with tarfile.open(Path(__file__).parents[1] / "models/translation-1.tar.xz") as archive:
-        archive.extractall(filter="data")
+    saved_model("translation-1", tmp_path)
 
     def call(command, *more):
         command, _, piped = command.partition(" < ")
         return run(*command.split(), *more, stdin=Path(piped).read_bytes() if piped else None)
 
     return call
-
-
-def contents(folder):
-    files = (path for path in Path(folder).rglob("*") if path.is_file())
-    return {path.relative_to(folder): path.read_bytes() for path in files}
 
 
 def inputs_of(command):
@@ -146,12 +140,7 @@ def test_blank_lines_after_text_that_faces_conllu_change_nothing(call, write):
 
 
 @pytest.mark.parametrize(
-    "command",
-    [
-        "analyze m.tmx",
-        "translate translation-1 m.tmx",
-        "bootstrap m.tmx ar ar",
-    ],
+    "command", ["analyze m.tmx", "translate translation-1 m.tmx", "bootstrap m.tmx ar ar"]
 )
 def test_a_memory_is_not_taken_for_lines_of_one_language(call, write, command):
     write("m.tmx", "<tmx>\n</tmx>\n")
@@ -254,6 +243,6 @@ def test_a_suffix_gets_its_format_or_a_refusal(call, command):
 
 
 def test_the_check_of_an_install_runs_every_command_that_needs_no_extra():
-    script = (Path(__file__).parents[3] / "docker/exercise.sh").read_text("utf-8")
+    script = (ROOT / "docker/exercise.sh").read_text("utf-8")
     run = {line.split()[1] for line in script.splitlines() if line.startswith("smt-suite ")}
     assert set(main.commands) - run == {"aligner-train"}

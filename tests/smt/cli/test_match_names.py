@@ -5,6 +5,7 @@ import pytest
 import smt
 from bitext.formats.table_writer import write_table
 from bitext.formats.tables import read_rows
+from tests.helpers import rows_of
 
 QUERIES = "محمد العتيبي\n\nزبيغنيف هربرت\nفاطمة الزهراني\n"
 FOUND = [["محمد العتيبي", "Mohammed Al-Otaibi"], ["فاطمة الزهراني", "Fatima Zahrani"]]
@@ -16,11 +17,6 @@ LISTS = {
     "parts.csv": "Last name,First name,File name\nZahrani,Fatima,a\nAl-Otaibi,Mohammed,b\n",
     "arabic.txt": "الرقم,الاسم الكامل\n1,Fatima Zahrani\n2,Mohammed Al-Otaibi\n",
 }
-
-
-def rows_of(result):
-    assert result.exit_code == 0, result.output
-    return [line.split("\t") for line in result.stdout.splitlines()]
 
 
 @pytest.mark.parametrize("name", LISTS)

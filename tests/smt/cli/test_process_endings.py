@@ -4,14 +4,14 @@ import gzip
 import os
 import signal
 import subprocess
-import sys
 import time
 
 import pytest
 
+from tests.helpers import PROGRAM, contents
+
 resource = pytest.importorskip("resource", reason="needs POSIX signals and limits")
 
-PROGRAM = [sys.executable, "-c", "from smt.cli import main; main()"]
 LINE = "a book ||| كتاب\n".encode()
 
 
@@ -61,10 +61,10 @@ def test_a_full_disk_is_one_line_of_error(write, tmp_path, monkeypatch, redirect
 def test_a_full_disk_leaves_the_earlier_model(run, write, tmp_path):
     command = "translit-train", write("names", "omar\tعمر\n"), "-o", tmp_path / "model"
     run(*command)
-    before = {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
+    before = contents(tmp_path)
     process = start(*command, "--overwrite", limits=[(resource.RLIMIT_FSIZE, 20_000)])
     assert b"Error: cannot save to" in process.communicate()[1]
-    assert {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")} == before
+    assert contents(tmp_path) == before
 
 
 def test_an_endless_line_is_refused_under_a_cap(write):

@@ -4,30 +4,26 @@ import pytest
 
 from bitext.errors import UserError
 from smt.transliterators import load_transliterator
+from tests.helpers import rows_of
 
 PAIRS = "Rachid\tرشيد\nBachir\tبشير\n"
 
 
-def rows(result):
-    assert result.exit_code == 0, result.output
-    return [line.split("\t") for line in result.stdout.splitlines()]
-
-
 def test_names_as_arguments_go_both_ways(run):
-    found = rows(run("translit", "--top", 2, "بغداد", "Kosovo"))
+    found = rows_of(run("translit", "--top", 2, "بغداد", "Kosovo"))
     assert [row[0] for row in found] == ["بغداد", "بغداد", "Kosovo", "Kosovo"]
     assert (found[0][1], found[2][1]) == ("Baghdad", "كوسوفو")
     assert 1 >= float(found[0][2]) >= float(found[1][2]) > 0
 
 
 def test_each_line_of_standard_input_gets_a_row(run):
-    found = rows(run("translit", stdin="\ufeffبغداد\r\n\r\n1\t2\r\n".encode()))
+    found = rows_of(run("translit", stdin="\ufeffبغداد\r\n\r\n1\t2\r\n".encode()))
     assert [row[:2] for row in found] == [["بغداد", "Baghdad"], ["", ""], ["1 2", "1 2"]]
 
 
 def test_another_encoding_is_named_or_refused(run):
     stored = "بغداد\n".encode("windows-1256")
-    assert rows(run("translit", "--encoding", "windows-1256", stdin=stored))[0][1] == "Baghdad"
+    assert rows_of(run("translit", "--encoding", "windows-1256", stdin=stored))[0][1] == "Baghdad"
     for refused in (run("translit", stdin=stored), run("translit", "\udcff")):
         assert refused.exit_code == 1
         assert "--encoding" in refused.stderr
@@ -39,7 +35,7 @@ def test_train_then_use_then_measure(run, write, tmp_path):
         run("translit-train", pairs, "-o", model, "--backend", "fsa", "--to", "latin").exit_code
         == 0
     )
-    assert rows(run("translit", "--model", model, "رشيد"))[0][1] == "Rachid"
+    assert rows_of(run("translit", "--model", model, "رشيد"))[0][1] == "Rachid"
     for script in ("latin", "arabic"):
         result = run("translit-eval", pairs, "--model", model, "--to", script, "--json")
         perfect = {"items": 2, "wer": 0, "cer": 0, "top_k": 100, "mrr": 1}
@@ -64,13 +60,13 @@ def test_an_unknown_model_or_backend_is_refused(run, tmp_path):
 
 def test_own_names_exonyms_and_schemes(run, write):
     own = write("own.csv", "\ufeffArabic;;English;Notes\r\nجدة;;Jedda;checked\r\n")
-    assert [row[1] for row in rows(run("translit", "--names", own, "جدة", "دبي"))] == [
+    assert [row[1] for row in rows_of(run("translit", "--names", own, "جدة", "دبي"))] == [
         "Jedda",
         "Dubai",
     ]
-    assert rows(run("translit", "--exonyms", "القاهرة"))[0][1] == "Cairo"
-    assert rows(run("translit", "--scheme", "bgn", "القاهرة"))[0][1] == "Al Qāhirah"
-    assert rows(run("translit", "--scheme", "buckwalter", "AlqAhrp"))[0][1] == "القاهرة"
+    assert rows_of(run("translit", "--exonyms", "القاهرة"))[0][1] == "Cairo"
+    assert rows_of(run("translit", "--scheme", "bgn", "القاهرة"))[0][1] == "Al Qāhirah"
+    assert rows_of(run("translit", "--scheme", "buckwalter", "AlqAhrp"))[0][1] == "القاهرة"
     assert "--exonyms cannot" in run("translit", "--scheme", "din", "--exonyms", "جدة").stderr
     assert run("translit", "--names", own, "-o", own, "جدة").exit_code == 1
 

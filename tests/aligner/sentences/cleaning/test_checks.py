@@ -119,7 +119,7 @@ def test_any_text_agrees_with_itself_and_a_changed_figure_does_not():
         ("Read <b>this</b>", "اقرأ هذا", "placeholder"),
     ],
 )
-def test_placeholders(source, target, expected):
+def test_placeholders_and_tags_must_agree(source, target, expected):
     assert verdict(source, target) == expected
 
 
@@ -171,7 +171,7 @@ def test_untranslated_text_is_a_copy(text):
         ),
     ],
 )
-def test_languages(source, target, expected):
+def test_a_side_in_another_language_is_noticed(source, target, expected):
     assert verdict(source, target) == expected
 
 

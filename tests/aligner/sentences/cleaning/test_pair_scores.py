@@ -28,7 +28,7 @@ def test_a_faulty_pair_scores_under_a_half(order):
 
 
 @pytest.mark.parametrize("method", ["rules", "statistical"])
-def test_so_it_does_in_every_method(method):
+def test_a_faulty_pair_scores_low_in_the_other_methods_too(method):
     assert smt.align(GOOD + BAD, method=method).pair_scores[len(GOOD) :].max() < 0.5
 
 
