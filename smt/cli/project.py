@@ -17,8 +17,8 @@ STYLES = ("columns", "conllu", "spacy", "doccano", "label-studio", "markup")
 @click.option(
     "--column",
     metavar="N",
-    help="The labels' column, from 1; in CoNLL-U also upos, xpos, or a key of MISC.  "
-    "[default: upos, or the last column with spans, or the last]",
+    help="The labels' column, from 1; in CoNLL-U also lemma, upos, xpos, feats, deprel, or a key "
+    "of MISC.  [default: upos, or the last column with spans, or the last]",
 )
 @click.option(
     "--scheme",
