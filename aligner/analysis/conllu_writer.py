@@ -17,7 +17,7 @@ from bitext.segmenter import Kind
 from bitext.segmenter.segments import IS_PROCLITIC
 from bitext.text.code_points import LINE_FEED, CharacterTable
 from bitext.text.lines import Line, read_lines
-from bitext.text.vocabulary import bounds_of, run_sums
+from bitext.text.vocabulary import bounds_of
 from bitext.text.word_array import WordArray
 
 _LINES_IN_A_BLOCK = 2_000
@@ -75,7 +75,7 @@ class _Spellings:
 
     def __init__(self, words: WordArray) -> None:
         array = WordArray.joined([words, WordArray.of(["_"])])
-        self.written, self.may_break_nfc = StringColumn.of(array), _may_break_nfc(array)
+        self.written, self.may_break_nfc = StringColumn.of(array), array.holds(_MAY_BREAK_NFC)
 
 
 class _Block:
@@ -140,7 +140,7 @@ class _Block:
             StringColumn.either(np.diff(self._word_bounds) == 0, _EMPTY_SENTENCE, ""),
             "\n",
         )
-        is_doubtful = _may_break_nfc(texts)
+        is_doubtful = texts.holds(_MAY_BREAK_NFC)
         is_doubtful[self._line[forms.may_break_nfc[form_ids] | lemmas.may_break_nfc[lemma_ids]]] = 1
         return _in_nfc(sentences, is_doubtful.nonzero()[0])
 
@@ -213,10 +213,6 @@ class _Block:
             StringColumn.either(np.diff(head, append=-1) != 0, "|", ","),
         )
         return notes.merged(bounds_of(np.bincount(head, minlength=len(self._words))))
-
-
-def _may_break_nfc(texts: WordArray) -> NDArray[np.bool_]:
-    return run_sums(_MAY_BREAK_NFC[texts.codes] > 0, texts.bounds) > 0
 
 
 def _in_nfc(sentences: StringColumn, doubtful: NDArray[np.intp]) -> StringColumn:

@@ -52,10 +52,7 @@ def turn(texts: Texts, turned: NDArray[np.bool_]) -> Texts:
     def side(origin: NDArray[np.intp]) -> TokenizedText:
         lines = origin, np.arange(len(turned))
         running = ids.take(expand_ranges(starts[lines], lengths[lines]))
-        is_used = np.zeros(len(types), bool)
-        is_used[running] = True
-        own = (is_used.cumsum(dtype=np.int32) - 1).take(running)
-        return TokenizedText(types.take(is_used.nonzero()[0]), own, bounds_of(lengths[lines]))
+        return TokenizedText(types, running, bounds_of(lengths[lines])).without_unused_types()
 
     return side(turned.astype(np.intp)), side((~turned).astype(np.intp))
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from aligner.projection.splicing import Ints
 from bitext.languages import Language, detect_language
 from bitext.segmenter.characters import clean_tokens
-from bitext.text.code_points import LINE_FEED, Trait, decode, encode
+from bitext.text.code_points import LINE_FEED, Trait, encode
 from bitext.text.folding import fold_words
 from bitext.text.vocabulary import TokenizedText, bounds_of, join_lines, lengths_of
 from bitext.text.word_array import WordArray
@@ -137,7 +137,7 @@ class SentenceBatch:
         """Write the running tokens between these bounds, with spaces between and not in them."""
         types = self.tokens.type_array
         codes = np.where(_is_blank(types.codes), np.uint32(ord("\u00a0")), types.codes)
-        return spaced_lines(TokenizedText(WordArray(codes, types.bounds), self.tokens.ids, bounds))
+        return TokenizedText(WordArray(codes, types.bounds), self.tokens.ids, bounds).spaced_lines()
 
 
 class TextSample:
@@ -165,12 +165,6 @@ def token_lengths(text: TokenizedText) -> Ints:
     return text.type_array.lengths.take(text.ids)
 
 
-def only_lines(text: TokenizedText, chosen: Flags) -> TokenizedText:
-    """Keep the lines that have a flag."""
-    sizes = lengths_of(text.bounds)
-    return TokenizedText(text.type_array, text.ids[chosen.repeat(sizes)], bounds_of(sizes[chosen]))
-
-
 def folded(tokens: WordArray, language: Language) -> WordArray:
     """Clean and fold tokens as they were written."""
     clean = clean_tokens(tokens, language.spelling)
@@ -189,12 +183,3 @@ def text_starts(texts: Sequence[str]) -> NDArray[np.int64]:
 
 def _is_blank(codes: NDArray[np.uint32]) -> Flags:
     return (codes == _BLANKS[0]) | (codes == _BLANKS[1]) | (codes == _BLANKS[2])
-
-
-def spaced_lines(tokens: TokenizedText, space: str = " ") -> list[str]:
-    """Write each line's tokens with a `space` between each two."""
-    running = tokens.type_array.take(tokens.ids)
-    running.codes[running.bounds[1:] - 1] = ord(space)
-    text, edges = decode(running.codes), running.bounds[tokens.bounds]
-    ends = np.maximum(edges[1:] - 1, edges[:-1])
-    return list(map(text.__getitem__, map(slice, edges.tolist(), ends.tolist())))

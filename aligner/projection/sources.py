@@ -24,9 +24,7 @@ from aligner.projection.sentences import (
     Flags,
     SentenceBatch,
     SpanTable,
-    only_lines,
     per_token,
-    spaced_lines,
 )
 from aligner.projection.spool import SpooledLines
 from bitext.errors import UserError
@@ -185,12 +183,12 @@ class ColumnSource:
                 cause = f"'{label[:40]}' is not a label such as B-PER or O. See --scheme"
                 raise UserError.at(self.name, batch.line_of(int(row)), cause)
         columns = _Columns(tokens, labels, batch.starts_document)
-        return Annotated(batch.places.tobytes(), spaced_lines(tokens), columns)
+        return Annotated(batch.places.tobytes(), tokens.spaced_lines(), columns)
 
     def tokenize(
         self, batch: Annotated, chosen: Flags, language: Language
     ) -> tuple[SentenceBatch, _Columns]:
-        tokens, labels = (only_lines(column, chosen) for column in batch.annotations[:2])
+        tokens, labels = (column.take(chosen.nonzero()[0]) for column in batch.annotations[:2])
         sentences = SentenceBatch.of_tokens(tokens, list(compress(batch.texts, chosen.tolist())))
         return sentences, _Columns(tokens, labels, batch.annotations.starts_document[chosen])
 

@@ -18,7 +18,7 @@ from aligner.projection.pairing import (
     places_of_texts,
 )
 from aligner.projection.record_files import RecordFile, is_json
-from aligner.projection.sentences import SentenceBatch, TextSample, spaced_lines
+from aligner.projection.sentences import SentenceBatch, TextSample
 from aligner.projection.spool import SpooledItems, SpooledLines
 from bitext.errors import UserError
 from bitext.text.code_points import encode
@@ -82,7 +82,7 @@ def open_target(lines: SpooledLines, name: str, source: bytes, source_name: str)
     if not has_records and (has_tabs or source.count(Place.SENTENCE) <= runs <= len(source)):
         table = ColumnFile(lines, name)
         columns = (
-            (spaced_lines(batch.column(table.token_column), _BETWEEN_CELLS), batch.places.tobytes())
+            (batch.column(table.token_column).spaced_lines(_BETWEEN_CELLS), batch.places.tobytes())
             for batch in table.batches()
         )
         texts = _Texts(columns, lines.temp_dir)

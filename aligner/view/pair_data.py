@@ -105,9 +105,7 @@ class _Side:
         )
 
     def _lines_with(self, letters: CharacterTable) -> NDArray[np.bool_]:
-        types = self._text.type_array
-        has_any = np.zeros(len(types), bool)
-        has_any[types.owners(letters[types.codes].nonzero()[0])] = True
+        has_any = self._text.type_array.holds(letters)
         return run_sums(has_any[self._text.ids], self._text.bounds) > 0
 
 

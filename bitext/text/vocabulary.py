@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from bitext.kernels.compiling import kernel, lean_kernel
 from bitext.storage.digests import hash_lines
-from bitext.text.code_points import LINE_FEED
+from bitext.text.code_points import LINE_FEED, decode
 from bitext.text.word_array import WordArray, number_spans
 
 Number = TypeVar("Number", bound=np.integer)
@@ -187,6 +187,26 @@ class TokenizedText:
         """Yield each line's tokens. This is much faster than `tokens` for each line."""
         running = np.array(self.types, object)[self.ids].tolist()
         return (running[first:end] for first, end in pairwise(self.bounds.tolist()))
+
+    def spaced_lines(self, space: str = " ") -> list[str]:
+        """Write each line's tokens with a `space` between each two."""
+        running = self.type_array.take(self.ids)
+        running.codes[running.bounds[1:] - 1] = ord(space)
+        text, edges = decode(running.codes), running.bounds[self.bounds]
+        ends = np.maximum(edges[1:] - 1, edges[:-1])
+        return list(map(text.__getitem__, map(slice, edges.tolist(), ends.tolist())))
+
+    def take(self, lines: NDArray[np.integer]) -> "TokenizedText":
+        """The lines with these numbers."""
+        sizes = lengths_of(self.bounds)[lines]
+        ids = self.ids.take(expand_ranges(self.bounds[lines], sizes))
+        return TokenizedText(self.type_array, ids, bounds_of(sizes))
+
+    def without_unused_types(self) -> "TokenizedText":
+        is_used = np.zeros(len(self.type_array), bool)
+        is_used[self.ids] = True
+        types, new_ids = self.type_array.take(is_used.nonzero()[0]), is_used.cumsum(dtype=np.int32)
+        return TokenizedText(types, (new_ids - 1).take(self.ids), self.bounds)
 
     def sample(self) -> str:
         """Give tokens from all through the text, enough to tell its language by."""

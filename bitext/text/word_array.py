@@ -125,6 +125,10 @@ class WordArray(Sequence[str]):
         holds[self.bounds.searchsorted(places, "right")] = True
         return holds[1:].nonzero()[0]
 
+    def holds(self, wanted: CharacterTable) -> NDArray[np.bool_]:
+        """Tell which words hold a wanted character. The table must not want the line feed."""
+        return np.logical_or.reduceat(wanted[self.codes] > 0, self.bounds[:-1])
+
     def numbered(self) -> tuple["WordArray", Ints]:
         """The distinct words in order of first sight, and each word's index among them."""
         ids, firsts = number_hashes(self.keys(), len(self))

@@ -14,7 +14,7 @@ from aligner.mining.terms.general_language import general_language
 from aligner.sentences.arrays import Flags
 from aligner.sentences.cleaning.copies import is_name, prose_words
 from aligner.sentences.cleaning.garbling import is_garbled
-from aligner.sentences.cleaning.sides import Side, holding, matching
+from aligner.sentences.cleaning.sides import Side, matching
 from bitext.languages import Language, detect_pair, language_named
 from bitext.languages.catalogue import shipped_languages
 from bitext.languages.scripts import UNKNOWN, main_script, script_named, script_of
@@ -56,7 +56,7 @@ def in_wrong_language(side: Side, other: Side, lines: Flags, thorough: bool) -> 
     language, wrong = side.language, np.zeros(len(side), bool)
     if language.script == UNKNOWN:
         return wrong
-    is_own = side.is_prose & holding(side.plain, _own_letters(language)[side.plain.codes])
+    is_own = side.is_prose & side.plain.holds(_own_letters(language))
     own, foreign = side.per_line(is_own), side.per_line(side.is_prose & ~is_own)
     doubtful = np.flatnonzero(lines & (foreign > 2 * own))
     for line, text in zip(doubtful.tolist(), side.lines(doubtful), strict=True):
@@ -154,7 +154,7 @@ def _strange_words(side: Side) -> NDArray[np.int64]:
     """Count the tokens of each line with letters that the language's alphabet, if known, lacks."""
     if not side.language.alphabet:
         return np.zeros(len(side), np.int64)
-    return side.per_line(holding(side.types, _strange_letters(side.language)[side.types.codes]))
+    return side.per_line(side.types.holds(_strange_letters(side.language)))
 
 
 @cache

@@ -15,9 +15,9 @@ from bitext.kernels.hashing import Keys, mix
 from bitext.kernels.wrapping import wrapping_add
 from bitext.languages import Language
 from bitext.languages.spelling import Orthography
-from bitext.text.code_points import LINE_FEED, TRAITS, CharacterTable, Codes, Trait, decode
+from bitext.text.code_points import LINE_FEED, CharacterTable, Codes, Trait, decode
 from bitext.text.scanner import Kind, Span, literals_by_index
-from bitext.text.vocabulary import TokenizedText, bounds_of, expand_ranges, lengths_of
+from bitext.text.vocabulary import TokenizedText, bounds_of, lengths_of
 from bitext.text.word_array import Respelling, WordArray
 
 _SPACE = ord(" ")
@@ -48,22 +48,17 @@ class Side:
 
     def lines(self, which: NDArray[np.intp]) -> list[str]:
         """Write some lines, with a space between their tokens."""
-        sizes = lengths_of(self.text.bounds)[which]
-        tokens = self.types.take(self.text.ids[expand_ranges(self.text.bounds[which], sizes)])
-        text = decode(tokens.codes).replace("\n", " ")
-        edges = tokens.bounds[bounds_of(sizes)].tolist()
-        return [text[start:end][:-1] for start, end in zip(edges, edges[1:], strict=False)]
+        return self.text.take(which).spaced_lines()
 
     def only(self, lines: Flags) -> "Side":
         """Blank all other lines, so that their tokens cost no more work."""
         if lines.all():
             return self
         sizes = lengths_of(self.text.bounds)
-        ids, is_used = self.text.ids[lines.repeat(sizes)], np.zeros(len(self.types), bool)
-        is_used[ids] = True
-        types, new_ids = self.types.take(is_used.nonzero()[0]), is_used.cumsum(dtype=np.int32) - 1
-        text = TokenizedText(types, new_ids.take(ids), bounds_of(sizes * lines))
-        return Side(text, self.language)
+        text = TokenizedText(
+            self.types, self.text.ids[lines.repeat(sizes)], bounds_of(sizes * lines)
+        )
+        return Side(text.without_unused_types(), self.language)
 
     def per_line(self, of_type: NDArray[np.integer] | Flags) -> Longs:
         """Add up, over each line's tokens, a whole number for each type. The sum may wrap round."""
@@ -104,7 +99,7 @@ class Side:
     @cached_property
     def is_prose(self) -> Flags:
         """For each type, whether it has letters and is no markup, placeholder or address."""
-        is_prose = holding(self.plain, TRAITS[self.plain.codes] & Trait.ALPHABETIC)
+        is_prose = self.plain.traits.some & Trait.ALPHABETIC > 0
         for index, spans in self.type_literals.items():
             if any(span.kind in _NOT_PROSE for span in spans):
                 is_prose[index] = False
@@ -127,13 +122,6 @@ def numbered_pairs(source: Side, target: Side, lines: Flags) -> Iterator[tuple[i
     return zip(which.tolist(), source.lines(which), target.lines(which), strict=True)
 
 
-def holding(words: WordArray, is_wanted: NDArray[np.integer]) -> Flags:
-    """Tell which words hold a wanted character, given a flag for each of their `codes`."""
-    found = np.zeros(len(words), bool)
-    _flag_words(is_wanted > 0, words.bounds, found)
-    return found
-
-
 def matching(words: WordArray, patterns: Sequence[re.Pattern[str]]) -> Flags:
     """Tell which words hold a match, in a row for each pattern. Those need `re.MULTILINE`."""
     text, found = decode(words.codes), np.zeros((len(patterns), len(words)), bool)
@@ -154,13 +142,6 @@ def _cleaning_and_folding(spelling: Orthography) -> Respelling:
         return combines or character in sequences or spelling.folds_in_context(character)
 
     return Respelling(lambda text: spelling.fold(spelling.clean(text)), needs_context)
-
-
-@kernel
-def _flag_words(is_wanted: Flags, bounds: Longs, found: Flags) -> None:
-    for word in range(len(found)):
-        for flag in is_wanted[bounds[word] : bounds[word + 1] - 1]:
-            found[word] |= flag
 
 
 @kernel

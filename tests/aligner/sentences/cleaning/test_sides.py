@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aligner.sentences.cleaning.sides import Side, holding, matching
+from aligner.sentences.cleaning.sides import Side, matching
 from bitext.languages import language_named
+from bitext.text.code_points import CharacterTable
 from bitext.text.vocabulary import TokenizedText
 
 CHARACTERS = "aEße\u0301Σ1٢.,-#\xa0أىﻻ\u064e\u0654ـ\u200c\u1100\u1161ｶﾞ "
@@ -36,5 +37,5 @@ def test_lines_are_written_and_counted_by_their_tokens(lines):
     tokens = [list(filter(None, line.split(" "))) for line in lines]
     assert side.lines(np.arange(len(lines))) == list(map(" ".join, tokens))
     (has_a,) = matching(side.types, [re.compile("a", re.MULTILINE)])
-    assert (has_a == holding(side.types, side.types.codes == ord("a"))).all()
+    assert (has_a == side.types.holds(CharacterTable(lambda c: c == "a"))).all()
     assert side.per_line(has_a).tolist() == [sum("a" in token for token in t) for t in tokens]
