@@ -31,7 +31,6 @@ _Place = tuple[int, int]  # The first and the last word of a run.
 _GAP = 3  # A translator may put this many words between two of a term's: نظام الشركة الأساس.
 _OPTIONAL = (Role.PREPOSITION, Role.CONJUNCTION)
 _CHANGES_CLASS = ("VERB", "ADJ", "ADV")
-_VERBS = ("VERB", "PART")  # The tagger takes the imperative غيّر for the particle غير.
 _CONTENT_TAGS = ("NOUN", "PROPN", *_CHANGES_CLASS, "")
 _TRIES_AT_A_TIME = 500_000
 _LAST_WORD = 2**31 - 1
@@ -266,8 +265,8 @@ class _Checker:
             is_plural = any(word.stem.casefold() != word.lemma.casefold() for word in doubt.used)
             by_kind[is_plural, doubt.used[-1].tag in _CHANGES_CLASS].append(doubt)
         for kind, group in by_kind.items():
-            test = partial(_may_translate, inflections, *kind)
-            found = self._among_linked_words(group, test) | self._among_free_words(group, test)
+            linked, free = (partial(_may_translate, inflections, *kind, it) for it in (True, False))
+            found = self._among_linked_words(group, linked) | self._among_free_words(group, free)
             yield from (doubt for doubt in group if doubt.use not in found)
 
     def _among_linked_words(self, doubts: list[_Doubt], test: Test) -> set[int]:
@@ -326,13 +325,12 @@ class _Checker:
 
 
 def _may_translate(
-    inflections: Inflections, is_plural: bool, changes_class: bool, pairs: Pairs
+    inflections: Inflections, is_plural: bool, changes_class: bool, are_linked: bool, pairs: Pairs
 ) -> list[bool]:
     """Where the source's word or the translation is a verb, a derived word will do."""
-    found = inflections.may_be_forms(pairs, is_plural)
-    left = [
-        n for n, it in enumerate(found) if not it and (changes_class or pairs[n][0].tag in _VERBS)
-    ]
+    # The tagger takes the imperative غيّر for the particle غير, and only its link shows that.
+    found, tried = inflections.may_be_forms(pairs, is_plural), {"VERB": True, "PART": are_linked}
+    left = [n for n, it in enumerate(found) if not it and tried.get(pairs[n][0].tag, changes_class)]
     for n, is_related in zip(left, inflections.are_related([pairs[n] for n in left]), strict=True):
         found[n] = is_related
     return found

@@ -36,7 +36,6 @@ class TermMatch(NamedTuple):
     end: int
     proclitics: tuple[str, ...]
     pronoun: str
-    is_inflected: bool
 
 
 class Found(NamedTuple):
@@ -173,8 +172,7 @@ class TermFinder:
         if own[0].proclitics and added[-len(own[0].proclitics) :] == own[0].proclitics:
             added = added[: -len(own[0].proclitics)]
         pronoun = "" if own[-1].pronoun else words[-1].pronoun
-        inflected = self._is_inflected(words, own)
-        return TermMatch(term, first_token, last_token + 1, start, end, added, pronoun, inflected)
+        return TermMatch(term, first_token, last_token + 1, start, end, added, pronoun)
 
 
 def same_terms(terms: Sequence[str], others: Sequence[str], language: Language) -> Flags:

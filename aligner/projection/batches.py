@@ -13,7 +13,7 @@ from aligner.projection.linked import LinkedBatch, LinkQueue, WeightedLinks
 from aligner.projection.passages import passage_bounds
 from aligner.projection.sentences import Flags, SentenceBatch, TextSample
 from aligner.projection.sources import Annotated, Carried, ColumnSource, Source
-from aligner.projection.spool import SpooledItems, SpooledLines
+from aligner.projection.spool import RereadableLines, SpooledItems
 from aligner.projection.targets import cut_cells, open_target
 from bitext.errors import UserError
 from bitext.runtime.workers import Workers
@@ -46,7 +46,7 @@ class PairedText:
     def __init__(
         self,
         source: Source,
-        lines: SpooledLines,
+        lines: RereadableLines,
         name: str,
         tokenize: bool,
         whole: bool,
@@ -67,7 +67,10 @@ class PairedText:
         sizes = np.array([flags.sum() for flags in chosen], np.int64)
         work = zip(bounds_of(sizes).tolist(), read, chosen, target.batches(sizes), strict=False)
         self._batches = SpooledItems[_Batch]((), lines.temp_dir)
-        self.aligner_lines = SpooledLines((), lines.temp_dir), SpooledLines((), lines.temp_dir)
+        self.aligner_lines = (
+            RereadableLines((), lines.temp_dir),
+            RereadableLines((), lines.temp_dir),
+        )
         for batch, both in workers.map("cutting words", lambda given: self._paired(*given), work):
             self._batches.append(batch)
             for side, written in zip(self.aligner_lines, both, strict=True):

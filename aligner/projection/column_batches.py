@@ -85,7 +85,7 @@ class ColumnBatch(NamedTuple):
         return self.first_line + int(self.rows[row])
 
 
-class Progress(NamedTuple):
+class SplitState(NamedTuple):
     """Where the splitting of a file stands after a batch."""
 
     texts_read: int = 0
@@ -96,23 +96,23 @@ class Progress(NamedTuple):
 
 
 def split_batches(
-    texts: Iterable[str], separator: str, progress: Progress
-) -> Iterator[tuple[ColumnBatch, Progress]]:
-    """Yield the batches that follow `progress`. Each of the file's `texts` is some whole lines."""
-    held, size = [progress.rest], 0
-    unread = islice(texts, progress.texts_read, None)
-    for number, text in enumerate(unread, progress.texts_read + 1):
+    texts: Iterable[str], separator: str, state: SplitState
+) -> Iterator[tuple[ColumnBatch, SplitState]]:
+    """Yield the batches that follow `state`. Each of the file's `texts` is some whole lines."""
+    held, size = [state.rest], 0
+    unread = islice(texts, state.texts_read, None)
+    for number, text in enumerate(unread, state.texts_read + 1):
         held.append(_OPENS_WITH_QUOTE.sub(lambda it: _unquoted(it[0], separator), f"\n{text}")[1:])
         size += len(text)
         # A block that goes on and on is read again only when it has doubled.
-        if size >= max(_CHARACTERS_IN_A_BATCH, len(progress.rest)):
-            batch, progress = _batch("".join(held), separator, progress, is_last=False)
-            held, size, progress = [progress.rest], 0, progress._replace(texts_read=number)
+        if size >= max(_CHARACTERS_IN_A_BATCH, len(state.rest)):
+            batch, state = _batch("".join(held), separator, state, is_last=False)
+            held, size, state = [state.rest], 0, state._replace(texts_read=number)
             if len(batch.places):
-                yield batch, progress
+                yield batch, state
     if any(held):
-        batch, progress = _batch("".join(held), separator, progress, is_last=True)
-        yield batch, progress._replace(texts_read=sys.maxsize)
+        batch, state = _batch("".join(held), separator, state, is_last=True)
+        yield batch, state._replace(texts_read=sys.maxsize)
 
 
 def _unquoted(line: str, separator: str) -> str:
@@ -125,8 +125,8 @@ def _unquoted(line: str, separator: str) -> str:
 
 
 def _batch(
-    text: str, separator: str, before: Progress, is_last: bool
-) -> tuple[ColumnBatch, Progress]:
+    text: str, separator: str, before: SplitState, is_last: bool
+) -> tuple[ColumnBatch, SplitState]:
     """Find the blocks of whole lines. The end of the file closes a block too."""
     codes = encode(text)
     line_starts = np.append(0, np.flatnonzero(codes == LINE_FEED) + 1)
@@ -147,7 +147,7 @@ def _batch(
     first, has_begun = before.first_line, before.has_begun or len(rows) > 0
     return (
         ColumnBatch(first, cells, blocks, rows, documents, places[:count], opens[:count]),
-        Progress(0, text[line_starts[end] :], first + end, has_begun, starts_document),
+        SplitState(0, text[line_starts[end] :], first + end, has_begun, starts_document),
     )
 
 

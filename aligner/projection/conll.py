@@ -7,12 +7,12 @@ from itertools import chain, islice
 
 import numpy as np
 
-from aligner.projection.column_batches import ColumnBatch, Progress, split_batches
+from aligner.projection.column_batches import ColumnBatch, SplitState, split_batches
 from aligner.projection.pairing import Place
 from aligner.projection.schemes import OUTSIDE, detect_scheme
 from aligner.projection.sentences import Flags, TokenizedSentence, per_token
 from aligner.projection.splicing import splice
-from aligner.projection.spool import SpooledLines
+from aligner.projection.spool import RereadableLines
 from bitext.errors import UserError
 from bitext.kernels.hashing import number_keys
 from bitext.text.vocabulary import TokenizedText, expand_ranges, lengths_of, run_sums
@@ -38,14 +38,14 @@ class ColumnFile:
         is_numbered: The first column numbers the words, and the second has the tokens.
     """
 
-    def __init__(self, lines: SpooledLines, name: str) -> None:
+    def __init__(self, lines: RereadableLines, name: str) -> None:
         self.lines, self.name = lines, name
         sample = islice(filter(str.strip, lines), _SAMPLE_LINES)
         tabs = ["\t" in line.strip() for line in sample if not line.startswith("#")]
         self.separator = "\t" if 2 * sum(tabs) > len(tabs) else " "
         self.width, self.is_numbered = 0, False
         # The first batch is read again and again while the layout is worked out.
-        self._start = next(split_batches(lines.texts, self.separator, Progress()), None)
+        self._start = next(split_batches(lines.texts, self.separator, SplitState()), None)
         if self._start and len(widths := self._start[0].widths):
             self.width = int(widths[np.bincount(widths)[widths].argmax()])
             words = _without_other_nodes(self._start[0])

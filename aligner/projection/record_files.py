@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from aligner.projection.spool import SpooledLines
+from aligner.projection.spool import RereadableLines
 from bitext.errors import UserError
 from bitext.text.vocabulary import in_blocks
 
@@ -33,15 +33,15 @@ class RecordFile:
         is_one_array: The records are the items of an array, as Label Studio exports them.
     """
 
-    def __init__(self, lines: SpooledLines, name: str) -> None:
+    def __init__(self, lines: RereadableLines, name: str) -> None:
         self.name, self.lines, self._unit = name, lines, "record"
         start = [line[:1000] for line in islice(filter(str.strip, lines), 3)]
         self.is_one_array = _OPENS_ARRAY.match("".join(start)) is not None
         if self.is_one_array:
             items = in_blocks(self._items(lines), _RECORDS_IN_A_BLOCK)
-            self.lines = SpooledLines(items, lines.temp_dir)
+            self.lines = RereadableLines(items, lines.temp_dir)
         elif start[0].strip() in ("{", "["):
-            self.lines = SpooledLines([json_lines([self.parse("\n".join(lines), 1)])])
+            self.lines = RereadableLines([json_lines([self.parse("\n".join(lines), 1)])])
         else:
             self._unit = "line"
 
@@ -61,7 +61,7 @@ class RecordFile:
             line, cause = first_line, "it is nested too deeply, or a number is too long"
         raise UserError.at(self.name, line, f"this is not valid JSON: {cause}")
 
-    def _items(self, lines: SpooledLines) -> Iterator[str]:
+    def _items(self, lines: RereadableLines) -> Iterator[str]:
         """Yield the text of each item of an array, without holding all of them."""
         text, at, blocks = "", 0, iter(lines.texts)
         while True:

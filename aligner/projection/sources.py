@@ -26,7 +26,7 @@ from aligner.projection.sentences import (
     SpanTable,
     per_token,
 )
-from aligner.projection.spool import SpooledLines
+from aligner.projection.spool import RereadableLines
 from bitext.errors import UserError
 from bitext.languages import Language
 from bitext.runtime.workers import Workers
@@ -92,7 +92,7 @@ class Source(Protocol):
 
 
 def open_source(
-    lines: SpooledLines, name: str, target_lines: int, column: Column | None, scheme: str | None
+    lines: RereadableLines, name: str, target_lines: int, column: Column | None, scheme: str | None
 ) -> Source:
     """Tell the kind of a source from its content, unless the options tell it."""
     if scheme not in (None, *schemes.SCHEMES):
@@ -112,7 +112,7 @@ def open_source(
     return source
 
 
-def _is_markup(lines: SpooledLines, target_lines: int) -> bool:
+def _is_markup(lines: RereadableLines, target_lines: int) -> bool:
     """Tokens in columns may be tags too, but their rows are regular and outnumber the sentences."""
     sample = list(islice(lines, _SAMPLE_ROWS))
     rows = [line for line in sample if line.strip() and not line.startswith("#")]
@@ -281,7 +281,7 @@ class MarkupSource:
 
     scheme = "bio"
 
-    def __init__(self, lines: SpooledLines, name: str) -> None:
+    def __init__(self, lines: RereadableLines, name: str) -> None:
         self._lines, self.name = lines, name
         self._doubtful_lines: list[int] = []
 

@@ -57,7 +57,7 @@ class SpooledItems(Generic[Item]):
             return pickle.load(self._file)
 
 
-class SpooledLines(Collection[str]):
+class RereadableLines(Collection[str]):
     """Lines that can be read any number of times.
 
     Attributes:

@@ -19,7 +19,7 @@ from aligner.projection.pairing import (
 )
 from aligner.projection.record_files import RecordFile, is_json
 from aligner.projection.sentences import SentenceBatch, TextSample
-from aligner.projection.spool import SpooledItems, SpooledLines
+from aligner.projection.spool import RereadableLines, SpooledItems
 from bitext.errors import UserError
 from bitext.text.code_points import encode
 from bitext.text.lines import PathLike
@@ -68,7 +68,7 @@ def cut_cells(texts: list[str]) -> SentenceBatch:
     return SentenceBatch.of_tokens(TokenizedText(types, ids, bounds_of(sizes)), spaced)
 
 
-def open_target(lines: SpooledLines, name: str, source: bytes, source_name: str) -> Target:
+def open_target(lines: RereadableLines, name: str, source: bytes, source_name: str) -> Target:
     """Read a target in the form in which it has as many sentences as `source` has places for."""
     has_records = is_json(lines)
     read = _record_texts(RecordFile(lines, name)) if has_records else _running_texts(lines)
@@ -101,7 +101,7 @@ def open_target(lines: SpooledLines, name: str, source: bytes, source_name: str)
     raise UserError(f"{source_name} has {count_sentences(source)} sentences but {name} has {found}")
 
 
-def _running_texts(lines: SpooledLines) -> Iterator[list[str]]:
+def _running_texts(lines: RereadableLines) -> Iterator[list[str]]:
     for text in lines.texts:
         block = text.split("\n")[:-1]
         if DOCUMENT_START in text:

@@ -13,7 +13,7 @@ from pathlib import Path
 import smt
 from aligner.projection.conll import ColumnFile
 from aligner.projection.elements import take_tags_off
-from aligner.projection.spool import SpooledLines
+from aligner.projection.spool import RereadableLines
 from bitext.text.lines import read_line_blocks, read_lines
 from experiments.benchmarks.test_sets import prepare
 from experiments.common import data_and_work, print_table
@@ -33,7 +33,7 @@ def measure_labels(data: Path, work: Path) -> None:
     """Project from English PUD to Arabic PUD, and compare with the Arabic treebank's own tags."""
     english, arabic = (data / f"treebanks/{side}-pud.conllu.gz" for side in ("en", "ar"))
     source, target = (
-        ColumnFile(SpooledLines(read_line_blocks(file)), file.name) for file in (english, arabic)
+        ColumnFile(RereadableLines(read_line_blocks(file)), file.name) for file in (english, arabic)
     )
     gold, tokens = list(target.sentences(3)), source.sentences(source.token_column)
     names = [

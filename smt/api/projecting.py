@@ -9,7 +9,7 @@ from aligner.projection.given_links import GivenLinks
 from aligner.projection.linked import WeightedLinks
 from aligner.projection.projected import Projected
 from aligner.projection.sources import ColumnSource, open_source
-from aligner.projection.spool import SpooledItems, SpooledLines
+from aligner.projection.spool import RereadableLines, SpooledItems
 from bitext.errors import UserError
 from bitext.links import Links
 from bitext.runtime.memory_budget import MIB, trim_heap
@@ -56,7 +56,7 @@ def project(
     with open_workers(**resources) as workers:
         batch_workers = workers.within_memory(_READING_BYTES, _BYTES_PER_BATCH)
         name, folder = name_of(source, "the source"), workers.scratch.parent
-        lines = [SpooledLines(read_line_blocks(it, encoding), folder) for it in (source, target)]
+        lines = [RereadableLines(read_line_blocks(it, encoding), folder) for it in (source, target)]
         annotated = open_source(lines[0], name, len(lines[1]), column, scheme)
         has_columns = isinstance(annotated, ColumnSource)
         # Columns hold sentences already, and gold and given links have a line for each whole pair.

@@ -49,8 +49,8 @@ def test_a_match_says_where_it_is_and_what_the_text_added():
     ((first, second),) = TermFinder(["كتاب", "كلمة المرور"], ARABIC).find(
         ["«وبكتبهم» وكلمة المرور."]
     )
-    assert first[1:] == (0, 1, 1, 8, ("و", "ب"), "هم", True)
-    assert second[1:] == (1, 3, 0, 6, ("و",), "", False)
+    assert first[1:] == (0, 1, 1, 8, ("و", "ب"), "هم")
+    assert second[1:] == (1, 3, 0, 6, ("و",), "")
 
 
 def test_other_languages_are_matched_by_their_endings_or_characters():

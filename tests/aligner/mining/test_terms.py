@@ -17,6 +17,7 @@ from aligner.mining.terms.phrase_keys import phrase_keys, word_keys
 from aligner.mining.terms.runs import WordRuns
 from bitext.runtime.scratch import SpillFolder
 from bitext.text.word_array import WordArray
+from tests.helpers import MEMORY
 
 
 def translations(pairs):
@@ -192,7 +193,7 @@ def test_compounds_need_no_analyser():
 
 @pytest.mark.parametrize("surface", [False, True])
 def test_the_lexicon_is_the_same_however_the_text_is_divided(tmp_path, monkeypatch, surface):
-    pairs = list(smt.read_pairs("examples/memory.tmx")) * 3 + [("", "فارغ")]
+    pairs = list(smt.read_pairs(MEMORY)) * 3 + [("", "فارغ")]
     Random(1).shuffle(pairs)
     whole = smt.align(*zip(*pairs, strict=True), method="rules")
     expected = mine_lexicon(whole, surface)
