@@ -60,6 +60,7 @@ class Demands:
         optional = self._optional_words()
         for sentence in sentences:
             if optional:
+                sentence.protect_letters()
                 sentence.allow_omitting(optional)
                 sentence.mark_definite()
             if self.source.is_arabic_source:

@@ -27,6 +27,7 @@ NO_PARENT = -1
 _BRACKETS = TEXT_RULES["brackets"]
 _ITEM_LABEL = re.compile(TEXT_RULES["item_label"])
 _JOINED_INITIALS = re.compile(TEXT_RULES["joined_initials"])
+_FINAL_LETTER = re.compile(r"[A-HJ-Z]\.")  # "I" is more often the pronoun.
 _TERMS = TEXT_RULES["terms"]
 _ARTICLES = {_TERMS["definite"], *_TERMS["indefinite"]}
 _DETERMINERS = {*_ARTICLES, *_TERMS["possessives"]}
@@ -142,6 +143,26 @@ class SourceSentence:
                 is_label = position > 0 and token.written.isupper()
                 if not is_label and (following.written.isalpha() or position + 1 in self.literals):
                     self.tokens[position] = token._replace(is_optional=True)
+
+    def protect_letters(self) -> None:
+        """Copy the A of "plan A", which a model takes for the article, and any letter at the end.
+
+        The tokeniser leaves a full stop on such a letter, as if it were an initial.
+        """
+        end = len(self.tokens)
+        is_final = end > 1 and _FINAL_LETTER.fullmatch(self.tokens[-1].written)
+        if is_final and self.is_free(end - 1, end):
+            self.replace_tokens(end - 1, end, [Token(own, own) for own in self.tokens[-1].written])
+        for position, token in enumerate(self.tokens[1:], 1):
+            if token.written == "A" or (is_final and position == end - 1):
+                before, _, *after = (
+                    own.written for own in self.tokens[position - 1 : position + 2]
+                )
+                is_label = before.isalpha() and not "".join(after)[:1].isupper()
+                if is_label and self.is_free(position, position + 1):
+                    noun, letter = Zone(position - 1, position), Zone(position, position + 1)
+                    self.constraints.forced.append(Forced(*letter, [Guess([token.written])]))
+                    self.constraints.orders.append(Order(noun, letter))
 
     def mark_definite(self) -> None:
         """Mark each word after "the", unless "of" follows it, when Arabic gives it no article."""

@@ -124,6 +124,7 @@ def test_arabic_numbers_are_written_for_an_english_reader(into_english, written,
         ("Omar read 420 000 pages.", "قرأ عمر \u200e420 000 صفحة."),
         ("Omar left the city. 학교에 간다", "ترك عمر المدينة. 학교에 간다"),
         ("Omar visited a&m :D", "زار عمر a&m :D"),
+        ("Omar left school A.", "ترك عمر مدرسة A."),
         ("Omar visited (the city).", "زار عمر (المدينة)."),
     ],
 )
