@@ -64,6 +64,13 @@ _WEIGHTS_BESIDE_NETWORKS = {
 }
 # Where the target's clitics pay for themselves, each word can earn more.
 _WEIGHTS_FOR_CLITICS = {"WordPenalty": (-1.8,), "PhrasePenalty": (0.15,), "KENLM": (0.6,)}
+_PLAIN_WEIGHTS_FOR_CLITICS = {
+    "LexicalReordering": (0.15, 0.15, 0.35, 0.5, 0.2, 0.45),
+    "Distortion": (0.2,),
+    "KENLM": (0.45,),
+    "PhrasePenalty": (0.25,),
+    "PhraseDictionaryMemory": (0.33, 0.1, 0.4, 0.05),
+}
 
 
 class TablePaths(NamedTuple):
@@ -164,15 +171,25 @@ def untuned_config(order: int, distortion_limit: int, paths: TablePaths = AS_TEX
     return MosesConfig(features if distortion_limit else features[1:], distortion_limit)
 
 
+def for_clitics(config: MosesConfig) -> MosesConfig:
+    """An untuned plain model with weights that suit a target whose clitics are cut off."""
+    return _starting_from(_PLAIN_WEIGHTS_FOR_CLITICS, config)
+
+
 def with_networks(config: MosesConfig, paths: TablePaths, has_clitics: bool) -> MosesConfig:
     """An untuned model with the default system's features, and weights that suit them."""
     classes = {"path": paths.class_model, "order": str(CLASS_ORDER)}
-    features, weights = [], _WEIGHTS_BESIDE_NETWORKS | (_WEIGHTS_FOR_CLITICS if has_clitics else {})
-    for feature in config.features:
-        own = weights.get(feature.function, ())
-        features.append(replace(feature, weights=own + feature.weights[len(own) :]))
-    return replace(config, features=tuple(features), risk=_RISK).adding(
+    weights = _WEIGHTS_BESIDE_NETWORKS | (_WEIGHTS_FOR_CLITICS if has_clitics else {})
+    return replace(_starting_from(weights, config), risk=_RISK).adding(
         Feature(CLASS_MODEL, "ClassLM0", (0.35,), classes),
         Feature("JointNetwork", "JointNetwork0", (0.7, -0.7)),
         Feature("OrderNetwork", "OrderNetwork0", (0.65, 0.1)),
     )
+
+
+def _starting_from(weights: Mapping[str, tuple[float, ...]], config: MosesConfig) -> MosesConfig:
+    features = []
+    for feature in config.features:
+        own = weights.get(feature.function, ())
+        features.append(replace(feature, weights=own + feature.weights[len(own) :]))
+    return replace(config, features=tuple(features))

@@ -138,9 +138,10 @@ class Steps:
     def _untuned_config(self, order: int, extras: Extras) -> MosesConfig:
         config = names.untuned_config(order, self.settings.distortion_limit, self.paths)
         config = config.with_table_scores(extras.weights)
-        if not self.settings.is_plain:
-            has_clitics = bool(extras.word_count) and self.corpus.preparers[1].segment == "clitics"
-            config = names.with_networks(config, self.paths, has_clitics)
+        has_clitics = self.corpus.preparers[1].segment == "clitics"
+        if self.settings.is_plain:
+            return names.for_clitics(config) if has_clitics else config
+        config = names.with_networks(config, self.paths, has_clitics and bool(extras.word_count))
         return config.adding(lemmas.FEATURE) if self.has_lemmas else config
 
     def _extras(self, lexicon: list[LexiconPair], mined: list[LexiconPair]) -> Extras:
