@@ -23,7 +23,7 @@ _BYTES_PER_CHARACTER = 18  # Of a part, while it is prepared or linked.
 _BYTES_PER_TYPE = 600  # The same, where a part has far more distinct words than prose has.
 _WIDEST_PASS = 130 * MIB  # IBM 1's counts, which stop growing with its sample.
 _BYTES_PER_CELL = 10
-_BYTES_PER_RARE_CELL = 50  # A cell of a word that is seen once is never added to another.
+_BYTES_PER_RARE_CELL = 65  # A cell of a word that is seen once is never added to another.
 _BYTES_PER_WORD = 300
 _BYTES_PER_PAIR = 120
 _BYTES_PER_KEPT_PAIR = 60
@@ -84,8 +84,12 @@ def weight_of(part: Part, workers: Workers) -> int:
 
 
 def fitting(workers: Workers, characters: int, size: ModelSize = _NO_MODEL) -> Workers:
-    """As many threads as can each hold a part of this size beside the model, or a refusal."""
-    return workers.within_memory(_PROGRAM + size.model, characters * _BYTES_PER_CHARACTER + _SHARD)
+    """As many threads as can each hold a part of this size beside the model, or a refusal.
+
+    Several threads leave room for one more part, whose result is being written meanwhile.
+    """
+    shared, part = _PROGRAM + size.model, characters * _BYTES_PER_CHARACTER + _SHARD
+    return workers.within_memory(shared + part * (shared + 2 * part <= workers.budget), part)
 
 
 def fitting_shards(workers: Workers, characters: int, size: ModelSize) -> Workers:

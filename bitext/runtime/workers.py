@@ -204,7 +204,9 @@ class Workers:
                     other = sums.pop(level)
                 value = add(other, value)
 
-        done = map_shards(add_shard, shards, self.threads, ahead=len(shards))
+        # Under a budget, shards wait their turn, so that they can be held back.
+        ahead = len(shards) if self.memory is None else 0
+        done = map_shards(add_shard, shards, self.threads, ahead, self.is_crowded)
         deque(self._reporting(step, shards, done), maxlen=0)
         return reduce(add, (sums.pop(level) for level in sorted(sums)))
 
