@@ -18,6 +18,7 @@ from aligner.linked_words import linked_words
 from aligner.pipeline.runner import unchanged
 from aligner.rules.grammar import IS_CONTENT
 from aligner.view import Picture, page_lines
+from bitext.runtime.memory_budget import MIB
 from bitext.segmenter import Kind
 from bitext.segmenter.segments import LITERALS
 from bitext.text.segmented import SegmentedText
@@ -41,14 +42,18 @@ def write_parts(
     if style == "links":  # These are spelled where they were made, and little is sent back.
         file.writelines(flushing(align(_link_text)))
     else:
-        parts = flushing(align(_scored if style in _WITH_PAIR_SCORES else unchanged))
+        parts = flushing(align(_PairScoring() if style in _WITH_PAIR_SCORES else unchanged))
         file.writelines(f"{line}\n" for line in FORMATS[style](parts))
 
 
-def _scored(part: Alignment) -> Alignment:
-    """Score the pairs where they were linked, within that worker's share of the memory."""
-    part.pair_scores  # noqa: B018
-    return part
+class _PairScoring:
+    """Scores the pairs where they were linked, within that worker's share of the memory."""
+
+    resting_bytes = 150 * MIB  # Mostly the language identifier.
+
+    def __call__(self, part: Alignment) -> Alignment:
+        part.pair_scores  # noqa: B018
+        return part
 
 
 def _link_text(part: Alignment) -> str:

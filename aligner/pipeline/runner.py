@@ -31,7 +31,10 @@ _BYTES_TO_TELL_THE_ORDER = 200_000
 
 @dataclass(frozen=True)
 class Pipeline(Generic[Result]):
-    """Runs an aligner, and applies `then` to each part's alignment where that part was linked."""
+    """Runs an aligner, and applies `then` to each part's alignment where that part was linked.
+
+    If `then` loads models of its own, its attribute `resting_bytes` says how large they are.
+    """
 
     aligner: Aligner
     workers: Workers
@@ -83,9 +86,8 @@ class Pipeline(Generic[Result]):
         aligner, trained = self.aligner, self.aligner.trained
         if aligner.learns:
             if size is not None:
-                sharing = Sharing.of_parts(
-                    self.workers, size, self.input_bytes, ModelSize.of(stats)
-                )
+                model = self._with_resting_bytes(ModelSize.of(stats))
+                sharing = Sharing.of_parts(self.workers, size, self.input_bytes, model)
                 outer, steps = sharing.outer, replace(steps, workers=sharing.inner)
             elif self.workers.memory is not None:
                 learning = memory_estimates.fitting_shards(sharing.inner, 0, ModelSize.of(stats))
@@ -131,11 +133,15 @@ class Pipeline(Generic[Result]):
 
     def _expected_model(self, first: Part) -> ModelSize:
         """With this, too small a budget is refused before any work is done."""
+        size = ModelSize()
         if self.aligner.learns:
-            return ModelSize.expected(max(self.input_bytes, first.characters))
-        return (
-            ModelSize.of_model(self.aligner.trained.model) if self.aligner.trained else ModelSize()
-        )
+            size = ModelSize.expected(max(self.input_bytes, first.characters))
+        elif self.aligner.trained:
+            size = ModelSize.of_model(self.aligner.trained.model)
+        return self._with_resting_bytes(size)
+
+    def _with_resting_bytes(self, size: ModelSize) -> ModelSize:
+        return size._replace(model=size.model + getattr(self.then, "resting_bytes", 0))
 
     def _after_sampling(
         self, parts: Iterator[Part], sample: Sample, outer: Workers
